@@ -1,0 +1,1 @@
+"""Proof that a pass means something: mutants of expectations, observations and implementations."""

@@ -1,0 +1,1 @@
+"""Drivers play Scenarios on an implementation and report what they saw."""

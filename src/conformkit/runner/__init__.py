@@ -1,0 +1,1 @@
+"""What every spec shares: cases, drivers, verdicts and scheduling."""

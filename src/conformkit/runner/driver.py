@@ -1,0 +1,41 @@
+"""The boundary between the kit and an implementation. Only plain JSON data crosses it."""
+
+from typing import Any, Protocol, TypeAlias
+
+from msgspec import Struct
+
+from conformkit.runner.results import Category
+
+Json: TypeAlias = Any
+"""Plain JSON data: dicts with string keys, lists, strings, numbers, booleans and None."""
+
+
+class DriverInfo(Struct, frozen=True):
+    """Who a driver is. `specs` maps each spec that it plays to the version that the implementation targets."""
+
+    name: str
+    version: str
+    specs: dict[str, str]
+    capabilities: frozenset[str]
+
+
+class DriverError(Exception):
+    """The driver could not play one Scenario. The case's verdict is `error`, and the run goes on."""
+
+    def __init__(self, category: Category, message: str) -> None:
+        super().__init__(message)
+        self.category = category
+
+
+class Unsupported(Exception):
+    """The implementation lacks something that the Scenario asks for; the message says what."""
+
+
+class Driver(Protocol):
+    @property
+    def info(self) -> DriverInfo: ...
+
+    def play(self, spec: str, scenario: Json, timeout: float) -> Json:
+        """Return the Observation, or raise `DriverError` or `Unsupported`, within `timeout` seconds."""
+
+    def close(self) -> None: ...

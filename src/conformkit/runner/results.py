@@ -1,0 +1,63 @@
+"""What became of a case."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNCHECKED = "unchecked"
+    UNSUPPORTED = "unsupported"
+    ERROR = "error"
+
+
+class Category(StrEnum):
+    """How a fixture or a driver broke. The first four are those of conformance-adapter §9."""
+
+    DIRECTIVE_UNKNOWN = "fixture_directive_unknown"
+    SCHEMA_INVALID = "fixture_schema_invalid"
+    VERSION_UNSUPPORTED = "fixture_version_unsupported"
+    PRIMITIVE_MISSING = "harness_primitive_missing"
+    DRIVER_CRASHED = "driver_crashed"
+    DRIVER_TIMEOUT = "driver_timeout"
+    DRIVER_PROTOCOL = "driver_protocol"
+
+
+class CaseError(Struct, frozen=True):
+    category: Category
+    message: str
+
+
+class Failure(Struct, frozen=True):
+    """One assertion that did not hold. `observed` is unset when nothing was there, which differs from null."""
+
+    path: str
+    line: int
+    expected: Any
+    observed: Any | UnsetType = UNSET
+    message: str = ""
+
+
+class Unchecked(Struct, frozen=True):
+    """One assertion that no check looked at."""
+
+    path: str
+    line: int
+    message: str
+
+
+class Judgment(Struct, frozen=True):
+    """What a judge makes of one Observation. Remarks are shown, and never change the verdict."""
+
+    failures: tuple[Failure, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.failures:
+            return Verdict.FAILED
+        return Verdict.UNCHECKED if self.unchecked else Verdict.PASSED
