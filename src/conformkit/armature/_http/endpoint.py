@@ -1,0 +1,159 @@
+"""The one place where providers do HTTP: a pooled client whose every failure is a provider error."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator, Mapping
+from contextlib import contextmanager
+from types import MappingProxyType
+from typing import Any
+
+import httpx2
+
+from conformkit.armature._http.codec import canonical_json, parse_json
+from conformkit.armature._http.errors import ProviderError, ProviderInvalidResponse, ProviderUnavailable
+from conformkit.armature._http.failures import Classifier, Failure, classify, error_for, parse_retry_after
+
+Transport = httpx2.AsyncBaseTransport
+
+DEFAULT_TIMEOUT = 60.0
+# No cap on connections: concurrent calls go to the wire concurrently (llm-provider §8.1.4).
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+_END_OF_STREAM = "[DONE]"
+# Local servers take any key, and striking a placeholder such as "x" out of their messages would garble them.
+_SHORTEST_SECRET = 8
+
+
+class Endpoint:
+    """A server that speaks JSON under one base URL.
+
+    The key goes out as a bearer token, or bare in `key_header`, and is struck out of whatever an error quotes.
+    `timeout` bounds a whole exchange, and each wait within a stream. Redirects are not followed.
+    """
+
+    def __init__(
+        self,
+        base_url: str,
+        *,
+        api_key: str | None = None,
+        key_header: str | None = None,
+        headers: Mapping[str, str] = MappingProxyType({}),
+        timeout: float | None = DEFAULT_TIMEOUT,
+        transport: Transport | None = None,
+        classifier: Classifier = classify,
+    ) -> None:
+        self._api_key = _checked_key(api_key)
+        self._timeout = timeout
+        self._classifier = classifier
+        self._client = httpx2.AsyncClient(
+            base_url=_checked_url(base_url),
+            headers={**headers, **_credentials(self._api_key, key_header)},
+            timeout=timeout,
+            limits=_LIMITS,
+            transport=transport,
+        )
+
+    @property
+    def url(self) -> str:
+        """The base URL, without any credentials that it holds."""
+        return str(self._client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
+
+    async def get(self, path: str) -> Any:
+        """The JSON at `path`."""
+        return await self._exchange(self._client.build_request("GET", path))
+
+    async def post(self, path: str, body: object) -> Any:
+        """The JSON that the server answers `body` with."""
+        return await self._exchange(self._posting(path, body))
+
+    async def stream(self, path: str, body: object) -> AsyncGenerator[Any]:
+        """The JSON of each server-sent event, as it arrives. Iterate under `contextlib.aclosing`."""
+        with self._categorized():
+            response = await self._client.send(self._posting(path, body), stream=True)
+            try:
+                await self._require_success(response)
+                ended = False
+                # Reading on past the sentinel is what returns the connection to the pool.
+                async for event in httpx2.EventSource(response):
+                    ended = ended or event.data.strip() == _END_OF_STREAM
+                    if event.data and not ended:
+                        yield self._read_event(event.data)
+            finally:
+                await response.aclose()
+
+    async def aclose(self) -> None:
+        """Close the pooled connections."""
+        await self._client.aclose()
+
+    def _posting(self, path: str, body: object) -> httpx2.Request:
+        headers = {"Content-Type": "application/json"}
+        return self._client.build_request("POST", path, content=canonical_json(body), headers=headers)
+
+    async def _exchange(self, request: httpx2.Request) -> Any:
+        with self._categorized():
+            async with asyncio.timeout(self._timeout):
+                response = await self._client.send(request)
+            await self._require_success(response)
+        return parse_json(response.content)
+
+    async def _require_success(self, response: httpx2.Response) -> None:
+        try:
+            response.raise_for_status()
+        except httpx2.HTTPStatusError as cause:
+            await response.aread()
+            retry_after = parse_retry_after(response.headers.get("Retry-After", ""))
+            raise self._refusal(response.status_code, response.text, retry_after) from cause
+
+    def _read_event(self, data: str) -> Any:
+        """An event's JSON. A server that fails after its 200 says so in an event, some with the status as its code."""
+        match event := parse_json(data):
+            case {"error": {"code": int(status)}} if 400 <= status < 600:
+                raise self._refusal(status, data)
+            case {"error": dict() | str()}:
+                raise self._refusal(500, data)
+        return event
+
+    def _refusal(self, status: int, text: str, retry_after: float | None = None) -> ProviderError:
+        text = self._redacted(text)
+        try:
+            body = parse_json(text)
+        except ProviderInvalidResponse:
+            body = text
+        return error_for(Failure(status, body, retry_after), self._classifier)
+
+    @contextmanager
+    def _categorized(self) -> Iterator[None]:
+        try:
+            yield
+        except (TimeoutError, httpx2.TimeoutException) as error:
+            raise ProviderUnavailable(f"{self.url} did not answer within {self._timeout} seconds") from error
+        except (httpx2.SSEError, httpx2.DecodingError) as error:
+            raise ProviderInvalidResponse(self._redacted(f"The reply cannot be read: {error}")) from error
+        except httpx2.RequestError as error:
+            reason = str(error) or type(error).__name__
+            raise ProviderUnavailable(self._redacted(f"The connection to {self.url} failed: {reason}")) from error
+
+    def _redacted(self, text: str) -> str:
+        return text.replace(self._api_key, "[redacted]") if len(self._api_key) >= _SHORTEST_SECRET else text
+
+
+def _checked_key(api_key: str | None) -> str:
+    """The key without the newline that a file leaves on it. The HTTP library would quote a bad one in its error."""
+    key = (api_key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError("api_key must be printable ASCII; it holds a control character or a character outside ASCII")
+    return key
+
+
+def _checked_url(base_url: str) -> httpx2.URL:
+    try:
+        url = httpx2.URL(base_url)
+    except httpx2.InvalidURL as error:
+        raise ValueError(f"base_url is not a URL: {error}") from error
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ValueError("base_url must start with http:// or https://, followed by a host")
+    return url
+
+
+def _credentials(api_key: str, key_header: str | None) -> dict[str, str]:
+    if not api_key:
+        return {}
+    return {key_header: api_key} if key_header else {"Authorization": f"Bearer {api_key}"}
