@@ -1,0 +1,1 @@
+"""Tracing for graphs. The back ends are the subpackages `otel` and `langfuse`."""

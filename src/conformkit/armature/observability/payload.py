@@ -1,0 +1,51 @@
+"""Payloads as a back end may show them: canonical JSON, cut to a byte cap (observability §5.5.5)."""
+
+import json
+from dataclasses import dataclass
+
+from pydantic_core import to_jsonable_python
+
+DEFAULT_MAX_BYTES = 65_536
+MIN_MAX_BYTES = 256
+
+
+def jsonable(value: object) -> object:
+    """Turn any value into JSON data. A tool may return anything, so what JSON cannot hold becomes its `repr`."""
+    try:
+        return to_jsonable_python(value, bytes_mode="base64", inf_nan_mode="strings", fallback=repr)
+    except ValueError:  # a cycle
+        return repr(value)
+
+
+def canonical_json(value: object) -> str:
+    """Serialize with sorted keys and no insignificant whitespace (§5.5.1)."""
+    return json.dumps(jsonable(value), ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+@dataclass(frozen=True, slots=True)
+class PayloadCap:
+    """The limit on each payload, in bytes of UTF-8."""
+
+    max_bytes: int = DEFAULT_MAX_BYTES
+
+    def __post_init__(self) -> None:
+        if self.max_bytes < MIN_MAX_BYTES:
+            raise ValueError(f"payload_max_bytes must be at least {MIN_MAX_BYTES}, got {self.max_bytes}")
+
+    def text(self, value: str) -> str:
+        """Cut an oversize string at a code point, and mark it with its full size."""
+        encoded = value.encode(errors="replace")  # exporters refuse a lone surrogate
+        if len(encoded) <= self.max_bytes:
+            return encoded.decode()
+        marker = f"…[truncated, {len(encoded)} bytes total]"
+        return encoded[: self.max_bytes - len(marker.encode())].decode(errors="ignore") + marker
+
+    def json(self, value: object) -> str:
+        """Serialize, then cut. The result parses only if it is whole."""
+        return self.text(canonical_json(value))
+
+    def structured(self, value: object) -> object:
+        """Return JSON data when it fits, and otherwise its cut serialization (§8.7)."""
+        whole = canonical_json(value)
+        shown = self.text(whole)
+        return json.loads(whole) if shown == whole else shown
