@@ -1,0 +1,87 @@
+"""The context variables that say where in an invocation the running code is. Only the engine sets them."""
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import NamedTuple, TypedDict, TypeVar
+
+from conformkit.armature._delivery import Audience
+from conformkit.armature.events import AttributeValue, Scope
+
+T = TypeVar("T")
+
+
+class Identity(TypedDict):
+    """The fields that every `Event` takes from its source."""
+
+    invocation_id: str
+    correlation_id: str
+    session_id: str | None
+    node_name: str
+    namespace: tuple[str, ...]
+    attempt_index: int
+    fan_out_index: int | None
+    branch_name: str | None
+    fan_out_index_chain: tuple[int | None, ...]
+    branch_name_chain: tuple[str | None, ...]
+    invocation_metadata: Mapping[str, AttributeValue]
+    scope: Scope | None
+
+
+class Lineage(NamedTuple):
+    """What all the nodes of one run of one graph have in common."""
+
+    invocation_id: str
+    correlation_id: str
+    session_id: str | None
+    audience: Audience | None
+    fan_out_index_chain: tuple[int | None, ...] = ()
+    branch_name_chain: tuple[str | None, ...] = ()
+
+    def descend(self, fan_out_index: int | None = None, branch_name: str | None = None) -> "Lineage":
+        return Lineage(
+            self.invocation_id,
+            self.correlation_id,
+            self.session_id,
+            self.audience,
+            (*self.fan_out_index_chain, fan_out_index),
+            (*self.branch_name_chain, branch_name),
+        )
+
+
+class Place(NamedTuple):
+    """A node, or the invocation itself when `namespace` is empty."""
+
+    lineage: Lineage
+    namespace: tuple[str, ...]
+    scope: Scope | None
+    in_node_body: bool = False
+
+    def identity(self) -> Identity:
+        lineage = self.lineage
+        return Identity(
+            invocation_id=lineage.invocation_id,
+            correlation_id=lineage.correlation_id,
+            session_id=lineage.session_id,
+            node_name=self.namespace[-1] if self.namespace else "",
+            namespace=self.namespace,
+            attempt_index=ATTEMPT_INDEX.get(),
+            fan_out_index=innermost(lineage.fan_out_index_chain),
+            branch_name=innermost(lineage.branch_name_chain),
+            fan_out_index_chain=lineage.fan_out_index_chain,
+            branch_name_chain=lineage.branch_name_chain,
+            invocation_metadata=METADATA.get(),
+            scope=self.scope,
+        )
+
+
+def innermost(chain: tuple[T | None, ...]) -> T | None:
+    for link in reversed(chain):
+        if link is not None:
+            return link
+    return None
+
+
+PLACE: ContextVar[Place | None] = ContextVar("armature.place", default=None)
+ATTEMPT_INDEX: ContextVar[int] = ContextVar("armature.attempt_index", default=0)
+METADATA: ContextVar[Mapping[str, AttributeValue]] = ContextVar("armature.metadata", default=MappingProxyType({}))

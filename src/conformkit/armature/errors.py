@@ -1,0 +1,74 @@
+"""The root of the runtime's errors, and their classification through the engine's wrappers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+__all__ = ["ArmatureError", "CaughtException", "CauseLink", "category_of", "classify_cause_chain", "is_transient"]
+
+_TRANSIENT_CATEGORIES = frozenset({"provider_unavailable", "provider_rate_limit", "provider_model_not_loaded"})
+
+
+class ArmatureError(Exception):
+    """An error that a spec names. `category` is the spec's identifier for it."""
+
+    category: str
+    carrier: ClassVar[bool] = False
+    """True of the wrappers that the engine puts around a node's failure (pipeline-utilities §6.3)."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Exception's own method calls `cls(*args)`, which fails for any subclass that builds its own message.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
+
+@dataclass(frozen=True, slots=True)
+class CauseLink:
+    """One exception of a cause chain."""
+
+    category: str | None
+    message: str
+    carrier: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CaughtException:
+    """A cause chain, outermost first, with the category and message of the link that speaks for it."""
+
+    category: str | None
+    message: str
+    chain: tuple[CauseLink, ...]
+
+
+def category_of(error: BaseException) -> str | None:
+    """The category that an exception itself carries. It need not be an `ArmatureError`."""
+    category = getattr(error, "category", None)
+    return category if isinstance(category, str) and category else None
+
+
+def classify_cause_chain(error: BaseException) -> CaughtException:
+    """Classify a failure through its carriers (pipeline-utilities §6.4)."""
+    chain = tuple(CauseLink(category_of(link), str(link), _is_carrier(link)) for link in _causes(error))
+    failures = [link for link in chain if not link.carrier]
+    if not failures:
+        return CaughtException(None, chain[0].message, chain)
+    derived = next((link for link in failures if link.category), failures[0])
+    return CaughtException(derived.category, derived.message, chain)
+
+
+def is_transient(error: BaseException) -> bool:
+    """Whether trying again may help. Looks through one carrier and no further (pipeline-utilities §6.1)."""
+    if _is_carrier(error) and error.__cause__ is not None:
+        error = error.__cause__
+    return category_of(error) in _TRANSIENT_CATEGORIES or getattr(error, "transient", False) is True
+
+
+def _is_carrier(error: BaseException) -> bool:
+    return isinstance(error, ArmatureError) and error.carrier
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__
