@@ -24,6 +24,8 @@ class Category(StrEnum):
     DRIVER_CRASHED = "driver_crashed"
     DRIVER_TIMEOUT = "driver_timeout"
     DRIVER_PROTOCOL = "driver_protocol"
+    INTERRUPTED = "run_interrupted"
+    INTERNAL = "internal_error"
 
 
 class CaseError(Struct, frozen=True):
@@ -61,3 +63,29 @@ class Judgment(Struct, frozen=True):
         if self.failures:
             return Verdict.FAILED
         return Verdict.UNCHECKED if self.unchecked else Verdict.PASSED
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """One case's entry in a report.
+
+    `unsupported` says what the driver lacks. `known` is the reason under which a known-failures file excuses the case.
+    """
+
+    id: str
+    file: str
+    line: int
+    verdict: Verdict
+    spec: str = ""
+    group: str = ""
+    errata: tuple[str, ...] = ()
+    error: CaseError | None = None
+    failures: tuple[Failure, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    remarks: tuple[str, ...] = ()
+    unsupported: str | None = None
+    known: str | None = None
+    seconds: float = 0.0
+
+    @property
+    def acceptable(self) -> bool:
+        return self.verdict is Verdict.PASSED or self.known is not None

@@ -1,0 +1,5 @@
+"""`python -m conformkit`."""
+
+from conformkit.cli import main
+
+main(prog_name="conformkit")

@@ -1,0 +1,74 @@
+"""`conformkit` itself: the table of commands, and what they all share."""
+
+import signal
+import threading
+from importlib import import_module
+from typing import Any
+
+import click
+
+from conformkit import __version__
+from conformkit.cli.console import INTERRUPTED, say
+from conformkit.reports.text import printable_lines
+from conformkit.runner.errors import CannotRun
+
+_COMMANDS = {
+    "run": "Run suites against an implementation.",
+    "lint": "Check fixtures and manifests without running them.",
+    "explain": "Show a directive, claim, lint rule or error class.",
+    "audit": "Prove that each check can fail, and find what a suite misses.",
+    "compare": "Give two drivers the same inputs and show where they differ.",
+    "report": "Merge saved runs, diff them, or draw them as a page.",
+    "claim": "Write a Judgment Pack conformance claim, or say what blocks it.",
+    "pack": "Validate and evaluate Judgment Packs.",
+    "driver": "Smoke-test a driver, or serve a built-in one over stdio.",
+    "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"conformkit.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _treat_termination_as_interrupt(ctx)
+        try:
+            return super().invoke(ctx)
+        except CannotRun as refusal:
+            say(printable_lines(f"conformkit: {refusal}"), err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            say(["conformkit: interrupted"], err=True)
+            ctx.exit(INTERRUPTED)
+
+
+def _treat_termination_as_interrupt(ctx: click.Context) -> None:
+    """CI systems cancel a job with SIGTERM. That too should stop the drivers and write the partial report."""
+    if threading.current_thread() is threading.main_thread():
+        outer = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, outer))
+
+
+@click.group(
+    "conformkit", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="conformkit", message="%(prog)s %(version)s")
+def main() -> None:
+    """A conformance kit that cannot pass by accident, for OpenArmature and Judgment Pack.
+
+    \b
+    Examples:
+      conformkit run                                   the built-in suite
+      conformkit run SPEC --driver 'exec:./my-driver'  a spec checkout, on your implementation
+      conformkit lint SPEC                             check the fixtures themselves
+    """

@@ -1,0 +1,88 @@
+"""The arguments and options that several commands take."""
+
+import functools
+import math
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.playing import DEFAULT_TIMEOUT
+
+Callback: TypeAlias = Callable[..., Any]
+
+INPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, allow_dash=True, path_type=Path)
+
+
+def _import_plugins(ctx: click.Context, _: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    if names and "" not in sys.path:
+        sys.path.append("")
+    for name in () if ctx.resilient_parsing else names:
+        try:
+            import_module(name)
+        except Exception as error:
+            raise CannotRun(f"the plug-in `{name}` cannot be imported: {error!r}") from None
+    return names
+
+
+def _check_timeout(_: click.Context, __: click.Parameter, seconds: float) -> float:
+    if math.isnan(seconds):
+        raise click.BadParameter("nan is not a number of seconds.")
+    return seconds
+
+
+paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+keyword_option = click.option(
+    "-k",
+    "keywords",
+    multiple=True,
+    metavar="TEXT",
+    help="Only the cases whose id contains TEXT. Takes `and`, `or` and `not`, and may be repeated.",
+)
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0.001, 86_400),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    callback=_check_timeout,
+    help="The time that one case may take.",
+)
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    metavar="MODULE",
+    callback=_import_plugins,
+    help="Import a module that adds directives or claims. May be repeated.",
+)
+
+
+def output_option(name: str, what: str) -> Callable[[Callback], Callback]:
+    """`--NAME FILE`, which the command receives as `NAME_file`."""
+    return click.option(f"--{name}", f"{name.replace('-', '_')}_file", type=OUTPUT_FILE, help=f"Write {what}.")
+
+
+def load_options(callback: Callback) -> Callback:
+    """The options that govern loading, which the command receives together as `options`."""
+
+    @click.option(
+        "--errata/--no-errata", default=True, help="Apply the errata (the default), or take cases as written."
+    )
+    @click.option("--strict-homes", is_flag=True, help="Refuse directives that only the legacy list admits.")
+    @click.option("--capability", metavar="NAME", help="The capability of fixtures whose folder does not tell it.")
+    @plugin_option
+    @functools.wraps(callback)
+    def with_options(
+        errata: bool, strict_homes: bool, capability: str | None, plugins: tuple[str, ...], **others: Any
+    ) -> Any:
+        options = LoadOptions(errata=errata, strict_homes=strict_homes, capability=capability, plugins=plugins)
+        return callback(options=options, **others)
+
+    return with_options

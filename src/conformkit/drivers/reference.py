@@ -1,0 +1,47 @@
+"""The drivers that run in this process: the two built-in engines, and the official `openarmature` package."""
+
+import sys
+from collections.abc import Collection
+from importlib import import_module
+from importlib.util import find_spec
+
+from conformkit import __version__
+from conformkit.drivers.in_process import InProcessDriver
+from conformkit.runner.driver import DriverInfo
+from conformkit.runner.errors import CannotRun
+
+# Each spec's version, and the module that offers its `CAPABILITIES` and `play`.
+_ENGINES = {
+    "openarmature": ("0.109.0", "conformkit.drivers.openarmature.reference"),
+    "judgment-pack": ("0.2.0-draft", "conformkit.drivers.judgment_pack.reference"),
+}
+
+
+def open_reference(specs: Collection[str] | None = None) -> InProcessDriver:
+    """Only the engines of `specs` are imported, so that a run does not pay for the other one."""
+    modules = {spec: import_module(name) for spec, (_, name) in _ENGINES.items() if _wanted(spec, name, specs)}
+    info = DriverInfo(
+        name="reference",
+        version=__version__,
+        specs={spec: _ENGINES[spec][0] for spec in modules},
+        capabilities=frozenset[str]().union(*(module.CAPABILITIES for module in modules.values())),
+    )
+    return InProcessDriver(info, {spec: module.play for spec, module in modules.items()})
+
+
+def _wanted(spec: str, name: str, specs: Collection[str] | None) -> bool:
+    try:
+        return (specs is None or spec in specs) and find_spec(name) is not None
+    except ModuleNotFoundError:
+        return False
+
+
+def open_official() -> InProcessDriver:
+    if find_spec("openarmature") is None:
+        raise CannotRun(
+            "the `openarmature` package is not installed. On Python 3.12 or later "
+            f"(this is {sys.version_info.major}.{sys.version_info.minor}), run: pip install 'conformkit[openarmature]'\n"
+            "To use another environment: --driver 'exec:OTHER/bin/conformkit driver serve openarmature'"
+        )
+    official = import_module("conformkit.drivers.openarmature.official")
+    return InProcessDriver(official.info(), {"openarmature": official.play})

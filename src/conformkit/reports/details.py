@@ -1,0 +1,61 @@
+"""Why a case did not pass, and how a run went, in the plain words that every format shares."""
+
+from collections.abc import Iterator
+
+from conformkit.reports.text import clip, counted, printable, printable_lines, show_value
+from conformkit.runner.results import Failure, Result
+from conformkit.runner.runs import Run
+
+_SHOWN_FAILURES = 10
+_SHOWN_CHARACTERS = 600
+
+
+def headline(result: Result) -> str:
+    """The first reason, in one line."""
+    if result.error:
+        reason = f"{result.error.category}: {result.error.message.partition(chr(10))[0]}"
+    elif result.failures:
+        first = result.failures[0]
+        reason = f"{first.path}: expected {show_value(first.expected)}, observed {show_value(first.observed)}"
+    elif result.unchecked:
+        reason = f"{result.unchecked[0].path}: {result.unchecked[0].message}"
+    else:
+        reason = result.unsupported or ""
+    return clip(printable(reason), 200)
+
+
+def explanation(result: Result) -> Iterator[str]:
+    """Every reason, each under its file and line."""
+    if result.error:
+        yield from _entry(result, result.line, result.error.category, result.error.message)
+    if result.unsupported:
+        yield from _entry(result, result.line, "unsupported", result.unsupported)
+    for failure in result.failures[:_SHOWN_FAILURES]:
+        yield from _failure(result, failure)
+    if hidden := result.failures[_SHOWN_FAILURES:]:
+        yield f"and {len(hidden)} more, which --json and --html list"
+    for gap in result.unchecked:
+        yield from _entry(result, gap.line, gap.path, gap.message)
+    for remark in result.remarks:
+        yield f"remark: {printable(remark)}"
+
+
+def tally(run: Run) -> str:
+    """For example `5 cases: 3 passed, 2 failed (1 known)`."""
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in run.summary.counts.items() if count)
+    known = sum(result.known is not None for result in run.cases)
+    return (
+        counted(run.summary.total, "case") + (f": {counts}" if counts else "") + (f" ({known} known)" if known else "")
+    )
+
+
+def _entry(result: Result, line: int, subject: str, message: str) -> Iterator[str]:
+    yield printable(f"{result.file}:{line}: {subject}")
+    if message:
+        yield from (f"  {clip(text, _SHOWN_CHARACTERS)}" for text in printable_lines(message))
+
+
+def _failure(result: Result, failure: Failure) -> Iterator[str]:
+    yield from _entry(result, failure.line, failure.path, failure.message)
+    yield f"  expected: {clip(show_value(failure.expected), _SHOWN_CHARACTERS)}"
+    yield f"  observed: {clip(show_value(failure.observed), _SHOWN_CHARACTERS)}"

@@ -1,0 +1,96 @@
+"""A run, drawn for a terminal. The lines carry colour codes, which `click.echo` drops where they are not wanted."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from click import style, unstyle
+
+from conformkit.reports.details import explanation, tally
+from conformkit.reports.text import counted, printable
+from conformkit.runner.results import Category, Result, Verdict
+from conformkit.runner.runs import Run, Summary
+
+COLOURS = {
+    Verdict.PASSED: "green",
+    Verdict.FAILED: "red",
+    Verdict.UNCHECKED: "yellow",
+    Verdict.UNSUPPORTED: "cyan",
+    Verdict.ERROR: "magenta",
+}
+
+
+def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> Iterator[str]:
+    """`flags` are those that a command needs to rerun a case in the same way."""
+    for result in run.cases:
+        if verbose or _needs_attention(result):
+            yield from _case(result, flags)
+    if not verbose:
+        yield from _unsupported(run)
+        yield from _remarks(run)
+    yield from _section("Known failures that are no longer true", [f"{e.id}: {e.message}" for e in run.stale], "red")
+    with_errata = [result.id for result in run.cases if result.errata]
+    yield from _section(f"{counted(len(with_errata), 'case')} ran with an erratum", with_errata, "yellow")
+    yield from _verdict_table(run)
+    yield ""
+    yield style(_last_line(run), fg="green" if run.succeeded else "red", bold=True)
+
+
+def draw_table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The first row is the heading. The first column is set to the left, and the others to the right."""
+    widths = [max(len(unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows):
+        gaps = [" " * (width - len(unstyle(cell))) for cell, width in zip(row, widths, strict=True)]
+        line = "  ".join([row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))])
+        yield line if number else style(line, bold=True)
+
+
+def _needs_attention(result: Result) -> bool:
+    was_reached = not (result.error and result.error.category is Category.INTERRUPTED)
+    return was_reached and not result.acceptable and result.verdict is not Verdict.UNSUPPORTED
+
+
+def _case(result: Result, flags: Sequence[str]) -> Iterator[str]:
+    yield f"{style(result.verdict.upper(), fg=COLOURS[result.verdict], bold=True)} {printable(result.id)}"
+    yield from (f"  {line}" for line in explanation(result))
+    if result.known is not None:
+        yield f"  known: {printable(result.known)}"
+    if result.verdict is not Verdict.PASSED:
+        command = shlex.join(["conformkit", "run", result.file, "-k", result.id, *flags])
+        yield style(f"  rerun: {printable(command)}", dim=True)
+        yield ""
+
+
+def _unsupported(run: Run) -> Iterator[str]:
+    reasons = Counter(result.unsupported for result in run.cases if result.unsupported and not result.acceptable)
+    lines = [f"{counted(count, 'case')}: {reason}" for reason, count in reasons.most_common()]
+    return _section("Unsupported (--verbose names the cases)", lines, COLOURS[Verdict.UNSUPPORTED])
+
+
+def _remarks(run: Run) -> Iterator[str]:
+    lines = [f"{result.id}: {remark}" for result in run.cases if result.acceptable for remark in result.remarks]
+    return _section("Remarks, which change no verdict", lines, "blue")
+
+
+def _section(title: str, lines: Sequence[str], colour: str) -> Iterator[str]:
+    if lines:
+        yield style(title, fg=colour, bold=True)
+        yield from (f"  {printable(line)}" for line in lines)
+        yield ""
+
+
+def _verdict_table(run: Run) -> Iterator[str]:
+    rows = [_row(printable(group), results) for group, results in run.by_group().items()]
+    return draw_table([[printable(run.title), *Verdict, "total"], *rows])
+
+
+def _row(label: str, results: Sequence[Result]) -> list[str]:
+    counts = Summary.of(results).counts.items()
+    cells = [style(count, fg=COLOURS[verdict]) if count else style("-", dim=True) for verdict, count in counts]
+    return [label, *cells, str(len(results))]
+
+
+def _last_line(run: Run) -> str:
+    shard = f"Shard {run.shard.index}/{run.shard.count}, " if run.shard else ""
+    stale = f"; {counted(len(run.stale), 'stale known failure')}" if run.stale else ""
+    return f"{'Interrupted. ' if run.interrupted else ''}{shard}{tally(run)}{stale}"

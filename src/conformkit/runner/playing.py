@@ -1,0 +1,122 @@
+"""Playing cases on drivers, and giving each its verdict."""
+
+import threading
+import time
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from conformkit.runner.cases import BrokenCase, Case
+from conformkit.runner.collection import AnyCase
+from conformkit.runner.driver import Driver, DriverError, Json, Unsupported
+from conformkit.runner.results import CaseError, Category, Judgment, Result, Verdict
+
+DEFAULT_TIMEOUT = 20.0
+
+# Threads only wait for drivers. Judges and their plug-ins need not be safe to share.
+_JUDGING = threading.Lock()
+
+
+def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Result:
+    if isinstance(case, BrokenCase):
+        return _result(case, Verdict.ERROR, error=case.error)
+    started = time.perf_counter()
+    try:
+        judgment = _judge(case, observe(case, driver, timeout))
+    except Unsupported as lack:
+        return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack))
+    except DriverError as error:
+        return _result(case, Verdict.ERROR, error=CaseError(error.category, str(error)), seconds=_since(started))
+    return _result(
+        case,
+        judgment.verdict,
+        failures=judgment.failures,
+        unchecked=judgment.unchecked,
+        remarks=judgment.remarks,
+        seconds=_since(started),
+    )
+
+
+def observe(case: Case, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Json:
+    """Play a case without judging it. Raises `Unsupported` or `DriverError`."""
+    require_capabilities(driver, case.spec, case.needs)
+    return driver.play(case.spec, case.scenario, timeout)
+
+
+def require_capabilities(driver: Driver, spec: str, needs: frozenset[str]) -> None:
+    if spec not in driver.info.specs:
+        raise Unsupported(f"the driver does not play {spec}")
+    if lacking := needs - driver.info.capabilities:
+        raise Unsupported(f"the driver does not declare {', '.join(sorted(lacking))}")
+
+
+def run_cases(
+    cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float = DEFAULT_TIMEOUT
+) -> Generator[Result, None, None]:
+    """Yield the results as they come. Several drivers share the cases, each playing one at a time."""
+    if len(drivers) > 1:
+        return _run_in_parallel(cases, drivers, timeout)
+    return (run_case(case, drivers[0], timeout) for case in cases)
+
+
+def not_reached(case: AnyCase) -> Result:
+    """The entry of a case that an interrupted run never finished. It stays in the total."""
+    return _result(case, Verdict.ERROR, error=CaseError(Category.INTERRUPTED, "the run was stopped before this case"))
+
+
+def _run_in_parallel(
+    cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float
+) -> Generator[Result, None, None]:
+    from concurrent.futures import ThreadPoolExecutor, as_completed
+
+    idle = list(drivers)
+
+    def run_on_idle_driver(case: AnyCase) -> Result:
+        driver = idle.pop()
+        try:
+            return run_case(case, driver, timeout)
+        finally:
+            idle.append(driver)
+
+    pool = ThreadPoolExecutor(len(drivers))
+    try:
+        for future in as_completed([pool.submit(run_on_idle_driver, case) for case in cases]):
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _judge(case: Case, observation: Json) -> Judgment:
+    try:
+        with _JUDGING:
+            return case.expectation.judge(observation)
+    except (DriverError, Unsupported):
+        raise
+    except Exception as crash:  # A fault of the judge or of a plug-in must not cost the other cases their run.
+        raise DriverError(Category.INTERNAL, f"the judge raised {describe_crash(crash)}") from crash
+
+
+def describe_crash(crash: BaseException) -> str:
+    """The exception, and the last few calls that led to it."""
+    import traceback
+
+    headline = traceback.format_exception_only(crash)[0].strip()
+    frames = traceback.extract_tb(crash.__traceback__)[:-5:-1]
+    return "\n".join([headline, *(f"  in {frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)])
+
+
+def _result(case: AnyCase, verdict: Verdict, **details: Any) -> Result:
+    errata = case.errata if isinstance(case, Case) else ()
+    return Result(
+        id=case.id,
+        file=case.file,
+        line=case.line,
+        verdict=verdict,
+        spec=case.spec,
+        group=case.group,
+        errata=errata,
+        **details,
+    )
+
+
+def _since(started: float) -> float:
+    return round(time.perf_counter() - started, 4)

@@ -1,0 +1,103 @@
+"""A whole run, as `run --json` stores it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from conformkit.runner import jsontext
+from conformkit.runner.driver import DriverInfo
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.results import Result, Verdict
+from conformkit.runner.storage import read_file, require_format
+
+FORMAT = 1
+
+
+class Summary(Struct, frozen=True):
+    """How many cases got each verdict."""
+
+    passed: int
+    failed: int
+    unchecked: int
+    unsupported: int
+    error: int
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> Self:
+        counts = Counter(result.verdict for result in results)
+        return cls(*(counts[verdict] for verdict in Verdict))
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        return dict(zip(Verdict, msgspec.structs.astuple(self), strict=True))
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+
+class Shard(Struct, frozen=True):
+    """Part `index` of `count`, from 1. `total` and `digest` describe the case ids of all the parts together."""
+
+    index: int
+    count: int
+    total: int
+    digest: str
+
+
+class StaleEntry(Struct, frozen=True):
+    """A known failure that is no longer true."""
+
+    id: str
+    message: str
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """The results of one driver on one selection of cases."""
+
+    format: int = FORMAT
+    driver: DriverInfo | None = None
+    summary: Summary
+    shard: Shard | None = None
+    interrupted: bool = False
+    stale: tuple[StaleEntry, ...] = ()
+    cases: tuple[Result, ...]
+
+    @property
+    def succeeded(self) -> bool:
+        return not self.interrupted and not self.stale and all(result.acceptable for result in self.cases)
+
+    @property
+    def title(self) -> str:
+        return f"{self.driver.name} {self.driver.version}" if self.driver else "unnamed driver"
+
+    def by_group(self) -> dict[str, list[Result]]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.cases:
+            groups.setdefault(result.group, []).append(result)
+        return groups
+
+
+def encode_run(run: Run) -> bytes:
+    document = msgspec.to_builtins(run)
+    if run.driver:
+        document["driver"]["capabilities"] = sorted(run.driver.capabilities)
+    return jsontext.encode(document, indent=1) + b"\n"
+
+
+def read_run(path: Path) -> Run:
+    try:
+        document = jsontext.decode(read_file(path), max_depth=2 * jsontext.MAX_DEPTH)
+        require_format(path, document, FORMAT, "report")
+        run = msgspec.convert(document, Run)
+    except ValueError as error:
+        raise CannotRun(f"{path}: not a report of `conformkit run --json`: {error}") from None
+    if run.summary != Summary.of(run.cases):
+        raise CannotRun(f"{path}: the summary does not agree with the cases")
+    if repeated := [name for name, count in Counter(result.id for result in run.cases).items() if count > 1]:
+        raise CannotRun(f"{path}: the case {repeated[0]} is listed twice")
+    return run

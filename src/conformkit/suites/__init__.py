@@ -1,0 +1,28 @@
+"""The specs whose suites the kit can load. A new spec is one folder here and one row in the table."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import cast
+
+from conformkit.runner.cases import LoadOptions, Suite
+from conformkit.runner.collection import AnyCase, collect
+
+__all__ = ["BUILTIN", "SPECS", "load_cases", "open_suites"]
+
+BUILTIN = Path(__file__).parent.with_name("builtin")
+
+SPECS = {
+    "openarmature": "conformkit.suites.openarmature",
+    "judgment-pack": "conformkit.suites.judgment_pack",
+}
+
+
+def open_suites() -> dict[str, Suite]:
+    landed = {s: p for s, p in SPECS.items() if (Path(__file__).parent / p.rpartition(".")[2] / "suite.py").exists()}
+    return {spec: cast(Suite, import_module(f"{package}.suite")) for spec, package in landed.items()}
+
+
+def load_cases(paths: Sequence[Path] = (), options: LoadOptions | None = None) -> list[AnyCase]:
+    """Every case of any spec under `paths`. No path means the built-in suite."""
+    return collect(paths or [BUILTIN], open_suites(), options or LoadOptions())
