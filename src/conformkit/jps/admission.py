@@ -1,0 +1,61 @@
+"""The input preflight (§8.2): one function for each input, which refuses it with its error class."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+
+from conformkit.jps import carrier, semantics
+from conformkit.jps.conditions import PRESENCE
+from conformkit.jps.diagnostics import Diagnostic, Fault, suggestion
+from conformkit.jps.errors import ErrorClass, EvaluationError
+from conformkit.jps.limits import Limits
+from conformkit.jps.validation import locate, read_pack
+from conformkit.jps.values import Value, describe
+
+
+def admit_pack(pack: object, limits: Limits) -> Value:
+    document, validation = read_pack(pack, limits)
+    if validation.valid:
+        return document
+    # §10: a limit that is reached while admitting any input, the pack included, is `malformed-input`.
+    if validation.diagnostics[0].code == carrier.LIMIT:
+        raise _refusal(ErrorClass.MALFORMED_INPUT, "pack", validation.diagnostics)
+    raise _refusal(ErrorClass.PACK_NOT_CONFORMANT, "pack", validation.diagnostics)
+
+
+def admit_document(name: str, document: object, limits: Limits) -> Value:
+    try:
+        return carrier.read(document, limits)
+    except carrier.CarrierError as error:
+        raise _refusal(ErrorClass.MALFORMED_INPUT, name, [error.diagnostic]) from None
+
+
+def admit_evidence(evidence: object, declared: Set[str], limits: Limits) -> Mapping[str, str]:
+    if evidence is None:
+        return {}
+    states: dict[str, str] = admit_document("evidence", evidence, limits)
+    if diagnostics := locate(evidence_faults(states, declared), evidence):
+        raise _refusal(ErrorClass.MALFORMED_INPUT, "evidence", diagnostics)
+    return states
+
+
+def evidence_faults(states: Value, declared: Set[str]) -> Iterator[Fault]:
+    if type(states) is not dict:
+        yield Fault("JPS-EVIDENCE-TYPE", f"expected an object, found {describe(states)}")
+        return
+    for name, state in states.items():
+        if name not in declared:
+            message = f"the pack declares no evidence requirement {describe(name)}{suggestion(name, declared)}"
+            yield Fault("JPS-EVIDENCE-UNDECLARED", message, (name,))
+        elif type(state) is not str or state not in PRESENCE:
+            message = f'expected "present", "absent" or "unknown", found {describe(state)}'
+            yield Fault("JPS-EVIDENCE-STATE", message, (name,))
+
+
+def require_extensions(required: tuple[str, ...], supported: Collection[str]) -> None:
+    if required and (faults := semantics.unsupported_extensions(required, supported)):
+        diagnostics = locate(faults, None)
+        raise EvaluationError(ErrorClass.UNSUPPORTED_REQUIRED_EXTENSION, faults[0].message, diagnostics)
+
+
+def _refusal(error_class: ErrorClass, name: str, diagnostics: Sequence[Diagnostic]) -> EvaluationError:
+    more = f", and {len(diagnostics) - 1} more" if len(diagnostics) > 1 else ""
+    return EvaluationError(error_class, f"{name}: {diagnostics[0]}{more}", diagnostics)

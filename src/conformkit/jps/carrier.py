@@ -1,0 +1,170 @@
+"""Reading a document (§2.1): RFC 8259 JSON with unique member names and exact numbers, within the limits."""
+
+import json
+import re
+from collections.abc import Mapping
+from decimal import Context, Decimal, InvalidOperation
+from itertools import accumulate
+from typing import NoReturn
+
+from conformkit.jps import locations
+from conformkit.jps.diagnostics import Diagnostic
+from conformkit.jps.limits import Limits
+from conformkit.jps.pointers import to_pointer
+from conformkit.jps.values import Number, Value, describe
+
+TEXT = (str, bytes, bytearray)
+INVALID_JSON = "JPS-CARRIER-INVALID-JSON"
+DUPLICATE_MEMBER = "JPS-CARRIER-DUPLICATE-MEMBER"
+LIMIT = "JPS-CARRIER-LIMIT"
+
+_STRICT = Context(traps=[InvalidOperation])
+_BRACKET = re.compile(r"[][{}]")
+_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+class CarrierError(Exception):
+    def __init__(self, code: str, message: str, pointer: str = "", line: int | None = None) -> None:
+        super().__init__(message)
+        self.diagnostic = Diagnostic(code, pointer, message, line)
+
+
+class _RepeatedMember(Exception):
+    pass
+
+
+def read(document: object, limits: Limits) -> Value:
+    """Bytes and `str` are JSON text. Anything else is taken to be parsed already."""
+    if not isinstance(document, TEXT):
+        return _adopt(document, limits.depth, limits)
+    _check_bytes(document, limits)
+    text = decode(document)
+    # Each length test spares an ordinary document a pass that could not fail.
+    if text.count("[") + text.count("{") > limits.depth and _depth(text) > limits.depth:
+        raise _too_deep(limits)
+    value = parse(text)
+    if len(text) > limits.string_length:
+        _check_strings(value, limits)
+    return value
+
+
+def decode(document: str | bytes | bytearray) -> str:
+    """RFC 8259 §8.1 requires UTF-8, and lets a reader ignore a byte order mark."""
+    try:
+        text = document if isinstance(document, str) else document.decode()
+    except UnicodeDecodeError as error:
+        message = f"byte 0x{document[error.start]:02x} is not UTF-8; save the file as UTF-8"
+        raise CarrierError(INVALID_JSON, message, line=error.object.count(b"\n", 0, error.start) + 1) from None
+    return text.removeprefix("\ufeff")
+
+
+def parse(text: str) -> Value:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise CarrierError(INVALID_JSON, _syntax_message(error), line=error.lineno) from None
+    except _RepeatedMember:
+        path, first, second = locations.first_repeat(text)
+        owner = describe(to_pointer(path[:-1])) if path[:-1] else "the root object"
+        message = f"{describe(path[-1])} is written twice in {owner}, first on line {first}"
+        # The document corpus points at a repeated member from its own object, not from the root.
+        raise CarrierError(DUPLICATE_MEMBER, message, to_pointer(path[-1:]), second) from None
+
+
+def _syntax_message(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "not JSON: the document is empty"
+    found = describe(error.doc[error.pos]) if error.pos < len(error.doc) else "the end of the text"
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"not JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}, found {found}"
+
+
+def _unique_members(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise _RepeatedMember
+    return members
+
+
+def _number(token: str) -> Number:
+    try:
+        return Number(Decimal(token, _STRICT))
+    except InvalidOperation:
+        raise CarrierError(LIMIT, f"the exponent of {describe(token)} is too large to hold exactly") from None
+
+
+def _not_a_number(token: str) -> NoReturn:
+    raise CarrierError(INVALID_JSON, f"not JSON: {token} is not a JSON number")
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique_members, parse_int=_number, parse_float=_number, parse_constant=_not_a_number
+)
+
+
+def _check_bytes(document: str | bytes | bytearray, limits: Limits) -> None:
+    if isinstance(document, str) and not document.isascii():
+        document = document.encode(errors="surrogatepass")
+    if len(document) > limits.document_bytes:
+        raise CarrierError(LIMIT, f"the document is over the limit of {limits.document_bytes:,} bytes")
+
+
+def _depth(text: str) -> int:
+    """Measured before parsing, so that the parser never recurses past the limit."""
+    outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    return max(accumulate(map(_NESTING.__getitem__, _BRACKET.findall(outside_strings))), default=0)
+
+
+def _too_deep(limits: Limits) -> CarrierError:
+    return CarrierError(LIMIT, f"the document nests deeper than the limit of {limits.depth} levels")
+
+
+def _too_long(limits: Limits) -> CarrierError:
+    return CarrierError(LIMIT, f"a string is over the limit of {limits.string_length:,} characters")
+
+
+def _check_strings(root: Value, limits: Limits) -> None:
+    pending = [root]
+    while pending:
+        value = pending.pop()
+        if type(value) is dict:
+            pending += value.keys()
+            pending += value.values()
+        elif type(value) is list:
+            pending += value
+        elif type(value) is str and len(value) > limits.string_length:
+            raise _too_long(limits)
+
+
+def _adopt(data: object, room: int, limits: Limits) -> Value:
+    """Copy parsed data into values. `room` is how many more levels may open, which also ends a cycle."""
+    if isinstance(data, str):
+        if len(data) > limits.string_length:
+            raise _too_long(limits)
+        return data if type(data) is str else str.__str__(data)
+    if data is None or type(data) is bool:
+        return data
+    if isinstance(data, (int, float, Decimal)):
+        return _adopt_number(data)
+    if not isinstance(data, (dict, list, tuple, Mapping)):
+        raise CarrierError(INVALID_JSON, f"not JSON: a value of type {type(data).__name__}")
+    if not room:
+        raise _too_deep(limits)
+    if isinstance(data, (list, tuple)):
+        return [_adopt(item, room - 1, limits) for item in data]
+    members = {}
+    for name, member in data.items():
+        if not isinstance(name, str):
+            raise CarrierError(INVALID_JSON, f"not JSON: a member name of type {type(name).__name__}")
+        if len(name) > limits.string_length:
+            raise _too_long(limits)
+        members[name] = _adopt(member, room - 1, limits)
+    return members
+
+
+def _adopt_number(number: int | float | Decimal) -> Number:
+    """A float stands for the shortest decimal that gives it back, as `json.dumps` would write it."""
+    exact = Decimal(float.__repr__(number) if isinstance(number, float) else number)
+    if not exact.is_finite():
+        _not_a_number(str(exact))
+    return Number(exact)

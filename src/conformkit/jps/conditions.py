@@ -1,0 +1,130 @@
+"""Three-valued conditions (§7), compiled to closures."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from conformkit.jps import pointers
+from conformkit.jps.formats import is_decimal
+from conformkit.jps.pointers import MISSING, select
+from conformkit.jps.values import Value
+
+Truth: TypeAlias = bool | None
+"""None is `unknown`."""
+
+PRESENCE: dict[str, Truth] = {"present": True, "absent": False, "unknown": None}
+
+
+class Inputs(Struct, gc=False):
+    """What one evaluation reads. `decimals` holds each string once parsed, however many conditions order it."""
+
+    facts: Value
+    evidence: Mapping[str, str]
+    decimals: dict[str, Decimal | None] = {}
+
+
+Test: TypeAlias = Callable[[Inputs], Truth]
+
+
+def compile_condition(condition: Value) -> Test:
+    return FORMS[condition["op"]](condition)
+
+
+def literal(condition: Value) -> Test:
+    value: bool = condition["value"]
+    return lambda inputs: value
+
+
+def junction(decisive: bool, condition: Value) -> Test:
+    """§7.1 and §7.2: one `decisive` child settles it, even beside an unknown one."""
+    tests = [compile_condition(child) for child in condition["conditions"]]
+
+    def test(inputs: Inputs) -> Truth:
+        result: Truth = not decisive
+        for child in tests:
+            truth = child(inputs)
+            if truth is decisive:
+                return decisive
+            if truth is None:
+                result = None
+        return result
+
+    return test
+
+
+def negation(condition: Value) -> Test:
+    child = compile_condition(condition["condition"])
+    return lambda inputs: None if (truth := child(inputs)) is None else not truth
+
+
+def evidence_present(condition: Value) -> Test:
+    name = condition["evidenceRequirement"]
+    return lambda inputs: PRESENCE[inputs.evidence.get(name, "unknown")]
+
+
+def fact(condition: Value) -> Test:
+    return OPERATORS[condition["operator"]](pointers.parse(condition["path"]), condition["value"])
+
+
+def equality(holds: Callable[[Value, Value], bool], steps: pointers.Steps, operand: Value) -> Test:
+    def test(inputs: Inputs) -> Truth:
+        value = select(inputs.facts, steps)
+        return None if value is MISSING else holds(operand, value)
+
+    return test
+
+
+def ordering(holds: Callable[[Decimal, Decimal], bool], steps: pointers.Steps, operand: str) -> Test:
+    bound = Decimal(operand)
+
+    def test(inputs: Inputs) -> Truth:
+        value = as_decimal(select(inputs.facts, steps), inputs)
+        return None if value is None else holds(value, bound)
+
+    return test
+
+
+def as_decimal(value: Value, inputs: Inputs) -> Decimal | None:
+    """§7.4: only a string in the decimal grammar has an order. A JSON number has none."""
+    if type(value) is not str:
+        return None
+    if value not in inputs.decimals:
+        inputs.decimals[value] = Decimal(value) if is_decimal(value) else None
+    return inputs.decimals[value]
+
+
+FORMS: dict[str, Callable[[Value], Test]] = {
+    "literal": literal,
+    "all": partial(junction, False),
+    "any": partial(junction, True),
+    "not": negation,
+    "fact": fact,
+    "evidence-present": evidence_present,
+}
+OPERATORS: dict[str, Callable[[pointers.Steps, Value], Test]] = {
+    "equals": partial(equality, operator.eq),
+    "not-equals": partial(equality, operator.ne),
+    "in": partial(equality, operator.contains),
+    "greater-than": partial(ordering, operator.gt),
+    "greater-than-or-equal": partial(ordering, operator.ge),
+    "less-than": partial(ordering, operator.lt),
+    "less-than-or-equal": partial(ordering, operator.le),
+}
+
+
+def children(condition: Value) -> Sequence[Value]:
+    found: Sequence[Value] = (condition["condition"],) if "condition" in condition else condition.get("conditions", ())
+    return found
+
+
+def descendants(conditions: Sequence[Value]) -> Iterator[Value]:
+    """These conditions and all that they hold, in no particular order."""
+    pending = list(conditions)
+    while pending:
+        condition = pending.pop()
+        yield condition
+        pending += children(condition)

@@ -1,0 +1,62 @@
+"""The string formats that §2.2 and §3.2 assert."""
+
+import calendar
+import ipaddress
+import re
+
+is_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?").fullmatch
+
+# RFC 3986, appendix A. A percent sign is let through here, and its two digits are checked apart.
+_PLAIN = r"A-Za-z0-9\-._~!$&'()*+,;="
+_URI = re.compile(
+    rf"""
+    [A-Za-z][A-Za-z0-9+.-]*:
+    (?: //(?:[{_PLAIN}%:]*@)? (?:\[(?P<literal>[{_PLAIN}:]+)\]|[{_PLAIN}%]*) (?::[0-9]*)? (?:/[{_PLAIN}%:@/]*)?
+      | (?!//)[{_PLAIN}%:@/]* )
+    (?:\?[{_PLAIN}%:@/?]*)?
+    (?:\#[{_PLAIN}%:@/?]*)?
+    """,
+    re.VERBOSE,
+).fullmatch
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})").search
+_IP_FUTURE = re.compile(r"[Vv][0-9A-Fa-f]+\..+").fullmatch
+
+# RFC 3339 §5.6
+_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", re.ASCII).fullmatch
+_TIME = re.compile(
+    r"[Tt]([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))", re.ASCII
+).fullmatch
+_MINUTES_A_DAY = 24 * 60
+
+
+def is_uri(text: str) -> bool:
+    match = _URI(text)
+    if not match or _STRAY_PERCENT(text):
+        return False
+    return match["literal"] is None or _is_ip_literal(match["literal"])
+
+
+def _is_ip_literal(text: str) -> bool:
+    try:
+        ipaddress.IPv6Address(text)
+    except ValueError:
+        return bool(_IP_FUTURE(text))
+    return True
+
+
+def is_date(text: str) -> bool:
+    if not (match := _DATE(text)):
+        return False
+    year, month, day = map(int, match.groups())
+    return 1 <= day <= calendar.monthrange(year, month)[1]
+
+
+def is_date_time(text: str) -> bool:
+    if not (is_date(text[:10]) and (match := _TIME(text, 10))):
+        return False
+    hour, minute, second, sign, offset_hour, offset_minute = match.groups("0")
+    if second != "60":
+        return True
+    # A leap second ends a UTC day (RFC 3339 §5.7).
+    offset = (int(offset_hour) * 60 + int(offset_minute)) * (-1 if sign == "-" else 1)
+    return (int(hour) * 60 + int(minute) - offset) % _MINUTES_A_DAY == _MINUTES_A_DAY - 1

@@ -1,0 +1,51 @@
+"""JSON Pointers (RFC 6901)."""
+
+import re
+import sys
+from typing import Final, TypeAlias
+
+from conformkit.jps.values import Value
+
+Path: TypeAlias = tuple[str | int, ...]
+"""A place in a document: member names and array indices, from the root."""
+
+Steps: TypeAlias = list[tuple[str, int]]
+"""A parsed pointer. Each step is read both ways, because only the document tells a name from an index."""
+
+MISSING: Final = object()
+
+_INDEX = re.compile(r"0|[1-9][0-9]{0,17}").fullmatch
+_STRAY_TILDE = re.compile(r"~(?![01])").search
+
+
+def is_pointer(text: str) -> bool:
+    return text[:1] in ("", "/") and not _STRAY_TILDE(text)
+
+
+def to_pointer(path: Path) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def parse(pointer: str) -> Steps:
+    return [(unescape(token), array_index(token)) for token in pointer.split("/")[1:]]
+
+
+def unescape(token: str) -> str:
+    return token.replace("~1", "/").replace("~0", "~")
+
+
+def array_index(token: str) -> int:
+    """A token that is no index, such as `-` or `01`, lies past the end of every array."""
+    return int(token) if _INDEX(token) else sys.maxsize
+
+
+def select(node: Value, steps: Steps) -> Value:
+    """The value that the pointer names, or `MISSING`."""
+    for name, index in steps:
+        if type(node) is dict:
+            node = node.get(name, MISSING)
+        elif type(node) is list and index < len(node):
+            node = node[index]
+        else:
+            return MISSING
+    return node

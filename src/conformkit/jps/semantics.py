@@ -1,0 +1,103 @@
+"""Semantic conformance (§3.3) of a pack whose structure is sound."""
+
+from collections.abc import Collection, Iterator
+from typing import TypeAlias
+
+from conformkit.jps.diagnostics import Fault, suggestion
+from conformkit.jps.pointers import Path
+from conformkit.jps.values import Value, describe
+
+_Reference: TypeAlias = tuple[str, str, Path]
+"""The collection that is referred to, the id, and where the reference stands."""
+
+_COLLECTIONS = {
+    "outcomes": "outcome",
+    "rules": "rule",
+    "evidenceRequirements": "evidence",
+    "sources": "source",
+    "exceptions": "exception",
+}
+_SINGLE_REFERENCES = (("outcome", "outcomes"), ("targetRule", "rules"))
+_LISTED_REFERENCES = (("evidenceRequirementRefs", "evidenceRequirements"), ("sourceRefs", "sources"))
+_REQUIRED_EXTENSIONS = ("metadata", "requiredExtensions")
+
+
+def check(pack: Value) -> Iterator[Fault]:
+    yield from duplicate_ids(pack)
+    yield from dangling_references(pack)
+    yield from missing_extension_values(pack)
+
+
+def duplicate_ids(pack: Value) -> Iterator[Fault]:
+    for collection in _COLLECTIONS:
+        first: dict[str, int] = {}
+        for index, item in enumerate(pack.get(collection, ())):
+            if (original := first.setdefault(item["id"], index)) != index:
+                message = f"the id {describe(item['id'])} is already used by /{collection}/{original}"
+                yield Fault("JPS-SEMANTIC-DUPLICATE-ID", message, (collection, index, "id"))
+
+
+def dangling_references(pack: Value) -> Iterator[Fault]:
+    declared = {collection: {item["id"] for item in pack.get(collection, ())} for collection in _COLLECTIONS}
+    for collection, name, path in _references(pack):
+        if name not in declared[collection]:
+            message = f'{describe(name)} is not declared in "{collection}"{suggestion(name, declared[collection])}'
+            yield Fault(f"JPS-SEMANTIC-UNRESOLVED-{_COLLECTIONS[collection].upper()}", message, path)
+
+
+def _references(pack: Value) -> Iterator[_Reference]:
+    if "applicability" in pack:
+        yield from condition_references(pack["applicability"], ("applicability",))
+    for owner in ("rules", "exceptions"):
+        for index, item in enumerate(pack.get(owner, ())):
+            yield from condition_references(item["when"], (owner, index, "when"))
+            for member, collection in _SINGLE_REFERENCES:
+                if member in item:
+                    yield collection, item[member], (owner, index, member)
+            for member, collection in _LISTED_REFERENCES:
+                for position, name in enumerate(item.get(member, ())):
+                    yield collection, name, (owner, index, member, position)
+    if "fallbackOutcome" in pack:
+        yield "outcomes", pack["fallbackOutcome"], ("fallbackOutcome",)
+
+
+def condition_references(condition: Value, path: Path) -> Iterator[_Reference]:
+    match condition["op"]:
+        case "evidence-present":
+            yield "evidenceRequirements", condition["evidenceRequirement"], (*path, "evidenceRequirement")
+        case "not":
+            yield from condition_references(condition["condition"], (*path, "condition"))
+        case "all" | "any":
+            for index, child in enumerate(condition["conditions"]):
+                yield from condition_references(child, (*path, "conditions", index))
+
+
+def required_extensions(pack: Value) -> tuple[str, ...]:
+    return tuple(pack.get("metadata", {}).get("requiredExtensions", ()))
+
+
+def missing_extension_values(pack: Value) -> Iterator[Fault]:
+    """§9: each required extension is a key of some `extensions` object."""
+    if not (required := required_extensions(pack)):
+        return
+    owners = [pack, pack["decision"], pack["metadata"], pack.get("escalation", {})]
+    owners += (item for collection in _COLLECTIONS for item in pack.get(collection, ()))
+    present = {name for owner in owners for name in owner.get("extensions", ())}
+    for index, name in enumerate(required):
+        if name not in present:
+            message = f'{describe(name)} is required, but no "extensions" object gives it a value'
+            yield Fault("JPS-SEMANTIC-MISSING-REQUIRED-EXTENSION", message, (*_REQUIRED_EXTENSIONS, index))
+
+
+def unsupported_extensions(required: tuple[str, ...], supported: Collection[str]) -> list[Fault]:
+    if isinstance(supported, str):
+        raise TypeError("`supported_extensions` takes a collection of names, not one string")
+    return [
+        Fault(
+            "JPS-CAPABILITY-REQUIRED-EXTENSION",
+            f"the pack requires the extension {describe(name)}, which is not supported",
+            (*_REQUIRED_EXTENSIONS, index),
+        )
+        for index, name in enumerate(required)
+        if name not in supported
+    ]

@@ -1,0 +1,130 @@
+"""Combinators that check the shape of a value. A sound value costs no path and no message."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from conformkit.jps.diagnostics import MOST_FAULTS, Fault, suggestion
+from conformkit.jps.values import Value, describe, hashable
+
+Shape: TypeAlias = Callable[[Value], Sequence[Fault]]
+
+
+def fault(code: str, message: str) -> Fault:
+    return Fault(f"JPS-STRUCTURE-{code}", message)
+
+
+def _mismatch(code: str, wanted: str, value: Value) -> Sequence[Fault]:
+    return (fault(code, f"expected {wanted}, found {describe(value)}"),)
+
+
+def anything(value: Value) -> Sequence[Fault]:
+    return ()
+
+
+def boolean(value: Value) -> Sequence[Fault]:
+    return () if type(value) is bool else _mismatch("TYPE", "true or false", value)
+
+
+def text(value: Value) -> Sequence[Fault]:
+    if type(value) is not str:
+        return _mismatch("TYPE", "a string", value)
+    return () if value else (fault("MINLENGTH", "the string must not be empty"),)
+
+
+def string(code: str, wanted: str, holds: Callable[[str], object]) -> Shape:
+    return lambda value: () if type(value) is str and holds(value) else _mismatch(code, wanted, value)
+
+
+def one_of(*names: str, code: str = "ENUM") -> Shape:
+    quoted = ", ".join(map(describe, names))
+    return string(code, f"one of {quoted}" if len(names) > 1 else quoted, frozenset(names).__contains__)
+
+
+def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None = None) -> Shape:
+    """`code` replaces the codes for a value that is no array or too short."""
+
+    def check(value: Value) -> Sequence[Fault]:
+        if type(value) is not list:
+            return _mismatch(code or "TYPE", "an array", value)
+        faults: list[Fault] = []
+        if len(value) < least:
+            faults.append(fault(code or "COLLECTION-ARITY", f"expected {least} or more items, found {len(value)}"))
+        for index, each in enumerate(value):
+            if found := item(each):
+                faults += (one.under(index) for one in found)
+                if len(faults) >= MOST_FAULTS:
+                    break
+        if unique and len(value) > 1 and not faults and not _ids_differ(value):
+            faults += islice(_repeats(value), MOST_FAULTS)
+        return faults
+
+    return check
+
+
+def _ids_differ(items: list[Value]) -> bool:
+    """The quick way to see that sound items are unique: objects with different ids cannot be equal."""
+    return len({item["id"] if type(item) is dict else item for item in items}) == len(items)
+
+
+def _repeats(items: list[Value]) -> Iterable[Fault]:
+    first: dict[object, int] = {}
+    for index, item in enumerate(items):
+        if (original := first.setdefault(hashable(item), index)) != index:
+            yield fault("UNIQUE-ITEMS", f"this item repeats item {original}").under(index)
+
+
+def names(name: Shape) -> Shape:
+    """An object with any values, whose member names have a shape."""
+
+    def check(value: Value) -> Sequence[Fault]:
+        if type(value) is not dict:
+            return _mismatch("TYPE", "an object", value)
+        return list(islice((one.under(key) for key in value for one in name(key)), MOST_FAULTS))
+
+    return check
+
+
+def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None = None) -> Shape:
+    """An object with these members and no others (§4)."""
+    members = {**required, **(optional or {})}
+    needed = frozenset(required)
+
+    def check(value: Value) -> Sequence[Fault]:
+        if type(value) is not dict:
+            return _mismatch("TYPE", "an object", value)
+        faults: list[Fault] = []
+        for name, member in value.items():
+            shape = members.get(name)
+            if found := shape(member) if shape else (_unknown_member(name, members),):
+                faults += (one.under(name) for one in found)
+                if len(faults) >= MOST_FAULTS:
+                    break
+        if not value.keys() >= needed:
+            faults += (_missing_member(name) for name in required if name not in value)
+        return faults
+
+    return check
+
+
+def _unknown_member(name: str, members: Mapping[str, Shape]) -> Fault:
+    return fault("UNKNOWN-MEMBER", f"{describe(name)} is not a member of this object{suggestion(name, members)}")
+
+
+def _missing_member(name: str) -> Fault:
+    return fault("REQUIRED-MEMBER", f"the member {describe(name)} is required").under(name)
+
+
+def tagged(tag: str, forms: Mapping[str, Shape]) -> Shape:
+    """An object whose member `tag` says which form it has."""
+    known = record({tag: one_of(*forms)})
+
+    def check(value: Value) -> Sequence[Fault]:
+        if type(value) is not dict:
+            return known(value)
+        name = value.get(tag)
+        if type(name) is str and name in forms:
+            return forms[name](value)
+        return known({tag: name} if tag in value else {})
+
+    return check
