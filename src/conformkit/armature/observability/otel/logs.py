@@ -1,0 +1,58 @@
+"""A bridge from `logging` to the OTel Logs SDK that correlates records with their invocation (observability §7)."""
+
+import logging
+
+from opentelemetry.logs import LoggerProvider, SeverityNumber
+
+from conformkit.armature.context import current_correlation_id, current_session_id, get_invocation_metadata
+from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting, present
+
+_SEVERITIES = (
+    (logging.CRITICAL, SeverityNumber.FATAL),
+    (logging.ERROR, SeverityNumber.ERROR),
+    (logging.WARNING, SeverityNumber.WARN),
+    (logging.INFO, SeverityNumber.INFO),
+    (logging.DEBUG, SeverityNumber.DEBUG),
+)
+_STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
+
+
+class LogBridge(logging.Handler):
+    """Emits each record with the current span's ids, and the invocation's correlation id, session and metadata."""
+
+    def __init__(self, provider: LoggerProvider, level: int = logging.NOTSET) -> None:
+        super().__init__(level)
+        self.provider = provider
+        self.addFilter(lambda record: not record.name.startswith("opentelemetry"))  # a failing exporter would loop
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            self.provider.get_logger(record.name).emit(
+                timestamp=round(record.created * 1e9),
+                severity_number=_severity(record.levelno),
+                severity_text=record.levelname,
+                body=record.getMessage(),
+                attributes=_attributes(record),
+                exception=record.exc_info[1] if record.exc_info else None,
+            )
+        except Exception:
+            self.handleError(record)
+
+
+def install_log_bridge(provider: LoggerProvider, *, level: int = logging.NOTSET) -> LogBridge:
+    """Add a `LogBridge` to the root logger, once for each provider. Loggers keep their own levels."""
+    root = logging.getLogger()
+    for handler in root.handlers:
+        if isinstance(handler, LogBridge) and handler.provider is provider:
+            return handler
+    root.addHandler(bridge := LogBridge(provider, level))
+    return bridge
+
+
+def _severity(level: int) -> SeverityNumber:
+    return next((severity for floor, severity in _SEVERITIES if level >= floor), SeverityNumber.TRACE)
+
+
+def _attributes(record: logging.LogRecord) -> Attributes:
+    extra = {key: attribute_value(value) for key, value in present(vars(record)).items() if key not in _STANDARD_FIELDS}
+    return cross_cutting(current_correlation_id(), current_session_id(), get_invocation_metadata()) | extra
