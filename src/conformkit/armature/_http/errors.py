@@ -11,6 +11,16 @@ class ProviderError(ArmatureError):
         self.status = status
         self.body = body
 
+    @property
+    def error_type(self) -> str | None:
+        """The vendor's own code for the failure, such as `rate_limit_exceeded`, if it gave one."""
+        match self.body:
+            case {"error": {"code": str(code)} | {"type": str(code)} | {"status": str(code)}} | {
+                "error_type": str(code)
+            }:
+                return code
+        return None
+
 
 class ProviderAuthentication(ProviderError):
     """The credentials are missing, invalid or expired."""

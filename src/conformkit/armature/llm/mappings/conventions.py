@@ -1,0 +1,61 @@
+"""What the three wire mappings do alike."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from conformkit.armature._http import (
+    Failure,
+    ProviderError,
+    ProviderUnavailable,
+    ProviderUnsupportedContentBlock,
+    classify,
+)
+from conformkit.armature.llm.config import RuntimeConfig
+from conformkit.armature.llm.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
+
+Json = dict[str, Any]
+
+_CONTENT = r"image|audio|media.?type|mime.?type|file.?uri|content.?(block|part)|vision\b|multi.?modal"
+_REFUSED = r"support|not allowed|not accept|invalid (image|media|mime)|not a multi|(cannot|could not|unable to) (fetch|process)"
+_CONTENT_REFUSED = re.compile(rf"^(?=.*\b({_CONTENT}))(?=.*({_REFUSED}))", re.I | re.S)
+_ABOUT_A_MODEL = re.compile(r"model|deployment", re.I)
+
+
+def present(**fields: object) -> Json:
+    """The fields that have a value. None and an empty list both mean that the call has none (§6, null-skip)."""
+    return {name: value for name, value in fields.items() if value is not None and value != []}
+
+
+def sampling(config: RuntimeConfig, wire_names: Mapping[str, str]) -> Json:
+    """The declared fields that are set, renamed where the wire has another name for them."""
+    return {wire_names.get(name, name): value for name, value in config.declared().items()}
+
+
+def system_text(messages: Sequence[Message]) -> str | None:
+    """The system messages as one text, for a wire that has no system role."""
+    return "\n\n".join(message.content for message in messages if isinstance(message, SystemMessage)) or None
+
+
+def turns(messages: Sequence[Message]) -> Iterator[UserMessage | AssistantMessage | list[ToolMessage]]:
+    """The conversation without its system messages, in which a run of tool results is one turn (§8.2.1.2)."""
+    for role, run in groupby(messages, lambda message: message.role):
+        if role == "tool":
+            yield [message for message in run if isinstance(message, ToolMessage)]
+        else:
+            yield from (message for message in run if isinstance(message, UserMessage | AssistantMessage))
+
+
+def classify_completion(failure: Failure) -> type[ProviderError]:
+    """The category of a failed completion. A 404 that is not about the model means that nothing serves this URL."""
+    if failure.status == 400 and refuses_content(failure):
+        return ProviderUnsupportedContentBlock
+    if failure.status == 404 and not failure.says(_ABOUT_A_MODEL):
+        return ProviderUnavailable
+    return classify(failure)
+
+
+def refuses_content(failure: Failure) -> bool:
+    """Whether the body says that the model does not take a content block. No provider has a code for that."""
+    return failure.says(_CONTENT_REFUSED)

@@ -1,0 +1,107 @@
+"""Assembling a streamed Chat Completion into the response that an atomic call would give (llm-provider §8.1.6)."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from conformkit.armature._http import ProviderUnavailable, read_as
+from conformkit.armature.llm.mappings.conventions import Json, present
+from conformkit.armature.llm.mappings.openai import read_response
+from conformkit.armature.llm.response import Response
+
+
+class Delta(NamedTuple):
+    """A piece of the answer, or of the reasoning before it."""
+
+    kind: Literal["content", "reasoning"]
+    text: str
+
+
+class _FunctionPiece(Struct):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _CallPiece(Struct):
+    index: int | None = None
+    id: str | None = None
+    function: _FunctionPiece | None = None
+
+
+class _Pieces(Struct):
+    content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    tool_calls: list[_CallPiece] | None = None
+
+
+class _Choice(Struct):
+    index: int = 0
+    delta: _Pieces | None = None
+    finish_reason: str | None = None
+
+
+class _Chunk(Struct):
+    choices: list[_Choice] | None = None
+
+
+@dataclass(slots=True)
+class _OpenCall:
+    id: str | None = None
+    name: str | None = None
+    arguments: list[str] = field(default_factory=list)
+
+    def closed(self) -> Json:
+        function = {"name": self.name, "arguments": "".join(self.arguments)}
+        return {"id": self.id, "type": "function", "function": function}
+
+
+class StreamAssembly:
+    """The chunks of one stream so far."""
+
+    def __init__(self) -> None:
+        self._envelope: Json = {}
+        self._deltas: list[Delta] = []
+        self._calls: dict[int | str | None, _OpenCall] = {}
+        self._finish_reason: str | None = None
+
+    def add(self, chunk: Any) -> list[Delta]:
+        """Take in a chunk, and give the deltas that observers should see. Pieces of tool calls are not among them."""
+        seen = len(self._deltas)
+        for choice in read_as(_Chunk, chunk).choices or ():
+            if choice.index == 0:
+                self._add_pieces(choice.delta or _Pieces())
+                self._finish_reason = choice.finish_reason or self._finish_reason
+        self._envelope |= {key: value for key, value in chunk.items() if value not in (None, "")}
+        return self._deltas[seen:]
+
+    def response(self) -> Response:
+        """The whole response. Its `raw` has the atomic shape, and the last chunk's usage verbatim (§6)."""
+        if self._finish_reason is None:
+            raise ProviderUnavailable("The stream ended before the model had finished")
+        reasoning = self._text("reasoning")
+        message = {"role": "assistant", "content": self._text("content") or None} | present(
+            reasoning_content=reasoning or None, tool_calls=[call.closed() for call in self._calls.values()]
+        )
+        choice = {"index": 0, "message": message, "finish_reason": self._finish_reason}
+        return read_response(self._envelope | {"object": "chat.completion", "choices": [choice]}, reasoning)
+
+    def _add_pieces(self, pieces: _Pieces) -> None:
+        if reasoning := pieces.reasoning_content or pieces.reasoning:
+            self._deltas.append(Delta("reasoning", reasoning))
+        if pieces.content:
+            self._deltas.append(Delta("content", pieces.content))
+        for piece in pieces.tool_calls or ():
+            call = self._calls.setdefault(self._call_key(piece), _OpenCall())
+            function = piece.function or _FunctionPiece()
+            call.id = call.id or piece.id
+            call.name = call.name or function.name
+            call.arguments.append(function.arguments or "")
+
+    def _call_key(self, piece: _CallPiece) -> int | str | None:
+        """Where a server sends no index, an id opens a call and a piece without one continues the last."""
+        return piece.index if piece.index is not None else piece.id or next(reversed(self._calls), None)
+
+    def _text(self, kind: str) -> str:
+        return "".join(delta.text for delta in self._deltas if delta.kind == kind)

@@ -1,0 +1,52 @@
+"""The arguments of `complete()`, read into one typed value."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import InstanceOf, ValidationError
+
+from conformkit.armature._http import ProviderInvalidRequest
+from conformkit.armature.llm.config import RuntimeConfig
+from conformkit.armature.llm.messages import Message, Record, Tool, ToolChoice
+from conformkit.armature.llm.structured import OutputSchema, describe
+
+Plain = Mapping[str, Any]
+"""A record written as a dict of its fields."""
+
+
+class Request(Record):
+    """What one attempt asks of a model. A wire mapping turns this into a request body."""
+
+    model: str
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    config: RuntimeConfig
+    output: InstanceOf[OutputSchema] | None
+    tool_choice: ToolChoice | None
+    stream: bool
+
+
+def read_request(
+    model: str,
+    messages: Sequence[Message | Plain],
+    tools: Sequence[Tool | Plain] | None,
+    config: RuntimeConfig | Plain | None,
+    response_schema: object,
+    tool_choice: ToolChoice | Plain | None,
+    stream: bool,
+) -> Request:
+    """The typed request. An argument of the wrong shape is `provider_invalid_request`, like any other mistake."""
+    fields = {
+        "model": model,
+        "messages": messages,
+        "tools": tools or (),
+        "config": config or {},
+        "output": None if response_schema is None else OutputSchema.of(response_schema),
+        "tool_choice": tool_choice,
+        "stream": stream,
+    }
+    try:
+        return Request.model_validate(fields)
+    except ValidationError as error:
+        # Not chained: Pydantic's own text quotes the input, and inline images must reach no trace.
+        raise ProviderInvalidRequest(f"The request is malformed: {describe(error)}") from None

@@ -1,0 +1,35 @@
+"""What a completion returns (llm-provider §6)."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from conformkit.armature.llm.messages import AssistantMessage, Record
+
+FinishReason = Literal["stop", "length", "tool_calls", "content_filter", "error"]
+
+
+class Usage(Record):
+    """Token counts. A counter is None when the provider left it out or sent something that is not a count."""
+
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+    total_tokens: NonNegativeInt | None = None
+    cached_tokens: NonNegativeInt | None = None
+    cache_creation_tokens: NonNegativeInt | None = None
+
+
+class Response(Record):
+    """One completion.
+
+    `raw` is the provider's reply, verbatim. `parsed` is the structured answer when the call had a `response_schema`:
+    a dict for a JSON Schema, an instance for a Pydantic model.
+    """
+
+    message: AssistantMessage
+    finish_reason: FinishReason
+    usage: Usage
+    raw: dict[str, Any] = Field(repr=False)
+    parsed: Any = None
+    response_id: str | None = None
+    response_model: str | None = None
