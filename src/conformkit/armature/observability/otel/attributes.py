@@ -71,7 +71,7 @@ def _invocation(opened: ScopeOpenedEvent) -> Attributes:
 def _node(opened: ScopeOpenedEvent) -> Attributes:
     return {
         "openarmature.node.name": opened.scope.name,
-        "openarmature.node.namespace": opened.scope.namespace,
+        "openarmature.node.namespace": opened.namespace,
         "openarmature.node.step": opened.step,
         "openarmature.node.attempt_index": opened.attempt_index,
         "openarmature.node.fan_out_index": opened.fan_out_index,
