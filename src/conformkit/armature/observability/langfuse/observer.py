@@ -1,0 +1,174 @@
+"""The observer that renders the tree of scopes as Langfuse traces and observations (observability §8)."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
+from conformkit.armature.observability.langfuse.calls import call_observation, capped
+from conformkit.armature.observability.langfuse.client import (
+    LangfuseClient,
+    LangfuseCredentials,
+    LangfuseHandle,
+    LangfuseObservation,
+    LangfuseTrace,
+)
+from conformkit.armature.observability.langfuse.scopes import promoted_user_id, span_of, trace_of
+from conformkit.armature.observability.payload import DEFAULT_MAX_BYTES, PayloadCap
+from conformkit.armature.observability.tree import TreeObserver, Unit, error_category, started_ns
+
+if TYPE_CHECKING:
+    from opentelemetry.sdk.trace import TracerProvider
+
+StateHook = Callable[[Any], object]
+ClientFactory = Callable[[LangfuseCredentials, "TracerProvider"], LangfuseClient]
+
+_logger = logging.getLogger("conformkit.armature.observability")
+
+
+@dataclass(slots=True)
+class _Open:
+    """An open trace or observation, and its latest version."""
+
+    handle: LangfuseHandle[Any]
+    entity: LangfuseTrace | LangfuseObservation
+    detached_trace_ids: list[str] = field(default_factory=list)
+
+    def revise(self, **changes: Any) -> None:
+        self.entity = replace(self.entity, **changes)
+        self.handle.update(self.entity)
+
+    def add_metadata(self, entries: Mapping[str, object]) -> None:
+        self.revise(metadata={**self.entity.metadata, **entries})
+
+
+class LangfuseObserver(TreeObserver[_Open]):
+    """Writes each invocation to `client` as a trace. One observer may serve many graphs and concurrent invocations.
+
+    By default no state and no provider payload leaves the process. `trace_input_from_state` and
+    `trace_output_from_state` choose what a trace shows of the first and the last state (§8.4.1).
+    """
+
+    def __init__(
+        self,
+        client: LangfuseClient,
+        *,
+        detached_subgraphs: Collection[str] = (),
+        detached_fan_outs: Collection[str] = (),
+        disable_llm_spans: bool = False,
+        disable_provider_payload: bool = True,
+        disable_state_payload: bool = True,
+        payload_byte_cap: int = DEFAULT_MAX_BYTES,
+        trace_input_from_state: StateHook | None = None,
+        trace_output_from_state: StateHook | None = None,
+    ) -> None:
+        if not hasattr(client, "start_trace"):
+            raise TypeError(
+                f"client must be a LangfuseClient, got {type(client).__name__}. "
+                "Wrap a client of the Langfuse SDK in LangfuseSDKAdapter."
+            )
+        super().__init__(detached_subgraphs=detached_subgraphs, detached_fan_outs=detached_fan_outs)
+        self.client = client
+        self._disable_llm_spans = disable_llm_spans
+        self._disable_provider_payload = disable_provider_payload
+        self._disable_state_payload = disable_state_payload
+        self._cap = PayloadCap(payload_byte_cap)
+        self._input_hook = trace_input_from_state
+        self._output_hook = trace_output_from_state
+
+    @classmethod
+    def from_credentials(
+        cls, *, public_key: str, secret_key: str, host: str, client_factory: ClientFactory | None = None, **options: Any
+    ) -> LangfuseObserver:
+        """Build the client too, on a tracer provider of its own, so that observations reach only Langfuse (§6).
+
+        `options` are the constructor's. `client_factory` stands in for the Langfuse SDK.
+        """
+        credentials = LangfuseCredentials(public_key=public_key, secret_key=secret_key, host=host)
+        return cls((client_factory or _connect)(credentials, isolated_provider()), **options)
+
+    def force_flush(self) -> None:
+        """Send what has ended. Await the graph's `drain` first."""
+        self.client.flush()
+
+    def shutdown(self) -> None:
+        """End whatever is still open, and send it. The client may be shared, so it stays usable."""
+        self.abandon()
+        self.client.flush()
+
+    def start(self, unit: Unit, parent: _Open | None) -> _Open:
+        if parent is not None:
+            span = span_of(unit)
+            return _Open(parent.handle.start_observation(span, unit.opened.time_ns), span)
+        trace = trace_of(unit)
+        if unit.role == "invocation":
+            trace = replace(trace, input=self._trace_input(unit.opened))
+        return _Open(self.client.start_trace(trace, unit.opened.time_ns), trace)
+
+    def link(self, handle: _Open, detached_root: _Open) -> None:
+        assert isinstance(detached_root.entity, LangfuseTrace)
+        handle.detached_trace_ids.append(detached_root.entity.id)
+
+    def annotate(self, handle: _Open, entries: Mapping[str, AttributeValue]) -> None:
+        handle.add_metadata(entries)
+        if isinstance(handle.entity, LangfuseTrace):
+            handle.revise(user_id=promoted_user_id(handle.entity.metadata))
+
+    def end(self, handle: _Open, unit: Unit, closed: ScopeClosedEvent) -> None:
+        if unit.role == "invocation":
+            handle.revise(output=self._trace_output(closed))
+        if unit.detaches:
+            handle.add_metadata({"detached_child_trace_ids": handle.detached_trace_ids})
+        if isinstance(handle.entity, LangfuseObservation) and closed.outcome == "errored":
+            handle.revise(level="ERROR", status_message=error_category(closed))
+        handle.handle.end(closed.time_ns)
+
+    def record(self, parent: _Open, event: Event) -> None:
+        call = call_observation(event, self._provider_payload)
+        if call is not None and not (self._disable_llm_spans and call.type == "generation"):
+            parent.handle.start_observation(call, started_ns(event)).end(event.time_ns)
+
+    def _provider_payload(self, payload: object) -> object:
+        return None if self._disable_provider_payload else capped(self._cap, payload)
+
+    def _trace_input(self, opened: ScopeOpenedEvent) -> object:
+        stub = {"entry_node": opened.entry_node, "correlation_id": opened.correlation_id}
+        return self._state_payload(opened.state, self._input_hook, stub)
+
+    def _trace_output(self, closed: ScopeClosedEvent) -> object:
+        if closed.outcome == "suspended":
+            return None  # §8.4.1 has no status for this; the resume continues the trace and gives it its output
+        stub = {"final_node": closed.final_node, "status": "completed" if closed.outcome == "completed" else "failed"}
+        return self._state_payload(closed.state, self._output_hook, stub)
+
+    def _state_payload(self, state: object, hook: StateHook | None, stub: object) -> object:
+        """Pull the levers of §8.4.1 in order: the caller's hook, the state itself, the stub."""
+        if state is None:
+            return stub
+        if hook is not None and (chosen := _ask(hook, state)) is not None:
+            return capped(self._cap, chosen)
+        return stub if self._disable_state_payload else capped(self._cap, state)
+
+
+def isolated_provider() -> TracerProvider:
+    """A provider that is neither the global one nor an OTel observer's. §6 requires that when payloads are on."""
+    from opentelemetry.sdk.trace import TracerProvider
+
+    return TracerProvider()
+
+
+def _connect(credentials: LangfuseCredentials, provider: TracerProvider) -> LangfuseClient:
+    from conformkit.armature.observability.langfuse.sdk import LangfuseSDKAdapter
+
+    return LangfuseSDKAdapter.connect(credentials, provider)
+
+
+def _ask(hook: StateHook, state: object) -> object:
+    try:
+        return hook(state)
+    except Exception:  # one bad hook must not cost the whole trace
+        _logger.exception("a Langfuse state hook raised, so its result is left out of the trace")
+        return None
