@@ -37,6 +37,12 @@ def _check_timeout(_: click.Context, __: click.Parameter, seconds: float) -> flo
     return seconds
 
 
+def complete_driver(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from conformkit.drivers.opening import DRIVER_FORMS
+
+    return [name for form in DRIVER_FORMS if (name := "".join(form.partition(":")[:2])).startswith(typed)]
+
+
 paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
 keyword_option = click.option(
     "-k",

@@ -27,7 +27,7 @@ def _exec(request: _Request) -> Driver:
         command = shlex.split(request.argument, posix=os.name == "posix")
     except ValueError as error:
         raise CannotRun(f"--driver exec:{request.argument}: {error}") from None
-    return StdioDriver(command, request.timeout)
+    return StdioDriver(command, request.timeout, request.specs)
 
 
 def _evaluator(opener: str) -> Callable[[_Request], Driver]:

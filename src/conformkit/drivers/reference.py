@@ -39,8 +39,8 @@ def _wanted(spec: str, name: str, specs: Collection[str] | None) -> bool:
 def open_official() -> InProcessDriver:
     if find_spec("openarmature") is None:
         raise CannotRun(
-            "the `openarmature` package is not installed. On Python 3.12 or later "
-            f"(this is {sys.version_info.major}.{sys.version_info.minor}), run: pip install 'conformkit[openarmature]'\n"
+            "the `openarmature` package is not installed. Run: pip install 'conformkit[openarmature]'\n"
+            f"It needs Python 3.12 or later, and this is {sys.version_info.major}.{sys.version_info.minor}.\n"
             "To use another environment: --driver 'exec:OTHER/bin/conformkit driver serve openarmature'"
         )
     official = import_module("conformkit.drivers.openarmature.official")

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from conformkit.runner.cases import LoadOptions, Suite
 from conformkit.runner.collection import AnyCase, collect
 
-__all__ = ["BUILTIN", "SPECS", "load_cases", "open_suites"]
+if TYPE_CHECKING:
+    from conformkit.compare import Comparer
+
+__all__ = ["BUILTIN", "SPECS", "load_cases", "open_comparer", "open_suites"]
 
 BUILTIN = Path(__file__).parent.with_name("builtin")
 
@@ -21,6 +24,10 @@ SPECS = {
 def open_suites() -> dict[str, Suite]:
     landed = {s: p for s, p in SPECS.items() if (Path(__file__).parent / p.rpartition(".")[2] / "suite.py").exists()}
     return {spec: cast(Suite, import_module(f"{package}.suite")) for spec, package in landed.items()}
+
+
+def open_comparer(spec: str) -> "Comparer":
+    return cast("Comparer", import_module(f"{SPECS[spec]}.comparison"))
 
 
 def load_cases(paths: Sequence[Path] = (), options: LoadOptions | None = None) -> list[AnyCase]:

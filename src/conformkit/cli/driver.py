@@ -1,0 +1,68 @@
+"""`conformkit driver check` and `conformkit driver serve`."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from conformkit.cli.console import say
+from conformkit.cli.options import complete_driver, plugin_option, timeout_option
+from conformkit.drivers import open_driver
+from conformkit.drivers.checkup import Step, check_driver
+from conformkit.drivers.reference import open_reference
+from conformkit.drivers.stdio.protocol import ProtocolError
+from conformkit.drivers.stdio.server import serve
+from conformkit.reports.text import printable, printable_lines
+from conformkit.runner.cases import Case
+from conformkit.runner.errors import CannotRun
+from conformkit.suites import load_cases
+
+
+@click.group("driver")
+def command() -> None:
+    """Smoke-test a driver, or serve a built-in one over stdio."""
+
+
+@command.command("check")
+@click.argument("name", metavar="DRIVER", required=False, shell_complete=complete_driver)
+@click.option("--driver", "option", metavar="DRIVER", shell_complete=complete_driver, help="The same as the argument.")
+@timeout_option
+def check(name: str | None, option: str | None, timeout: float) -> None:
+    """Try a driver step by step, and say what is wrong with it.
+
+    \b
+    Example:
+      conformkit driver check 'exec:node driver.mjs'
+    """
+    if not (name := name or option):
+        raise click.UsageError("Name a driver, such as 'exec:./my-driver'.")
+    cases = [case for case in load_cases() if isinstance(case, Case)]
+    with open_driver(name, timeout=timeout) as driver:
+        for step in check_driver(driver, open_reference().info, cases, timeout):
+            say(_draw(step))
+            if not step.ok:
+                raise SystemExit(1)
+    say(["The driver works. Give it to `conformkit run --driver` for a verdict."])
+
+
+@command.command("serve")
+@click.argument("name", metavar="[DRIVER]", required=False, shell_complete=complete_driver)
+@click.option("--driver", "option", default="reference", metavar="DRIVER", help="The same as the argument.")
+@plugin_option
+def serve_driver(name: str | None, option: str, plugins: Sequence[str]) -> None:
+    """Offer a built-in driver, by default `reference`, on standard input and output.
+
+    \b
+    Example:
+      conformkit run --driver 'exec:py312/bin/conformkit driver serve openarmature'
+    """
+    try:
+        serve(lambda specs: open_driver(name or option, specs=specs))
+    except ProtocolError as error:
+        raise CannotRun(f"standard input: {error}") from None
+
+
+def _draw(step: Step) -> Iterator[str]:
+    mark = click.style("ok  ", fg="green") if step.ok else click.style("FAIL", fg="red", bold=True)
+    yield f"{mark} {printable(step.title)}"
+    if step.detail:
+        yield from (f"       {line}" for line in printable_lines(step.detail))

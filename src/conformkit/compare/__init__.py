@@ -1,0 +1,16 @@
+"""Differential testing: give two drivers the same inputs, group their disagreements, and shrink each."""
+
+from conformkit.compare.comparer import Comparer, ShrinkPass
+from conformkit.compare.difference import Difference, first_difference
+from conformkit.compare.shrinking import hoist_children, remove_items, remove_members, simplify_scalars
+
+__all__ = [
+    "Comparer",
+    "Difference",
+    "ShrinkPass",
+    "first_difference",
+    "hoist_children",
+    "remove_items",
+    "remove_members",
+    "simplify_scalars",
+]

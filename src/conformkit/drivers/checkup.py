@@ -1,0 +1,73 @@
+"""The steps of `conformkit driver check`, which tell a new driver's author what is wrong."""
+
+from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
+
+from msgspec import Struct
+
+from conformkit.drivers.stdio.client import StdioDriver
+from conformkit.runner.cases import Case
+from conformkit.runner.driver import Driver, DriverInfo
+from conformkit.runner.playing import run_case
+from conformkit.runner.results import Verdict
+
+
+class Step(Struct, frozen=True):
+    ok: bool
+    title: str
+    detail: str = ""
+
+
+def check_driver(driver: Driver, reference: DriverInfo, cases: Sequence[Case], timeout: float) -> Iterator[Step]:
+    """`reference` declares every name that exists. Whether the answers are right is for `run` to say."""
+    info = driver.info
+    yield Step(True, "starts and shakes hands", f"{info.name} {info.version}")
+    yield _declares("specs", info.specs, reference.specs)
+    yield _declares("capabilities", info.capabilities, reference.capabilities)
+    for sample in _samples(info, cases):
+        yield _answers(driver, sample, timeout)
+    if isinstance(driver, StdioDriver):
+        yield _exits(driver)
+
+
+def _declares(what: str, declared: Collection[str], known: Collection[str]) -> Step:
+    title = f"declares known {what}"
+    unknown = [_unknown(name, known) for name in sorted(declared) if name not in known]
+    if unknown or not declared:
+        return Step(False, title, "\n".join([*unknown, f"Declare some of: {', '.join(sorted(known))}."]))
+    return Step(True, title, ", ".join(sorted(declared)))
+
+
+def _unknown(name: str, known: Collection[str]) -> str:
+    suggestions = "".join(f" Did you mean `{near}`?" for near in get_close_matches(name, known, 1))
+    return f"`{name}` is not known.{suggestions}"
+
+
+def _samples(info: DriverInfo, cases: Sequence[Case]) -> list[Case]:
+    """For each capability the two plainest cases: a second shows that the driver carries on after an answer."""
+    playable = [case for case in cases if case.spec in info.specs and case.needs <= info.capabilities]
+    playable.sort(key=lambda case: len(case.needs))
+    chosen = {
+        case.id: case
+        for capability in sorted(info.capabilities)
+        for case in [case for case in playable if capability in case.needs][:2]
+    }
+    return list(chosen.values())
+
+
+def _answers(driver: Driver, case: Case, timeout: float) -> Step:
+    result = run_case(case, driver, timeout)
+    title = f"answers {case.id}"
+    if result.error:
+        return Step(False, title, f"{result.error.category}: {result.error.message}")
+    if result.verdict is Verdict.PASSED:
+        return Step(True, title)
+    return Step(True, title, f"well formed, with the verdict `{result.verdict}`; `conformkit run` says why")
+
+
+def _exits(driver: StdioDriver) -> Step:
+    title = "exits when its input ends"
+    status = driver.finish()
+    if status == 0:
+        return Step(True, title)
+    return Step(False, title, "it had to be killed" if status is None else f"its exit status was {status}, not 0")
