@@ -5,13 +5,15 @@ from typing import Any
 
 from pydantic import InstanceOf, ValidationError
 
-from conformkit.armature._http import ProviderInvalidRequest
+from conformkit.armature._http import ProviderInvalidRequest, canonical_json
 from conformkit.armature.llm.config import RuntimeConfig
-from conformkit.armature.llm.messages import Message, Record, Tool, ToolChoice
+from conformkit.armature.llm.messages import Message, Record, SystemMessage, Tool, ToolChoice
 from conformkit.armature.llm.structured import OutputSchema, describe
 
 Plain = Mapping[str, Any]
 """A record written as a dict of its fields."""
+
+_DIRECTIVE = "Reply with one JSON object and nothing else. It must be valid against this JSON Schema:\n"
 
 
 class Request(Record):
@@ -50,3 +52,16 @@ def read_request(
     except ValidationError as error:
         # Not chained: Pydantic's own text quotes the input, and inline images must reach no trace.
         raise ProviderInvalidRequest(f"The request is malformed: {describe(error)}") from None
+
+
+def with_directive(request: Request) -> Request:
+    """A copy that asks for its schema in words, for a model that cannot be constrained (llm-provider §8.1.5.1)."""
+    if request.output is None:
+        return request
+    directive = _DIRECTIVE + canonical_json(request.output.json)
+    match request.messages:
+        case [SystemMessage(content=instructions), *rest]:
+            messages = (SystemMessage(content=f"{instructions}\n\n{directive}"), *rest)
+        case _:
+            messages = (SystemMessage(content=directive), *request.messages)
+    return request.model_copy(update={"messages": messages, "output": None})

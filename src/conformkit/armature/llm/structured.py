@@ -1,21 +1,18 @@
 """Structured output: the schema that a call asks for, and holding the answer to it (llm-provider §5, §7)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from conformkit.armature._http import ProviderError, ProviderInvalidRequest, canonical_json
-from conformkit.armature.llm.messages import Message, SystemMessage
+from conformkit.armature._http import ProviderError, ProviderInvalidRequest
 from conformkit.armature.llm.response import FinishReason, Response, Usage
 from conformkit.armature.llm.schemas import parse_strictly, require_object_schema, violations
 
-_DIRECTIVE = "Reply with one JSON object and nothing else. It must be valid against this JSON Schema:\n"
-
 
 class StructuredOutputInvalid(ProviderError):
-    """The model answered, but not with JSON that fits `response_schema`. A `finish_reason` of length means cut short."""
+    """The answer is not JSON that fits `response_schema`. `finish_reason` tells whether it was cut short."""
 
     category = "structured_output_invalid"
 
@@ -89,15 +86,6 @@ def with_parsed(response: Response, schema: OutputSchema | None) -> Response:
             response_id=response.response_id,
             response_model=response.response_model,
         ) from error
-
-
-def with_directive(messages: Sequence[Message], schema: OutputSchema) -> tuple[Message, ...]:
-    """A copy of `messages` that asks for the schema in words, for a model that cannot be constrained (§8.1.5.1)."""
-    directive = _DIRECTIVE + canonical_json(schema.json)
-    first, *rest = messages
-    if isinstance(first, SystemMessage):
-        return (SystemMessage(content=f"{first.content}\n\n{directive}"), *rest)
-    return (SystemMessage(content=directive), *messages)
 
 
 def describe(error: ValidationError) -> str:

@@ -114,10 +114,12 @@ def require_capabilities(request: Request, capabilities: Capabilities) -> None:
 
 
 def validate_response(response: Response, tools: Sequence[Tool]) -> None:
-    """Tool calls are ones that the caller can run, except in a degraded response, which is returned as it is."""
+    """A finished reply says something, and its tool calls can be run. A degraded one is returned as it is."""
     if response.finish_reason == "error":
         return
     calls = response.message.tool_calls or []
+    if response.finish_reason == "stop" and not (calls or response.message.content):
+        raise ProviderInvalidResponse("The reply has neither content nor tool calls", body=response.raw)
     if response.finish_reason == "tool_calls" and not calls:
         raise ProviderInvalidResponse("The reply finished for tool calls, and holds none", body=response.raw)
     if repeated := _repeated(call.id for call in calls):
@@ -149,14 +151,15 @@ def _block_problem(block: ContentBlock) -> str | None:
 
 
 def _call_problem(call: ToolCall, tools: Sequence[Tool]) -> str | None:
-    tool = next((tool for tool in tools if tool.name == call.name), None)
-    if tool is None:
-        return f"names none of the call's tools, which are {[tool.name for tool in tools]}"
-    if not call.id:
-        return "has no id"
+    """A call that declares no tools has no names to check against: a gateway may have added tools of its own."""
+    schemas = {tool.name: tool.parameters for tool in tools}
+    if not (call.id and call.name):
+        return "lacks its id or its name"
+    if tools and call.name not in schemas:
+        return f"names none of the call's tools, which are {list(schemas)}"
     if call.arguments is None:
         return "has arguments that are not a JSON object"
-    problems = violations(tool.parameters, call.arguments)
+    problems = violations(schemas[call.name], call.arguments) if tools else None
     return f"has arguments that do not fit its schema: {'; '.join(problems)}" if problems else None
 
 

@@ -18,7 +18,7 @@ from conformkit.armature.llm.messages import AssistantMessage, Message, SystemMe
 Json = dict[str, Any]
 
 _CONTENT = r"image|audio|media.?type|mime.?type|file.?uri|content.?(block|part)|vision\b|multi.?modal"
-_REFUSED = r"support|not allowed|not accept|invalid (image|media|mime)|not a multi|(cannot|could not|unable to) (fetch|process)"
+_REFUSED = r"support|not allowed|not accept|invalid (image|media|mime)|not a multi|(not|unable to) (fetch|process)"
 _CONTENT_REFUSED = re.compile(rf"^(?=.*\b({_CONTENT}))(?=.*({_REFUSED}))", re.I | re.S)
 _ABOUT_A_MODEL = re.compile(r"model|deployment", re.I)
 

@@ -112,7 +112,7 @@ def _contents(messages: Sequence[Message]) -> Iterator[Json]:
 
 
 def _part(block: ContentBlock) -> Json | None:
-    """A block's part. Gemini neither signs nor redacts a thought, so such a one is another's and is stripped (§3.1.7)."""
+    """A block's part. A signed or redacted thought is another provider's, and is stripped (§3.1.7)."""
     match block:
         case TextBlock():
             return present(text=block.text, thoughtSignature=block.signature or None)

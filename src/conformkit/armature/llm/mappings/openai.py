@@ -43,6 +43,7 @@ _FINISH_REASONS: Mapping[str | None, FinishReason] = {
     "function_call": "tool_calls",
     "content_filter": "content_filter",
 }
+_ALWAYS_MANAGED = {"stream": False, "tools": None, "tool_choice": None}
 _OUTSIDE_STRICT_MODE = {"allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "patternProperties"}
 _NOT_SERVING = {"not_loaded", "not-loaded", "unloaded", "loading"}
 
@@ -62,7 +63,7 @@ def request_body(request: Request) -> Json:
     extras = request.config.extras
     if "stop" in managed and isinstance(extras.get("stop"), str):
         extras = extras | {"stop": [extras["stop"]]}
-    return with_extras(managed, extras, additive={"stop"}, implied={"stream": False})
+    return with_extras(managed, extras, additive={"stop"}, implied=_ALWAYS_MANAGED)
 
 
 def _message(message: Message) -> Json:

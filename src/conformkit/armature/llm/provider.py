@@ -1,0 +1,123 @@
+"""The provider interface (llm-provider §5), and the course of a call that all the HTTP providers share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol, Self
+
+from pydantic import BaseModel
+
+from conformkit.armature._calls import Stopwatch
+from conformkit.armature._http import Endpoint, ProviderError
+from conformkit.armature.context import observed_call_site
+from conformkit.armature.llm.config import RuntimeConfig
+from conformkit.armature.llm.events import RetryReason
+from conformkit.armature.llm.mappings.openai_stream import Delta
+from conformkit.armature.llm.messages import Message, Tool, ToolChoice
+from conformkit.armature.llm.reporting import CallReport
+from conformkit.armature.llm.request import Plain, Request, read_request, with_directive
+from conformkit.armature.llm.response import Response
+from conformkit.armature.llm.retry import with_retries
+from conformkit.armature.llm.structured import with_parsed
+from conformkit.armature.llm.validation import Capabilities, validate_request, validate_response
+from conformkit.armature.pipeline import RetryConfig
+
+
+class Provider(Protocol):
+    """One model, which keeps no history, runs no tools, and takes calls concurrently."""
+
+    async def ready(self) -> None:
+        """Return if the model is reachable and serving, and raise the reason if it is not."""
+
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        response_schema: Plain | type[BaseModel] | None = None,
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        *,
+        stream: bool = False,
+    ) -> Response:
+        """The model's next message. With `stream`, observers also get each piece of it as it arrives."""
+
+
+class HttpProvider(ABC):
+    """A provider that reaches its model through a wire mapping. Close it, or use it with `async with`."""
+
+    def __init__(
+        self, endpoint: Endpoint, model: str, capabilities: Capabilities, system: str, populate_caller_metadata: bool
+    ) -> None:
+        self.model = model
+        self.capabilities = capabilities
+        self._endpoint = endpoint
+        self._system = system
+        self._populate_caller_metadata = populate_caller_metadata
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(model={self.model!r}, base_url={self._endpoint.url!r})"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """Close the pooled connections."""
+        await self._endpoint.aclose()
+
+    @abstractmethod
+    async def ready(self) -> None:
+        """Return if the model is reachable and serving, and raise the reason if it is not."""
+
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        response_schema: Plain | type[BaseModel] | None = None,
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        *,
+        stream: bool = False,
+    ) -> Response:
+        """The model's next message. With `stream`, observers also get each piece of it as it arrives.
+
+        Any record may be given as a dict of its fields. A call that fails raises a `ProviderError`.
+        """
+        report = CallReport(observed_call_site(), self._system, self.model, self._populate_caller_metadata)
+        request = None
+        try:
+            request = read_request(self.model, messages, tools, config, response_schema, tool_choice, stream)
+            attempt = partial(self._attempt, report)
+            response = await (with_retries(attempt, request, retry) if retry else attempt(request, None))
+        except ProviderError as error:
+            if request is None:
+                report.attempt(None, error, None, 0.0)
+            report.end(request, error)
+            raise
+        report.end(request, response)
+        return response
+
+    async def _attempt(self, report: CallReport, request: Request, reason: RetryReason | None) -> Response:
+        stopwatch = Stopwatch()
+        try:
+            validate_request(request, self.capabilities)
+            send = self._send if self.capabilities.structured_output else self._send_unconstrained
+            response = with_parsed(await send(request, report.token), request.output)
+            validate_response(response, request.tools)
+        except ProviderError as error:
+            report.attempt(request, error, reason, stopwatch.elapsed_ms())
+            raise
+        report.attempt(request, response, reason, stopwatch.elapsed_ms())
+        return response
+
+    @abstractmethod
+    async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
+        """One exchange with the server."""
+
+    async def _send_unconstrained(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
+        """One exchange with a model that has no native structured output."""
+        return await self._send(with_directive(request), on_delta)
