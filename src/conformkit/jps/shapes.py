@@ -74,13 +74,14 @@ def _repeats(items: list[Value]) -> Iterable[Fault]:
             yield fault("UNIQUE-ITEMS", f"this item repeats item {original}").under(index)
 
 
-def names(name: Shape) -> Shape:
-    """An object with any values, whose member names have a shape."""
+def mapping(name: Shape, member: Shape) -> Shape:
+    """An object whose member names the author chooses."""
 
     def check(value: Value) -> Sequence[Fault]:
         if type(value) is not dict:
             return _mismatch("TYPE", "an object", value)
-        return list(islice((one.under(key) for key in value for one in name(key)), MOST_FAULTS))
+        faults = (one.under(key) for key, each in value.items() for one in name(key) or member(each))
+        return list(islice(faults, MOST_FAULTS))
 
     return check
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from conformkit.jps import formats
 from conformkit.jps.diagnostics import Fault
 from conformkit.jps.pointers import is_pointer
-from conformkit.jps.shapes import Shape, anything, array, boolean, fault, names, one_of, record, string, tagged, text
+from conformkit.jps.shapes import Shape, anything, array, boolean, fault, mapping, one_of, record, string, tagged, text
 from conformkit.jps.values import Value
 
 SPEC_VERSION = "0.2.0-draft"
 
-_LOCAL_ID = string(
+LOCAL_ID = string(
     "LOCAL-ID", 'a lower-case id such as "manual-review"', re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*").fullmatch
 )
 _VERSION = string(
     "PACK-VERSION", 'a version such as "1.0.0"', re.compile(r"(?:(?:0|[1-9][0-9]*)\.){2}(?:0|[1-9][0-9]*)").fullmatch
 )
-_EXTENSION_NAME = string(
+EXTENSION_NAME = string(
     "EXTENSION-NAME",
     'a reverse-domain name such as "com.example.policy", outside "org.judgmentpack."',
     re.compile(r"(?!org\.judgmentpack\.)[a-z][a-z0-9]*(?:\.[a-z][a-z0-9-]*)+").fullmatch,
@@ -27,8 +27,8 @@ _DATE = string("FORMAT-DATE", 'a date such as "2026-01-31"', formats.is_date)
 _DATE_TIME = string("FORMAT-DATE-TIME", 'a date and time such as "2026-01-31T09:30:00Z"', formats.is_date_time)
 _DECIMAL = string("DECIMAL-OPERAND", 'a decimal in a string, such as "1000.50"', formats.is_decimal)
 _FACT_PATH = string("FACT-PATH", 'a JSON Pointer such as "/invoice/total"', is_pointer)
-_EXTENSIONS = names(_EXTENSION_NAME)
-_REFERENCES = array(_LOCAL_ID)
+_EXTENSIONS = mapping(EXTENSION_NAME, anything)
+_REFERENCES = array(LOCAL_ID)
 _ON_UNKNOWN = one_of("ignore", "escalate")
 
 
@@ -58,17 +58,17 @@ _CONDITION = tagged(
         "any": _JUNCTION,
         "not": record({"op": anything, "condition": _condition}),
         "fact": tagged("operator", _FACT),
-        "evidence-present": record({"op": anything, "evidenceRequirement": _LOCAL_ID}),
+        "evidence-present": record({"op": anything, "evidenceRequirement": LOCAL_ID}),
     },
 )
 
 _EVIDENCE_REQUIREMENT = record(
-    {"id": _LOCAL_ID, "description": text, "required": boolean},
+    {"id": LOCAL_ID, "description": text, "required": boolean},
     {"kind": one_of("document", "fact", "measurement", "attestation"), "extensions": _EXTENSIONS},
 )
 _SOURCE = record(
     {
-        "id": _LOCAL_ID,
+        "id": LOCAL_ID,
         "title": text,
         "locator": record({"kind": one_of("uri", "repository", "path", "other"), "value": text}),
     },
@@ -80,9 +80,9 @@ _SOURCE = record(
         "extensions": _EXTENSIONS,
     },
 )
-_OUTCOME = record({"id": _LOCAL_ID, "label": text}, {"description": text, "extensions": _EXTENSIONS})
+_OUTCOME = record({"id": LOCAL_ID, "label": text}, {"description": text, "extensions": _EXTENSIONS})
 _RULE = record(
-    {"id": _LOCAL_ID, "description": text, "when": _CONDITION, "outcome": _LOCAL_ID, "onUnknown": _ON_UNKNOWN},
+    {"id": LOCAL_ID, "description": text, "when": _CONDITION, "outcome": LOCAL_ID, "onUnknown": _ON_UNKNOWN},
     {"evidenceRequirementRefs": _REFERENCES, "sourceRefs": _REFERENCES, "rationale": text, "extensions": _EXTENSIONS},
 )
 
@@ -91,13 +91,13 @@ EFFECT_TARGETS = {"suppress-rule": "targetRule", "force-outcome": "outcome", "es
 
 _EXCEPTION_MEMBERS = record(
     {
-        "id": _LOCAL_ID,
+        "id": LOCAL_ID,
         "description": text,
         "when": _CONDITION,
         "effect": one_of(*EFFECT_TARGETS),
         "onUnknown": _ON_UNKNOWN,
     },
-    {"targetRule": _LOCAL_ID, "outcome": _LOCAL_ID, "sourceRefs": _REFERENCES, "extensions": _EXTENSIONS},
+    {"targetRule": LOCAL_ID, "outcome": LOCAL_ID, "sourceRefs": _REFERENCES, "extensions": _EXTENSIONS},
 )
 
 
@@ -130,7 +130,7 @@ _METADATA = record(
         "authors": array(text, least=1),
         "createdAt": _DATE_TIME,
         "license": text,
-        "requiredExtensions": array(_EXTENSION_NAME),
+        "requiredExtensions": array(EXTENSION_NAME),
         "reviews": array(_REVIEW, unique=False),
         "extensions": _EXTENSIONS,
     },
@@ -152,7 +152,7 @@ check = record(
         "evidenceRequirements": array(_EVIDENCE_REQUIREMENT),
         "sources": array(_SOURCE),
         "exceptions": array(_exception),
-        "fallbackOutcome": _LOCAL_ID,
+        "fallbackOutcome": LOCAL_ID,
         "escalation": _ESCALATION,
         "metadata": _METADATA,
         "extensions": _EXTENSIONS,

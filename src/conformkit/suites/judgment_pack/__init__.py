@@ -1,0 +1,1 @@
+"""Judgment Pack's suites: document cases and evaluation rows."""

@@ -1,0 +1,55 @@
+"""Judgment Pack as the runner sees it. Only discovery is imported up front, since every run pays for that."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from conformkit.runner.cases import BrokenCase, Case, LoadOptions
+from conformkit.runner.findings import Finding, Rule
+
+_USUAL_NAMES = ("manifest.json", "cases.json")
+_AN_EXPECTATION = re.compile(rb'"expected(?:Disposition|ErrorClass|Result)"\s*:')
+_WEB_MANIFEST = re.compile(rb'"(?:icons|start_url|manifest_version)"\s*:')
+_SNIFFED_BYTES = 2**20
+
+
+def discover(path: Path) -> Sequence[Path]:
+    if not path.is_dir():
+        return [path] if path.suffix.lower() == ".json" else []
+    return sorted(filter(_is_manifest, _json_files(path)), key=lambda file: (len(file.parts), file))
+
+
+def _json_files(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        yield from (Path(folder, name) for name in names if name.endswith(".json") and ".schema." not in name)
+
+
+def _is_manifest(file: Path) -> bool:
+    """A file with a usual name counts however broken it is, so that its rows cannot drop out of a run unnoticed."""
+    if not file.is_file():
+        return file.name in _USUAL_NAMES
+    with file.open("rb") as stream:
+        head = stream.read(_SNIFFED_BYTES)
+    if file.name in _USUAL_NAMES:
+        return not _WEB_MANIFEST.search(head)
+    return bool(_AN_EXPECTATION.search(head.replace(b"\0", b"")))
+
+
+def load(file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
+    from conformkit.suites.judgment_pack.load import load_file
+
+    return load_file(file)
+
+
+def lint(files: Sequence[Path], options: LoadOptions) -> Iterable[Finding]:
+    from conformkit.suites.judgment_pack.lint import lint_files
+
+    return lint_files(files)
+
+
+def rules() -> Sequence[Rule]:
+    from conformkit.suites.judgment_pack.rules import RULES
+
+    return RULES
