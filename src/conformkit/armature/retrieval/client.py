@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, Protocol, Self, TypedDict
+from typing import Any, ClassVar, Protocol, Self, TypedDict
 
 from conformkit.armature._calls import ProviderCallEvent, Stopwatch, call_fields, failure_fields, request_fields
 from conformkit.armature._http import (
@@ -107,7 +107,7 @@ class Client(ABC):
         call = call_fields(site, self._populate_caller_metadata) | request_fields(config.declared(), config.extras)
         call |= {"provider": self._provider, "model": self._model, **request}
 
-        def report(event_type: type[ProviderCallEvent], /, **outcome: object) -> None:
+        def report(event_type: type[ProviderCallEvent], /, **outcome: Any) -> None:
             site.dispatch(event_type(**call | outcome, latency_ms=stopwatch.elapsed_ms()))
 
         try:
