@@ -57,7 +57,6 @@ __all__ = [
     "LlmRetryAttemptEvent",
     "LlmTokenEvent",
     "Message",
-    "Provider",
     "ProviderAuthentication",
     "ProviderError",
     "ProviderInvalidModel",
