@@ -78,6 +78,9 @@ class TreeObserver(ABC, Generic[H]):
     def record(self, parent: H, event: Event) -> None:
         """Render a provider's or a tool's event beneath `parent`, and ignore an event of any other type."""
 
+    def record_late(self, event: Event) -> None:
+        """Render an event that outlived its invocation, as a deferred tool call can. By default it is dropped."""
+
     def enter_scope(self, event: ScopeOpenedEvent, /) -> AbstractContextManager[object]:
         return nullcontext()
 
@@ -90,9 +93,10 @@ class TreeObserver(ABC, Generic[H]):
             case MetadataAugmentationEvent():
                 for handle in self._augmented(event.scope):
                     self.annotate(handle, event.entries)
+            case _ if caller := self._caller(event.scope):
+                self.record(caller.handle, event)
             case _:
-                if caller := self._caller(event.scope):
-                    self.record(caller.handle, event)
+                self.record_late(event)
 
     def handle_of(self, opened: ScopeOpenedEvent) -> H:
         """Return the span that holds a scope's work, starting it ahead of the queue if need be."""

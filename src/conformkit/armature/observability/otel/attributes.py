@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from conformkit.armature.context import current_session_id
 from conformkit.armature.events import Event, ScopeClosedEvent, ScopeOpenedEvent
 from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION, SPEC_VERSION
 from conformkit.armature.observability.payload import canonical_json, jsonable
@@ -29,7 +30,7 @@ def cross_cutting(correlation_id: str | None, session_id: str | None, metadata: 
 
 
 def event_attributes(event: Event) -> Attributes:
-    return cross_cutting(event.correlation_id, event.session_id, event.invocation_metadata)
+    return cross_cutting(event.correlation_id, current_session_id(), event.invocation_metadata)
 
 
 def unit_attributes(unit: Unit) -> Attributes:

@@ -9,7 +9,7 @@ from opentelemetry.context import Context
 from opentelemetry.metrics import MeterProvider, get_meter
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import SpanLimits, SpanProcessor, TracerProvider
-from opentelemetry.trace import Span, SpanContext, StatusCode, set_span_in_context, use_span
+from opentelemetry.trace import INVALID_SPAN, Span, SpanContext, StatusCode, set_span_in_context, use_span
 
 from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent
@@ -119,6 +119,10 @@ class OTelObserver(TreeObserver[Span]):
                 self._instruments.measure(event)
             if isinstance(event, LlmCompletionEvent | LlmFailedEvent):
                 _warn_over_budget(event)
+
+    def record_late(self, event: Event) -> None:
+        """Begin a trace for the call. Its correlation id still joins it to the invocation."""
+        self.record(INVALID_SPAN, event)
 
     def _emit(self, described: CallSpan, event: Event) -> None:
         attributes = event_attributes(event) | self._shown(described)
