@@ -3,14 +3,17 @@
 import signal
 import threading
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from conformkit import __version__
 from conformkit.cli.console import INTERRUPTED, say
 from conformkit.reports.text import printable_lines
 from conformkit.runner.errors import CannotRun
+from conformkit.runner.settings import read_settings
 
 _COMMANDS = {
     "run": "Run suites against an implementation.",
@@ -24,6 +27,7 @@ _COMMANDS = {
     "driver": "Smoke-test a driver, or serve a built-in one over stdio.",
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
+_CONFIGURABLE = {"run", "lint", "audit"}
 
 
 class _Commands(click.Group):
@@ -63,7 +67,8 @@ def _treat_termination_as_interrupt(ctx: click.Context) -> None:
     "conformkit", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(__version__, prog_name="conformkit", message="%(prog)s %(version)s")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """A conformance kit that cannot pass by accident, for OpenArmature and Judgment Pack.
 
     \b
@@ -72,3 +77,6 @@ def main() -> None:
       conformkit run SPEC --driver 'exec:./my-driver'  a spec checkout, on your implementation
       conformkit lint SPEC                             check the fixtures themselves
     """
+    if ctx.invoked_subcommand in _CONFIGURABLE:
+        settings = asdict(read_settings(Path.cwd()))
+        ctx.default_map = {ctx.invoked_subcommand: {key: value for key, value in settings.items() if value != ()}}

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from click import style, unstyle
 
 from conformkit.reports.details import explanation, tally
+from conformkit.reports.diff import Diff
+from conformkit.reports.matrix import Matrix
 from conformkit.reports.text import counted, printable
-from conformkit.runner.results import Category, Result, Verdict
+from conformkit.runner.results import Result, Verdict
 from conformkit.runner.runs import Run, Summary
 
 COLOURS = {
@@ -36,6 +38,21 @@ def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> I
     yield style(_last_line(run), fg="green" if run.succeeded else "red", bold=True)
 
 
+def draw_matrix(matrix: Matrix) -> Iterator[str]:
+    yield from draw_table([[printable(cell) for cell in row] for row in matrix.table()])
+    yield ""
+    yield from (f"{printable(heading)}: {_last_line(run)}" for heading, run in matrix.runs.items())
+
+
+def draw_diff(matrix: Matrix, diff: Diff) -> Iterator[str]:
+    sections = diff.sections()
+    for title, cases in sections.items():
+        yield from _section(title.capitalize(), [f"{name}  {note}".rstrip() for name, note in cases], "blue")
+    yield from draw_matrix(matrix)
+    changes = ", ".join(f"{len(cases):,} {title}" for title, cases in sections.items() if cases)
+    yield style(changes or "Nothing changed", fg="red" if diff.is_worse else "green", bold=True)
+
+
 def draw_table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """The first row is the heading. The first column is set to the left, and the others to the right."""
     widths = [max(len(unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
@@ -46,8 +63,7 @@ def draw_table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _needs_attention(result: Result) -> bool:
-    was_reached = not (result.error and result.error.category is Category.INTERRUPTED)
-    return was_reached and not result.acceptable and result.verdict is not Verdict.UNSUPPORTED
+    return not (result.acceptable or result.was_interrupted or result.verdict is Verdict.UNSUPPORTED)
 
 
 def _case(result: Result, flags: Sequence[str]) -> Iterator[str]:

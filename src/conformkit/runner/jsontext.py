@@ -45,7 +45,7 @@ def _finite(text: str) -> float:
 
 
 def _is_deeper(data: Json, limit: int) -> bool:
-    level = [[data]]
+    level: list[Json] = [[data]]
     for _ in range(limit + 1):
         level = [
             child

@@ -89,3 +89,24 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def acceptable(self) -> bool:
         return self.verdict is Verdict.PASSED or self.known is not None
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.error is not None and self.error.category is Category.INTERRUPTED
+
+    @property
+    def symptom(self) -> "Symptom":
+        paths = {failure.path for failure in self.failures} | {gap.path for gap in self.unchecked}
+        return Symptom(self.verdict, self.error.category if self.error else None, frozenset(paths))
+
+
+class Symptom(Struct, frozen=True):
+    """The way in which a case did not pass. Observed values are left out, since ids and times change with each run."""
+
+    verdict: Verdict
+    category: Category | None
+    assertions: frozenset[str]
+
+    def __str__(self) -> str:
+        details = [*([self.category] if self.category else []), *sorted(self.assertions)]
+        return f"{self.verdict} ({', '.join(details)})" if details else self.verdict.value

@@ -1,0 +1,55 @@
+"""JUnit XML. Only a known failure is `skipped`, since CI systems show a skipped test as green."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from conformkit.reports.details import explanation, headline
+from conformkit.reports.text import printable
+from conformkit.runner.results import Result, Verdict
+from conformkit.runner.runs import Run, StaleEntry
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def encode_junit(run: Run) -> bytes:
+    root = Element("testsuites", name=printable(f"conformkit: {run.title}"))
+    for group, results in run.by_group().items():
+        _add_suite(root, group, [_case(result) for result in results])
+    if run.stale:
+        _add_suite(root, "known failures", [_stale(entry) for entry in run.stale])
+    _count(root)
+    indent(root)
+    document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
+    return document + b"\n"
+
+
+def _add_suite(root: Element, name: str, cases: Sequence[Element]) -> None:
+    suite = SubElement(root, "testsuite", name=printable(name))
+    suite.extend(cases)
+    _count(suite)
+
+
+def _count(parent: Element) -> None:
+    for attribute, tag in _COUNTED.items():
+        parent.set(attribute, str(len(parent.findall(f".//{tag}"))))
+    parent.set("time", f"{sum(float(case.get('time', 0)) for case in parent.iter('testcase')):.3f}")
+
+
+def _case(result: Result) -> Element:
+    texts = {"classname": result.group, "name": result.id, "file": result.file}
+    case = Element("testcase", {key: printable(text) for key, text in texts.items()})
+    case.attrib |= {"line": str(result.line), "time": f"{result.seconds:.3f}"}
+    if result.known is not None:
+        SubElement(case, "skipped", message=printable(f"known failure: {result.known}"))
+    elif result.verdict is not Verdict.PASSED:
+        tag, kind = ("error", result.error.category) if result.error else ("failure", result.verdict)
+        SubElement(case, tag, type=kind.value, message=headline(result)).text = "\n".join(explanation(result))
+    if result.errata:
+        SubElement(case, "system-out").text = "\n".join(f"erratum: {printable(text)}" for text in result.errata)
+    return case
+
+
+def _stale(entry: StaleEntry) -> Element:
+    case = Element("testcase", classname="known failures", name=printable(entry.id))
+    SubElement(case, "failure", type="stale", message=printable(entry.message))
+    return case

@@ -1,0 +1,126 @@
+"""Known failures: a list that excuses a case only while it fails in exactly the way that is written down."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformkit.runner import tomltext
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.results import Category, Result, Symptom, Verdict
+from conformkit.runner.runs import Run, StaleEntry
+from conformkit.runner.storage import require_format, write_file
+
+FORMAT = 1
+
+
+class KnownFailure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """`assertions` are the paths of those that fail or go unchecked. `category` is that of an `error`."""
+
+    case: str
+    verdict: Verdict = Verdict.FAILED
+    category: Category | None = None
+    assertions: tuple[str, ...] = ()
+    reason: str
+
+    @property
+    def symptom(self) -> Symptom:
+        return Symptom(self.verdict, self.category, frozenset(self.assertions))
+
+
+class _Document(Struct, frozen=True, forbid_unknown_fields=True):
+    format: int
+    suite: tuple[str, ...] = ()
+    failure: tuple[KnownFailure, ...] = ()
+
+
+class KnownFailures(Struct, frozen=True):
+    """`suite` holds the paths that the list was written for, if it says."""
+
+    entries: dict[str, KnownFailure] = msgspec.field(default_factory=dict)
+    suite: tuple[Path, ...] = ()
+
+    def applied_to(self, run: Run, loaded: Collection[str], paths: Sequence[Path]) -> Run:
+        """`loaded` are the ids of all the cases under `paths`, whether or not the run selected them."""
+        checks = [(result, self.check(result)) for result in run.cases]
+        cases = tuple(checked if isinstance(checked, Result) else result for result, checked in checks)
+        stale = (checked for _, checked in checks if isinstance(checked, StaleEntry))
+        return replace(run, cases=cases, stale=(*stale, *self.missing(loaded, paths)))
+
+    def check(self, result: Result) -> Result | StaleEntry:
+        """The result, excused if it is listed as it is. If it is listed otherwise, what is wrong with the entry."""
+        if (entry := self.entries.get(result.id)) is None or result.was_interrupted:
+            return result
+        if result.verdict is Verdict.PASSED:
+            return StaleEntry(result.id, "it passes now; remove its entry")
+        if result.symptom != entry.symptom:
+            return StaleEntry(result.id, f"it fails differently: listed as {entry.symptom}, but is {result.symptom}")
+        return replace(result, known=entry.reason)
+
+    def missing(self, loaded: Collection[str], paths: Sequence[Path]) -> list[StaleEntry]:
+        """The entries whose case is gone. A run of only a part of the suite cannot tell, and finds none."""
+        if self._is_part(paths):
+            return []
+        return [
+            StaleEntry(case, "no such case exists; remove its entry") for case in self.entries if case not in loaded
+        ]
+
+    def updated(
+        self, results: Iterable[Result], loaded: Collection[str], paths: Sequence[Path], why: Callable[[Result], str]
+    ) -> "KnownFailures":
+        """The list after a run. A case that still fails alike keeps its reason, and one that did not run its entry."""
+        gone = {stale.id for stale in self.missing(loaded, paths)}
+        entries = {case: entry for case, entry in self.entries.items() if case not in gone}
+        for result in results:
+            if result.verdict is Verdict.PASSED:
+                entries.pop(result.id, None)
+            elif result.id not in entries or isinstance(self.check(result), StaleEntry):
+                entries[result.id] = _entry_for(result, why(result))
+        return KnownFailures(entries, self.suite if self._is_part(paths) else tuple(path.resolve() for path in paths))
+
+    def _is_part(self, paths: Sequence[Path]) -> bool:
+        given = {path.resolve() for path in paths}
+        is_within = all(any(path.is_relative_to(root) for root in self.suite) for path in given)
+        return bool(given) and is_within and not given.issuperset(self.suite)
+
+
+def read_known_failures(path: Path) -> KnownFailures:
+    data = tomltext.read(path)
+    require_format(path, data, FORMAT, "known-failures file")
+    try:
+        document = msgspec.convert(data, _Document)
+    except msgspec.ValidationError as error:
+        raise CannotRun(f"{path}: {error}") from None
+    entries: dict[str, KnownFailure] = {}
+    for entry in document.failure:
+        if fault := _fault(entry, entries):
+            raise CannotRun(f"{path}: the entry for {entry.case} {fault}")
+        entries[entry.case] = entry
+    return KnownFailures(entries, tuple((path.parent / root).resolve() for root in document.suite))
+
+
+def write_known_failures(path: Path, known: KnownFailures) -> None:
+    suite = [Path(os.path.relpath(root, path.parent.resolve())).as_posix() for root in known.suite]
+    tables = [tomltext.pairs({"format": FORMAT, "suite": suite})]
+    for _, entry in sorted(known.entries.items()):
+        tables.append("[[failure]]\n" + tomltext.pairs(msgspec.to_builtins(entry)))
+    write_file(path, "\n".join(tables).encode(errors="replace"))
+
+
+def _entry_for(result: Result, reason: str) -> KnownFailure:
+    verdict, category, paths = msgspec.structs.astuple(result.symptom)
+    return KnownFailure(case=result.id, verdict=verdict, category=category, assertions=(*sorted(paths),), reason=reason)
+
+
+def _fault(entry: KnownFailure, earlier: Collection[str]) -> str | None:
+    faults = {
+        "is there twice": entry.case in earlier,
+        "gives no `reason`": not entry.reason.strip(),
+        "has the verdict `passed`": entry.verdict is Verdict.PASSED,
+        "names no `assertions`": entry.verdict is Verdict.FAILED and not entry.assertions,
+        "names no `category`": entry.verdict is Verdict.ERROR and not entry.category,
+    }
+    return next((fault for fault, applies in faults.items() if applies), None)

@@ -1,0 +1,44 @@
+"""Defaults from `[tool.conformkit]` in the nearest pyproject.toml."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from conformkit.runner import tomltext
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.playing import DEFAULT_TIMEOUT
+from conformkit.runner.storage import read_file
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    """Each key is named after the option whose default it gives."""
+
+    paths: tuple[str, ...] = ()
+    driver: str = "reference"
+    jobs: Annotated[int, Meta(ge=1)] = 1
+    timeout: Annotated[float, Meta(gt=0)] = DEFAULT_TIMEOUT
+    known_failures: str | None = None
+    errata: bool = True
+    strict_homes: bool = False
+    capability: str | None = None
+    plugins: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+
+def read_settings(folder: Path) -> Settings:
+    """Look in `folder` and above. The paths in the table are relative to the file that holds it."""
+    file = next((file for home in (folder, *folder.parents) if (file := home / "pyproject.toml").is_file()), None)
+    if file is None or b"conformkit" not in read_file(file):
+        return Settings()
+    try:
+        settings = msgspec.convert(tomltext.read(file).get("tool", {}).get("conformkit", {}), Settings)
+    except msgspec.ValidationError as error:
+        keys = ", ".join(Settings.__struct_encode_fields__)
+        raise CannotRun(f"{file}: [tool.conformkit]: {error}. Its keys are: {keys}.") from None
+    home = Path() if file.parent == folder else file.parent
+    known = settings.known_failures and str(home / settings.known_failures)
+    return replace(settings, paths=tuple(str(home / path) for path in settings.paths), known_failures=known)
