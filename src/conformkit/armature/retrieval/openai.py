@@ -33,7 +33,7 @@ def embed_reply(reply: object) -> wire.Embedded:
 
 
 class OpenAIEmbeddingProvider(EmbeddingClient):
-    """An embedding model at OpenAI, or at a compatible server such as vLLM. `base_url` has no `/v1`.
+    """An embedding model at OpenAI, or at a compatible server such as vLLM. A `/v1` on `base_url` is optional.
 
     The prefixes serve an asymmetric model, such as E5 with `"query: "` and `"passage: "`.
     """
@@ -52,4 +52,4 @@ class OpenAIEmbeddingProvider(EmbeddingClient):
     ) -> None:
         prefixes: wire.Prefixes = {"query": query_prefix, "document": document_prefix}
         mapping = wire.EmbeddingMapping("/v1/embeddings", partial(embed_request, model, prefixes), embed_reply)
-        super().__init__(mapping, base_url, model, chunk_size, **options)
+        super().__init__(mapping, base_url.rstrip("/").removesuffix("/v1"), model, chunk_size, **options)
