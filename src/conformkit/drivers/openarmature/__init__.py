@@ -1,0 +1,1 @@
+"""The OpenArmature player, and its bindings to implementations."""

@@ -1,0 +1,110 @@
+"""The observers that a case declares (§6.1), and draining them from inside a node."""
+
+import asyncio
+from collections import defaultdict
+from typing import Any
+
+from conformkit.drivers.openarmature import tables
+from conformkit.drivers.openarmature.invoking import timed_drain
+from conformkit.drivers.openarmature.plain import describe_event
+from conformkit.drivers.openarmature.sites import GraphSite, NodeCall, NodeSite
+from conformkit.drivers.openarmature.stage import Part, Stage
+from conformkit.suites.openarmature.channels.observers import Event, NodeDrain
+from conformkit.suites.openarmature.inputs.observers import DrainEventsFor, Observer, Pace
+from conformkit.suites.openarmature.problems import did_you_mean
+
+
+@tables.part
+class Observers(Part):
+    reads = ("observers",)
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        declared = stage.setup.get("observers", list[Observer]) or []
+        self._declared = {each.name: each for each in declared if each.behavior != "otel"}
+        self._unattached = {each.name: each for each in self._declared.values() if each.attach == "graph"}
+        self._buckets: dict[tuple[str, str | None], list[Event]] = defaultdict(list)
+        self._parents: set[tuple[str, ...]] = set()
+
+    def configure(self, builder: Any, site: GraphSite) -> None:
+        if site.parent:
+            self._parents.add(site.parent.path)
+
+    def attach(self, graph: Any, site: GraphSite) -> None:
+        for observer in self._declared.values():
+            if observer.attach == "graph" and self._is_target(observer.target, site):
+                graph.attach_observer(self._receiver(observer), phases=observer.phases)
+                self._unattached.pop(observer.name, None)
+        if site.outermost:
+            self.stage.setup_record["empty_phases_refused"] = _refuses_empty_phases(graph)
+            for observer in self._unattached.values():
+                self.stage.refuse(f"The observer `{observer.name}` targets `{observer.target}`, which is no subgraph.")
+
+    async def before_step(self) -> None:
+        self.stage.record |= {"observer_events": {name: [] for name in self._declared}, "deliveries": []}
+
+    def invoke_options(self, options: dict[str, Any]) -> None:
+        for observer in (each for each in self._declared.values() if each.attach == "invocation"):
+            receiver = self._receiver(observer)
+            if observer.phases is not None:
+                receiver = self.api.graph.SubscribedObserver(receiver, frozenset(observer.phases))
+            options["observers"].append(receiver)
+
+    def accumulated(self, name: str, invocation_id: str | None) -> list[Event]:
+        if name not in self._declared:
+            self.stage.refuse(f"No observer is named `{name}`.{did_you_mean(name, self._declared)}")
+        return list(self._buckets[name, invocation_id])
+
+    def _is_target(self, target: str, site: GraphSite) -> bool:
+        if site.outermost:
+            return target == "outer"
+        return target in (site.name, site.path[-1]) or (target == "inner" and site.path not in self._parents)
+
+    def _receiver(self, observer: Observer) -> Any:
+        async def receive(event: Any) -> None:
+            described = self.stage.plain(describe_event(event, self.api))
+            if described["type"] != "NodeEvent":
+                return
+            self.stage.record.setdefault("deliveries", []).append({"observer": observer.name, **described})
+            if pause := self._pause(observer):
+                await asyncio.sleep(pause / 1000)
+            if observer.behavior == "raise":
+                raise RuntimeError(f"the observer {observer.name} raises on every event")
+            self.stage.record.setdefault("observer_events", {}).setdefault(observer.name, []).append(described)
+            invocation_id = described.get("invocation_id", self.stage.record.get("invocation_id"))
+            self._buckets[observer.name, invocation_id].append(described)
+
+        return receive
+
+    def _pause(self, observer: Observer) -> float:
+        pace = observer.sleep_ms_per_event
+        if isinstance(pace, Pace):
+            return pace.subsequent_invocations if self.stage.index else pace.first_invocation
+        return pace
+
+
+def _refuses_empty_phases(graph: Any) -> bool:
+    async def ignore(event: Any) -> None:
+        pass
+
+    try:
+        graph.attach_observer(ignore, phases=()).remove()
+    except Exception:
+        return True
+    return False
+
+
+@tables.action("invoke_drain_events_for")
+def _drain_events_for(written: DrainEventsFor, site: NodeSite) -> tables.Action:
+    stage = site.stage
+
+    async def act(call: NodeCall) -> None:
+        graph: Any = stage.graph
+        invocation_id = stage.api.context.current_invocation_id()
+        draining = graph.drain_events_for(invocation_id, timeout=written.timeout_seconds)
+        drained: NodeDrain = {"summary": await timed_drain(draining)}
+        if name := written.snapshot_observer:
+            drained["snapshots"] = {name: stage.part(Observers).accumulated(name, invocation_id)}
+        stage.record.setdefault("node_drains", {})[site.name] = drained
+
+    return act

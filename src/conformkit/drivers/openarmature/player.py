@@ -1,0 +1,102 @@
+"""Playing one Scenario on a bound implementation."""
+
+import asyncio
+import warnings
+from functools import cache
+
+import msgspec
+
+from conformkit.drivers.openarmature import graphs, tables
+from conformkit.drivers.openarmature.binding import Binding
+from conformkit.drivers.openarmature.clock import VirtualTimeLoop
+from conformkit.drivers.openarmature.plain import describe_error
+from conformkit.drivers.openarmature.probes import Probes
+from conformkit.drivers.openarmature.stage import Stage
+from conformkit.runner.driver import Json, Unsupported
+from conformkit.suites.openarmature.areas import modules_of
+from conformkit.suites.openarmature.scenario import Scenario, Step
+
+
+def play(data: Json, api: Binding) -> Json:
+    _load_parts()
+    scenario = msgspec.convert(data, Scenario)
+    first, *reruns = (_play_once(scenario, api) for _ in range(scenario.setup.get("run_count", 1)))
+    return {**first, "reruns": reruns} if reruns else first
+
+
+@cache
+def _load_parts() -> None:
+    list(modules_of("conformkit.drivers.openarmature.parts"))
+
+
+def _play_once(scenario: Scenario, api: Binding) -> Json:
+    stage = Stage(scenario, api)
+    # An engine warns of each observer that raises, which fixtures make it do.
+    with warnings.catch_warnings(action="ignore"), asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
+        try:
+            runner.run(_perform(stage))
+        except Exception:
+            if not (api.lack or stage.refusal):
+                raise
+    if obstacle := api.lack or stage.refusal:
+        raise obstacle
+    return {"setup": stage.setup_record, "steps": stage.records}
+
+
+async def _perform(stage: Stage) -> None:
+    _cast(stage)
+    try:
+        for part in list(stage.parts.values()):
+            await part.start()
+        if "nodes" in stage.setup or "graph" in stage.setup:
+            _compile(stage)
+        for step in stage.scenario.steps:
+            await _take(step, stage)
+    finally:
+        for part in reversed(list(stage.parts.values())):
+            await part.close()
+
+
+def _cast(stage: Stage) -> None:
+    """Put on stage each part that the Scenario needs, and make sure that every directive has a reader."""
+    scenario = stage.scenario
+    written = {*scenario.setup, *(name for step in scenario.steps for name in step.args)}
+    read = {"run_count", *graphs.READS}
+    stage.part(Probes)
+    for kind in tables.PARTS:
+        read.update(kind.reads)
+        if scenario.capability in kind.capabilities or written.intersection(kind.reads):
+            stage.part(kind)
+    for step in scenario.steps:
+        if step.kind not in tables.STEPS:
+            raise Unsupported(f"the player cannot take a step of the kind `{step.kind}`")
+        read.update(tables.STEPS[step.kind].reads)
+    if unread := sorted(written - read):
+        raise Unsupported(f"the player has no use for {', '.join(f'`{name}`' for name in unread)} in this case")
+
+
+def _compile(stage: Stage) -> None:
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        try:
+            stage.graph = graphs.build_outermost(stage)
+        except Exception as error:
+            if not isinstance(getattr(error, "category", None), str) or error is stage.refusal:
+                raise
+            stage.setup_record["compile_error"] = describe_error(error, stage.api)
+            return
+    categories = (getattr(each.message, "category", None) for each in warned or ())
+    stage.setup_record["compile_warnings"] = [category for category in categories if isinstance(category, str)]
+
+
+async def _take(step: Step, stage: Stage) -> None:
+    stage.begin_step(step.args)
+    if error := stage.setup_record.get("compile_error"):
+        stage.record |= {"outcome": "errored", "error": error}
+        return
+    for part in list(stage.parts.values()):
+        await part.before_step()
+    await tables.STEPS[step.kind].function(stage)
+    if stage.graph is not None and "drain" not in stage.record:
+        await stage.graph.drain()
+    for part in list(stage.parts.values()):
+        await part.after_step()

@@ -1,0 +1,74 @@
+"""Where a directive is played: in which graph, on which node, during which run of it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from conformkit.drivers.openarmature.stage import Args, Stage
+from conformkit.suites.openarmature.inputs.state import StateSchema
+from conformkit.suites.openarmature.problems import did_you_mean
+
+
+@dataclass(frozen=True)
+class GraphSite:
+    """`path` names the nodes that lead into this graph, and `used_by` the directives of the last one."""
+
+    stage: Stage
+    args: Args
+    schema: StateSchema
+    state_class: Any
+    name: str | None = None
+    parent: "GraphSite | None" = None
+    path: tuple[str, ...] = ()
+    used_by: Args = field(default_factory=lambda: Args({}))
+
+    @property
+    def outermost(self) -> bool:
+        return self.parent is None
+
+
+@dataclass(frozen=True)
+class NodeSite:
+    """A node, or the fan-out or branch of one. `args` are its directives."""
+
+    graph: GraphSite
+    name: str
+    args: Args
+
+    @property
+    def stage(self) -> Stage:
+        return self.graph.stage
+
+    def read(self, state: Any, name: str) -> Any:
+        """A field of the state. The fixture is at fault if there is none, and the engine must not be blamed."""
+        fields = type(state).model_fields
+        if name not in fields:
+            self.stage.refuse(f"`{self.name}` reads `{name}`, which its state lacks.{did_you_mean(name, fields)}")
+        return getattr(state, name)
+
+
+@dataclass
+class NodeCall:
+    """One run of a node's body. `scratch` lets a directive leave something for those after it."""
+
+    site: NodeSite
+    state: Any
+    update: dict[str, Any] = field(default_factory=dict)
+    scratch: dict[str, Any] = field(default_factory=dict)
+
+    def read(self, name: str) -> Any:
+        return self.site.read(self.state, name)
+
+    def write(self, update: dict[str, Any]) -> None:
+        """Add to the one partial update that the node returns, as if each part were merged in turn (§8.3)."""
+        for name, value in update.items():
+            self.update[name] = self._combined(name, self.update[name], value) if name in self.update else value
+
+    def _combined(self, name: str, earlier: Any, later: Any) -> Any:
+        declared = self.site.graph.schema.fields.get(name)
+        if declared is None or declared.reducer in (None, "last_write_wins"):
+            return later
+        # Every other reducer folds its update item by item, so two updates merge as their concatenation does.
+        kind = dict if declared.reducer == "merge" else list
+        if isinstance(earlier, kind) and isinstance(later, kind):
+            return {**earlier, **later} if isinstance(earlier, dict) else [*earlier, *later]
+        return later if isinstance(earlier, kind) else earlier

@@ -1,0 +1,1 @@
+"""The OpenArmature suite: YAML fixtures, split into a Scenario for the driver and an Expectation for the judge."""

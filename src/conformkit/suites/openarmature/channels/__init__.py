@@ -1,0 +1,1 @@
+"""What a driver records. Each module lists its channels in `CHANNELS`."""

@@ -1,0 +1,1 @@
+"""What each invariant name means: a package for each capability, whose modules list their bindings in `CLAIMS`."""

@@ -1,0 +1,1 @@
+"""The directives that say what to build and do. Each module lists its own in `DIRECTIVES`."""

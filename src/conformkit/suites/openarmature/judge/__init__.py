@@ -1,0 +1,1 @@
+"""The judge: it compares an Expectation with an Observation, and imports no implementation."""

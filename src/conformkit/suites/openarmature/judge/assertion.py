@@ -1,0 +1,29 @@
+"""The vocabulary's entry for a directive that asserts."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from conformkit.suites.openarmature.directives import Entry
+from conformkit.suites.openarmature.judge.match import Matcher
+from conformkit.suites.openarmature.judge.query import Query
+from conformkit.suites.openarmature.judge.values import VALUE
+from conformkit.suites.openarmature.shapes import Shape
+
+LABEL = "<label>"
+"""The name of the assertion that stands for every author-chosen label. The label itself is `param("label")`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Assertion(Entry):
+    """`matcher` compares the written value with what `reads` finds.
+
+    A step that raises fails its case unless an assertion that `reads_error` is written for it.
+    """
+
+    reads: Query
+    matcher: Matcher = VALUE
+    _: KW_ONLY
+    reads_error: bool = False
+
+    @property
+    def shape(self) -> Shape:
+        return self.matcher.shape

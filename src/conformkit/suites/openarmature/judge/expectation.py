@@ -1,0 +1,130 @@
+"""The Expectation of a case, and its judgment."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import UNSET, Struct
+
+from conformkit.runner.driver import Json
+from conformkit.runner.results import Failure, Judgment, Unchecked
+from conformkit.suites.openarmature.document import Document
+from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
+from conformkit.suites.openarmature.judge.values import BINDING_TOKEN
+from conformkit.suites.openarmature.judge.view import Missing, View, same
+from conformkit.suites.openarmature.observation import Observation, read_observation
+from conformkit.suites.openarmature.problems import KeyPath, spell
+from conformkit.suites.openarmature.scenario import Scenario
+
+
+class Asserted(Struct, frozen=True):
+    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none."""
+
+    assertion: Assertion
+    path: KeyPath
+    written: Json
+    scope: int | None
+
+    def view(self, scenario: Scenario, observation: Observation) -> View:
+        return View(scenario, observation, self.scope, {"label": self.path[-1]})
+
+    def match(self, view: View, ledger: Ledger) -> Match:
+        observed = self.assertion.reads.read(view)
+        return self.assertion.matcher.match(self.written, observed, Site(self.path, view, ledger))
+
+
+def descend(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, Json]]:
+    """The value and everything in it."""
+    yield path, value
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from descend(child, (*path, key))
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """`root` is the case's own path in the document."""
+
+    scenario: Scenario
+    asserted: tuple[Asserted, ...]
+    document: Document
+    root: KeyPath
+
+    def judge(self, observation: Json) -> Judgment:
+        first = read_observation(observation, len(self.scenario.steps))
+        runs, due = (first, *first.reruns), self.scenario.setup.get("run_count", 1)
+        if len(runs) != due:
+            return Judgment((self._failure(Mismatch((*self.root, "run_count"), due, len(runs))),))
+        judgments = [self.judge_run(run) for run in runs]
+        return next((judgment for judgment in judgments if judgment.failures), judgments[0])
+
+    def judge_run(self, observation: Observation) -> Judgment:
+        ledger = Ledger(self.repeated_tokens)
+        matches = (each.match(each.view(self.scenario, observation), ledger) for each in self.asserted)
+        mismatches = [*self._unexpected_errors(observation), *all_of(matches).mismatches]
+        mismatches += self._settle_restatements(ledger, mismatches)
+        # A failed check stops short of what lies beneath it, so leaves are accounted for only when none failed.
+        unchecked = ledger.unchecked if mismatches else self._unconsumed(ledger)
+        return Judgment(
+            tuple(map(self._failure, mismatches)),
+            tuple(Unchecked(*self._place(path), message) for path, message in unchecked.items()),
+        )
+
+    @cached_property
+    def values(self) -> list[tuple[KeyPath, Json]]:
+        return [found for each in self.asserted for found in descend(each.written, each.path)]
+
+    @cached_property
+    def repeated_tokens(self) -> frozenset[str]:
+        texts = Counter(value for _, value in self.values if isinstance(value, str) and value.startswith("<"))
+        return frozenset(text for text, uses in texts.items() if uses > 1 and BINDING_TOKEN.fullmatch(text))
+
+    def _unexpected_errors(self, observation: Observation) -> Iterator[Mismatch]:
+        read = {each.scope for each in self.asserted if each.assertion.reads_error}
+        if "compile_error" in observation.setup and not read:
+            yield Mismatch(self.root, "no error", observation.setup["compile_error"], "the graph did not compile")
+        elif None not in read:
+            for index, step in enumerate(observation.steps):
+                if index not in read and (step.get("outcome") == "errored" or "error" in step):
+                    message = f"step {index} raised, and the case expects no error there"
+                    yield Mismatch(self.root, "no error", step.get("error"), message)
+
+    def _settle_restatements(self, ledger: Ledger, mismatches: list[Mismatch]) -> list[Mismatch]:
+        settled = []
+        for path, restatement in ledger.restatements.items():
+            pins = [
+                at
+                for at, written in self.values
+                if restatement.pins(at, written) and not any(_related(at, claim) for claim in ledger.claims)
+            ]
+            if not pins:
+                ledger.unchecked[path] = f"This claim restates {restatement}, which the case does not assert."
+                continue
+            ledger.consumed.add(path)
+            held = not any(_related(pin, mismatch.path) for pin in pins for mismatch in mismatches)
+            if not same(ledger.claims[path], held):
+                settled.append(Mismatch(path, ledger.claims[path], held, f"it restates {restatement}"))
+        return settled
+
+    def _unconsumed(self, ledger: Ledger) -> dict[KeyPath, str]:
+        if not self.asserted:
+            return {self.root: "The case asserts nothing."}
+        accounted = ledger.consumed | ledger.unchecked.keys()
+        leaves = (path for path, value in self.values if not (value and isinstance(value, dict | list)))
+        ignored = (path for path in leaves if not any(path[:n] in accounted for n in range(len(path), 0, -1)))
+        return ledger.unchecked | dict.fromkeys(ignored, "No check looked at this value.")
+
+    def _failure(self, mismatch: Mismatch) -> Failure:
+        observed = UNSET if isinstance(mismatch.observed, Missing) else mismatch.observed
+        return Failure(*self._place(mismatch.path), mismatch.expected, observed, mismatch.message)
+
+    def _place(self, path: KeyPath) -> tuple[str, int]:
+        own = path[len(self.root) :] if path[: len(self.root)] == self.root else path
+        return spell(own) or "(case)", self.document.locate(path).line
+
+
+def _related(one: KeyPath, other: KeyPath) -> bool:
+    """Whether one path leads through the other."""
+    return one[: len(other)] == other[: len(one)]

@@ -1,0 +1,123 @@
+"""Matchers for lists of observed items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.judge.match import Match, Matcher, Mismatch, Site, all_of, any_of, join, unique
+from conformkit.suites.openarmature.judge.pairing import Table, TooAmbiguous, bindings_that_pair, pair
+from conformkit.suites.openarmature.judge.values import VALUE, in_order
+from conformkit.suites.openarmature.judge.view import Missing
+from conformkit.suites.openarmature.shapes import ListOf, Shape
+
+
+@dataclass(frozen=True, eq=False)
+class _Entries(Matcher):
+    """A list is written."""
+
+    item: Matcher = VALUE
+
+    @cached_property
+    def shape(self) -> Shape:
+        return ListOf(self.item.shape)
+
+    def _table(self, expected: list[Json], observed: list[Json], site: Site) -> Table:
+        return [[self.item.match(entry, each, site / i) for each in observed] for i, entry in enumerate(expected)]
+
+
+class Ordered(_Entries):
+    """The entries name every observed item, in order."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return in_order(self.item, expected, observed, site)
+
+
+class Unordered(_Entries):
+    """The entries name every observed item, in any order. Repeats count."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if not isinstance(observed, list) or len(observed) != len(expected) or len(expected) < 2:
+            return in_order(self.item, expected, observed, site)
+        table = self._table(expected, observed, site)
+        try:
+            bindings = bindings_that_pair(table)
+        except TooAmbiguous:
+            return site.failed(expected, observed, "its tokens can be bound in too many ways; tell the entries apart")
+        return Match((), bindings) if bindings else _explain(table)
+
+
+class Subsequence(_Entries):
+    """The entries match observed items in this order, with any others between them."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if not isinstance(observed, list) or not expected:
+            return site.failed(expected, observed, "a list with entries is due")
+        reachable = [Match().bindings] * (len(observed) + 1)
+        for row in self._table(expected, observed, site):
+            before, reachable = reachable, [()]
+            for index, match in enumerate(row):
+                taken = () if match.mismatches else join(before[index], match.bindings)
+                reachable.append(unique((*reachable[index], *taken)))
+        return Match((), reachable[-1]) if reachable[-1] else site.failed(expected, observed, "not in this order")
+
+
+class Each(_Entries):
+    """A parameter list: each entry is compared with the same observed value. An empty one checks nothing."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return all_of(self.item.match(entry, observed, site / index) for index, entry in enumerate(expected))
+
+
+@dataclass(frozen=True, eq=False)
+class _Quantifier(Matcher):
+    """One entry is written, and a list with at least one item is observed."""
+
+    item: Matcher = VALUE
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.item.shape
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if observed == []:
+            return site.failed(expected, Missing("there is no item to compare"))
+        if not isinstance(observed, list):
+            return site.failed(expected, observed, "a list is due")
+        return self._fold([self.item.match(expected, each, site) for each in observed])
+
+    def _fold(self, matches: list[Match]) -> Match:
+        raise NotImplementedError
+
+
+class Some(_Quantifier):
+    """Some observed item matches the entry."""
+
+    def _fold(self, matches: list[Match]) -> Match:
+        return any_of(matches) or _nearest(matches)
+
+
+class Every(_Quantifier):
+    """Every observed item matches the entry."""
+
+    def _fold(self, matches: list[Match]) -> Match:
+        return all_of(matches)
+
+
+def _nearest(matches: Sequence[Match]) -> Match:
+    """The near miss to show: a mismatch deep inside an item says more than one on its surface."""
+    return min(matches, key=lambda match: sum(map(_weight, match.mismatches)))
+
+
+def _weight(mismatch: Mismatch) -> float:
+    return 4.0 ** -len(mismatch.path) * (4 if mismatch.path[-1] == "name" else 1)
+
+
+def _explain(table: Table) -> Match:
+    """Why no pairing holds: the best one, with each entry that is left over against its nearest free item."""
+    entry_of = pair(table, {})
+    free = [item for item in range(len(table)) if item not in entry_of]
+    for entry in (entry for entry in range(len(table)) if entry not in entry_of.values()):
+        candidates = [table[entry][item] for item in free]
+        entry_of[free.pop(candidates.index(_nearest(candidates)))] = entry
+    return all_of(table[entry][item] for item, entry in sorted(entry_of.items(), key=lambda pair: pair[1]))

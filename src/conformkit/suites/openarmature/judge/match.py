@@ -1,0 +1,140 @@
+"""The result of comparing a written value with an observed one, and how results combine.
+
+A binding token holds one value throughout a case (§5.10), and which value may depend on how an unordered list is
+paired. So a match carries every binding under which it holds, and the case passes if one is left at the end.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.judge.view import Missing, View, same
+from conformkit.suites.openarmature.problems import KeyPath
+from conformkit.suites.openarmature.shapes import ANYTHING, Shape
+
+if TYPE_CHECKING:
+    from conformkit.suites.openarmature.judge.claims import Restatement
+
+
+class Mismatch(Struct, frozen=True):
+    path: KeyPath
+    expected: Json
+    observed: Json
+    message: str = ""
+
+
+class Bound(Struct, frozen=True):
+    value: Json
+    path: KeyPath
+
+
+Binding: TypeAlias = dict[str, Bound]
+
+
+class Match(Struct, frozen=True):
+    mismatches: tuple[Mismatch, ...] = ()
+    bindings: tuple[Binding, ...] = ({},)
+
+
+HELD = Match()
+
+
+class Ledger(Struct):
+    """The account of one judgment: the written values that a check looked at, and why others have no check.
+
+    `repeated` has the binding tokens that the case writes more than once; the rest need no binding. `claims` has the
+    written value of each claim that was met.
+    """
+
+    repeated: frozenset[str] = frozenset()
+    consumed: set[KeyPath] = set()
+    unchecked: dict[KeyPath, str] = {}
+    claims: dict[KeyPath, Json] = {}
+    restatements: "dict[KeyPath, Restatement]" = {}
+
+
+class Site(Struct, frozen=True):
+    """Where in the fixture a comparison happens."""
+
+    path: KeyPath
+    view: View
+    ledger: Ledger
+
+    def __truediv__(self, key: str | int) -> "Site":
+        return Site((*self.path, key), self.view, self.ledger)
+
+    def seeing(self, **changes: Json) -> "Site":
+        return Site(self.path, replace(self.view, **changes), self.ledger)
+
+    def held(self) -> Match:
+        """The whole written value here was checked, and holds."""
+        self.ledger.consumed.add(self.path)
+        return HELD
+
+    def failed(self, expected: Json, observed: Json, message: str = "") -> Match:
+        self.ledger.consumed.add(self.path)
+        if isinstance(observed, Missing):
+            message = f"nothing was observed: {observed.reason}"
+        return Match((Mismatch(self.path, expected, observed, message),))
+
+    def check(self, holds: bool, expected: Json, observed: Json, message: str = "") -> Match:
+        return self.held() if holds else self.failed(expected, observed, message)
+
+
+class Matcher:
+    """One kind of comparison. It also says what may be written for it."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        return ANYTHING
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        """`observed` may be `Missing`."""
+        raise NotImplementedError
+
+
+def all_of(matches: Iterable[Match]) -> Match:
+    """Holds when every match does, under one binding."""
+    mismatches: list[Mismatch] = []
+    bindings = HELD.bindings
+    for match in matches:
+        if match is HELD:
+            continue
+        if match.mismatches:
+            mismatches.extend(match.mismatches)
+        elif joined := join(bindings, match.bindings):
+            bindings = joined
+        else:
+            mismatches.append(_conflict(bindings[0], match.bindings[0]))
+    if mismatches:
+        return Match(tuple(mismatches))
+    return HELD if bindings is HELD.bindings else Match((), bindings)
+
+
+def any_of(matches: Iterable[Match]) -> Match | None:
+    """Holds under the bindings of each match that holds. None when none does."""
+    bindings = unique(binding for match in matches if not match.mismatches for binding in match.bindings)
+    return Match((), bindings) if bindings else None
+
+
+def join(left: Iterable[Binding], right: tuple[Binding, ...]) -> tuple[Binding, ...]:
+    return unique({**b, **a} for a in left for b in right if agree(a, b))
+
+
+def agree(left: Binding, right: Binding) -> bool:
+    return all(same(bound.value, right[token].value) for token, bound in left.items() if token in right)
+
+
+def unique(bindings: Iterable[Binding]) -> tuple[Binding, ...]:
+    keyed = {frozenset((token, repr(bound.value)) for token, bound in each.items()): each for each in bindings}
+    return tuple(keyed.values())
+
+
+def _conflict(earlier: Binding, later: Binding) -> Mismatch:
+    token = next(token for token in later if token in earlier and not same(earlier[token].value, later[token].value))
+    message = f"{token} is {earlier[token].value!r} elsewhere in the case"
+    return Mismatch(later[token].path, token, later[token].value, message)

@@ -1,0 +1,64 @@
+"""Reading a raised error from its cause chain (pipeline-utilities §6.4; proposal 0127 §4.1)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
+from conformkit.suites.openarmature.judge.query import it
+from conformkit.suites.openarmature.judge.relations import CONTAINS
+from conformkit.suites.openarmature.judge.values import VALUE, member
+from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
+
+
+def _speaking_link(error: Json) -> Json:
+    failures = [link for link in error["chain"] if not link["carrier"]]
+    return next((link for link in failures if link["category"]), (failures or error["chain"])[0])
+
+
+def _category(error: Json) -> Json:
+    return _speaking_link(error)["category"] or error["chain"][0]["category"]
+
+
+def _exposed(error: Json) -> dict[str, Json]:
+    return {name: value for link in reversed(error["chain"]) for name, value in link["fields"].items()}
+
+
+# Each of these takes an error as its `it`.
+category = it.map(_category).named("category")
+message = it.map(_speaking_link)["message"].named("message")
+own_category = it["chain"][0]["category"].named("own_category")
+origin = it["chain"][-1].named("origin")
+raised_from = it["chain"].where(it.contains("node"))[0]["node"].named("raised_from")
+exposed = it.map(_exposed).named("exposed")
+"""The fields that the error's links expose. The outermost link has the last word."""
+
+
+@dataclass(frozen=True, eq=False)
+class Carries(Matcher):
+    """§5.13: each key is a field that the error exposes, alone or with `_present` or `_mentions` after it."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        return MapOf(ANYTHING)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if not isinstance(observed, dict):
+            return site.failed(expected, observed)
+        return all_of(self._key(key, written, observed, site / key) for key, written in expected.items())
+
+    def reading(self, key: str, fields: dict[str, Json]) -> tuple[Matcher, Json]:
+        """The matcher for a written key, and what it compares with."""
+        name, _, flavor = key.rpartition("_")
+        if flavor == "present":
+            return VALUE, fields[name] is not None if name in fields else member(fields, name)
+        if flavor == "mentions":
+            return CONTAINS, member(fields, name)
+        return VALUE, member(fields, key)
+
+    def _key(self, key: str, written: Json, fields: dict[str, Json], site: Site) -> Match:
+        matcher, observed = self.reading(key, fields)
+        return matcher.match(written, observed, site)
+
+
+CARRIES = Carries()

@@ -1,0 +1,173 @@
+"""Matchers for written mappings, and those that choose what to read or which matcher applies."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
+from conformkit.suites.openarmature.judge.query import Query
+from conformkit.suites.openarmature.judge.values import VALUE, Reading, member
+from conformkit.suites.openarmature.judge.view import Missing
+from conformkit.suites.openarmature.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
+
+
+@dataclass(frozen=True, eq=False)
+class Read(Reading):
+    """Compares with what a query reads. Its `it` is the observed value, or for a key, the record around it."""
+
+    query: Query
+    matcher: Matcher = VALUE
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.matcher.shape
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if isinstance(observed, Missing):
+            return site.failed(expected, observed)
+        return self.matcher.match(expected, self.query.read(site.view, observed), site)
+
+
+@dataclass(frozen=True, eq=False)
+class Param(Reading):
+    """A key that says what its siblings read, through `param(name)`.
+
+    A wrong value must not make them hold vacuously, so its type is a Literal, or `among` lists the observed values
+    that it may name.
+    """
+
+    type: Any
+    among: Query | None = None
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.type)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if self.among is None:
+            return site.held()
+        known = self.among.read(site.view, observed)
+        return site.check(isinstance(known, list) and expected in known, expected, known, "it must name one of these")
+
+
+@dataclass(frozen=True, eq=False)
+class Record(Matcher):
+    """A mapping with a closed set of keys, each of which asserts only when it is written.
+
+    In a record of the implementation's own language an unset field may be null or missing, so here a written null
+    matches both (proposal 0127 §1.5). A misspelt key cannot hide behind that, since it is refused on loading.
+    """
+
+    fields: Mapping[str, Matcher]
+    required: tuple[str, ...] = ()
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Fields({key: matcher.shape for key, matcher in self.fields.items()}, frozenset(self.required))
+
+    @cached_property
+    def params(self) -> tuple[str, ...]:
+        return tuple(key for key, matcher in self.fields.items() if isinstance(matcher, Param))
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if observed is None or isinstance(observed, Missing):
+            return site.failed(expected, observed, "a record is due")
+        if params := {key: expected[key] for key in self.params if key in expected}:
+            site = site.seeing(params={**site.view.params, **params})
+        if not expected:
+            return site.held()
+        return all_of(self._field(key, written, observed, site) for key, written in expected.items())
+
+    def _field(self, key: str, written: Json, observed: Json, site: Site) -> Match:
+        if (matcher := self.fields.get(key)) is None:
+            return (site / key).failed(written, Missing(f"`{key}` is not a key of this record"))
+        if isinstance(matcher, Reading):
+            return matcher.match(written, observed, site / key)
+        if not isinstance(observed, dict):
+            return (site / key).failed(written, observed, "a record is due")
+        if written is None:
+            return (site / key).check(observed.get(key) is None, None, observed.get(key))
+        return matcher.match(written, member(observed, key), site / key)
+
+
+def plain(*names: str) -> dict[str, Matcher]:
+    """Fields of a `Record` that compare as they are."""
+    return dict.fromkeys(names, VALUE)
+
+
+@dataclass(frozen=True, eq=False)
+class ByName(Matcher):
+    """A mapping whose keys the author chose, such as observers. Each must be observed. An empty one checks nothing.
+
+    The key is `param("name")` to the queries below.
+    """
+
+    item: Matcher = VALUE
+
+    @cached_property
+    def shape(self) -> Shape:
+        return MapOf(self.item.shape)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if not isinstance(observed, dict):
+            return site.failed(expected, observed, "a mapping is due")
+        return all_of(self._entry(name, written, observed, site) for name, written in expected.items())
+
+    def _entry(self, name: str, written: Json, observed: dict[str, Json], site: Site) -> Match:
+        inner = (site / name).seeing(params={**site.view.params, "name": name})
+        return self.item.match(written, member(observed, name), inner)
+
+
+class Forms(Matcher):
+    """The first matcher whose shape fits the written value, such as a scalar form and a list form."""
+
+    def __init__(self, *forms: Matcher) -> None:
+        self.forms = forms
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Either(tuple(form.shape for form in self.forms))
+
+    def chosen(self, expected: Json) -> Matcher | None:
+        return next((form for form in self.forms if form.shape.fits(expected)), None)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if (form := self.chosen(expected)) is None:
+            return site.failed(expected, observed, f"{self.shape.wanted()} must be written")
+        return form.match(expected, observed, site)
+
+
+@dataclass(frozen=True, eq=False)
+class Written(Matcher):
+    """A matcher whose written value must be of a Python type, such as `int` or a Literal."""
+
+    type: Any
+    matcher: Matcher = VALUE
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.type)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return self.matcher.match(expected, observed, site)
+
+
+@dataclass(frozen=True, eq=False)
+class Recursive(Matcher):
+    """A matcher that contains itself, as a span does its children."""
+
+    resolve: Callable[[], Matcher]
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Deferred(lambda: self.resolve().shape)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return self.resolve().match(expected, observed, site)
+
+
+TEXT = Written(str)
+INTEGER = Written(int)
+BOOLEAN = Written(bool)

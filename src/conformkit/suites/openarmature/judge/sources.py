@@ -1,0 +1,68 @@
+"""Where queries begin: the steps and channels of the Observation, and the inputs of the Scenario."""
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.judge.query import Query
+from conformkit.suites.openarmature.judge.view import NotObserved, View
+
+steps = Query("steps", lambda view, _: view.observation.steps)
+"""Every step's channels, whatever the scope."""
+
+scoped = Query("scoped", lambda view, _: view.steps)
+"""The steps in scope: the one that the assertion is written on, or at the level of the case, all."""
+
+step = scoped[-1].named("step")
+"""The step that the assertion is written on, or at the level of the case, the last."""
+
+first = steps[0].named("first")
+last = steps[-1].named("last")
+
+setup = Query("setup", lambda view, _: view.observation.setup)
+"""The channels recorded outside any step."""
+
+focus = Query("focus", lambda view, _: view.focus)
+
+
+def channel(name: str) -> Query:
+    """The items of a list channel, over the steps in scope. Some step must have recorded it."""
+
+    def read(view: View, _: Json) -> Json:
+        recorded = [step[name] for step in view.steps if name in step]
+        if not recorded:
+            raise NotObserved(f"the driver recorded no `{name}`")
+        return [item for items in recorded for item in items]
+
+    return Query(name, read)
+
+
+def given(name: str) -> Query:
+    """An input of the Scenario: the step's own, or else the case's."""
+
+    def read(view: View, _: Json) -> Json:
+        index = -1 if view.scope is None else view.scope
+        own = view.scenario.steps[index].args if view.scenario.steps else {}
+        for source in (own, view.scenario.setup):
+            if name in source:
+                return source[name]
+        raise NotObserved(f"the case has no `{name}`")
+
+    return Query(f"given({name!r})", read)
+
+
+given_steps = Query("given_steps", lambda view, _: [step.args for step in view.scenario.steps])
+
+
+def given_directives(name: str) -> Query:
+    """The values of a node directive wherever the case's graphs use it, in document order."""
+    return Query(f"given_directives({name!r})", lambda view, _: _directives(view.scenario.setup, name))
+
+
+def param(name: str) -> Query:
+    """The written value of a `Param` in the record around the assertion."""
+    return Query("params", lambda view, _: view.params)[name].named(f"param({name!r})")
+
+
+def _directives(value: Json, name: str) -> list[Json]:
+    if isinstance(value, dict) and value.keys() == {"name", "value"} and value["name"] == name:
+        return [value["value"]]
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [found for child in children for found in _directives(child, name)]

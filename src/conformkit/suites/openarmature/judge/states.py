@@ -1,0 +1,94 @@
+"""Matching a state snapshot, which is exact (§5.8) but for the records in it and the keys derived from it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.areas import modules_of
+from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
+from conformkit.suites.openarmature.judge.values import EXACT, member
+from conformkit.suites.openarmature.judge.view import View
+from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
+
+
+@dataclass(frozen=True)
+class DerivedKey:
+    """A key that names no state field, but a reading of one: the field is the first group of `pattern`."""
+
+    pattern: str
+    matcher: Matcher
+
+
+@dataclass(frozen=True)
+class RecordType:
+    """A declared field type that holds records of a spec, which match by the keys named (proposal 0127 §1.3)."""
+
+    pattern: str
+    matcher: Matcher
+
+
+@dataclass(frozen=True)
+class RecordField:
+    """Like `RecordType`, for the fields that the case names under this key, such as `errors_field`."""
+
+    named_by: str
+    matcher: Matcher
+
+    def covers(self, field: str, setup: Json) -> bool:
+        if isinstance(setup, dict) and setup.get(self.named_by) == field:
+            return True
+        children = setup.values() if isinstance(setup, dict) else setup if isinstance(setup, list) else ()
+        return any(self.covers(field, child) for child in children)
+
+
+@cache
+def state_rules() -> tuple[DerivedKey | RecordType | RecordField, ...]:
+    modules = modules_of("conformkit.suites.openarmature.assertions")
+    return tuple(rule for module in modules for rule in getattr(module, "STATE_RULES", ()))
+
+
+class StateSnapshot(Matcher):
+    @cached_property
+    def shape(self) -> Shape:
+        return MapOf(ANYTHING)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        if not isinstance(observed, dict) or not isinstance(expected, dict):
+            return site.failed(expected, observed, "a state is due")
+        return all_of(self._fields(expected, observed, site))
+
+    def reading(self, key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:
+        """The field that a written key is about, and the matcher that compares the two."""
+        declared = view.scenario.setup.get("state", {}).get("fields", {}).get(key, {}).get("type", "")
+        for rule in state_rules():
+            if isinstance(rule, RecordType) and re.fullmatch(rule.pattern, declared):
+                return key, rule.matcher
+            if (
+                isinstance(rule, RecordField)
+                and _holds_records(state.get(key))
+                and rule.covers(key, view.scenario.setup)
+            ):
+                return key, rule.matcher
+            if isinstance(rule, DerivedKey) and key not in state and (derived := re.fullmatch(rule.pattern, key)):
+                return derived[1], rule.matcher
+        return key, EXACT
+
+    def _fields(self, expected: dict[str, Json], observed: dict[str, Json], site: Site) -> Iterator[Match]:
+        named = set()
+        for key, written in expected.items():
+            name, matcher = self.reading(key, observed, site.view)
+            named.add(name)
+            yield matcher.match(written, member(observed, name), site / key)
+        if extra := [name for name in observed if name not in named]:
+            yield site.failed(expected, observed, f"the state also has {', '.join(f'`{name}`' for name in extra)}")
+        elif not expected:
+            yield site.held()
+
+
+def _holds_records(value: Json) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+STATE = StateSnapshot()

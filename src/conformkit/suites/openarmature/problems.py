@@ -1,0 +1,38 @@
+"""What can be wrong with a fixture, and where."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from conformkit.runner.results import Category
+
+KeyPath: TypeAlias = tuple[str | int, ...]
+"""The keys and list indices that lead from a document's root to one value."""
+
+
+class Problem(Struct, frozen=True):
+    category: Category
+    message: str
+    line: int = 1
+    column: int = 1
+
+
+class FixtureError(Exception):
+    """A fixture, or one case of it, cannot be loaded."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__("; ".join(problem.message for problem in problems))
+        self.problems = problems
+
+
+def spell(path: KeyPath) -> str:
+    """A path as people write it: `expected.span_tree[0].name`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing when no known word is near."""
+    near = get_close_matches(word, list(known), n=1)
+    return f" Did you mean `{near[0]}`?" if near else ""

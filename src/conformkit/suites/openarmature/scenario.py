@@ -1,0 +1,89 @@
+"""The Scenario: what to build and do. It holds no expectation, no fixture or case name, and no description."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypeAlias
+
+from msgspec import Meta, Struct
+
+SPEC = "openarmature"
+SPEC_VERSION = "0.109.0"
+CAPABILITIES = (
+    "graph-engine",
+    "pipeline-utilities",
+    "llm-provider",
+    "prompt-management",
+    "retrieval-provider",
+    "sessions",
+    "suspension",
+    "harness",
+    "harness-chat",
+    "observability",
+)
+"""A fixture of a later capability may use directives of an earlier one."""
+
+# A position is a kind of mapping whose keys are directives. Each kind of step adds one of its own.
+CASE = "case"
+GRAPH = "graph"
+NODE = "node"
+FAN_OUT = "fan_out"
+BRANCH = "branch"
+INVOCATION = "invocation"
+RESUME = "resume"
+EXPECTED = "expected"
+
+
+class Directive(Struct, frozen=True):
+    """One directive of a node. A node is a list of these, since they run in document order (§8.3)."""
+
+    name: str
+    value: Any
+
+
+def position(name: str) -> Meta:
+    """Marks a type as a mapping whose keys are the directives of that position."""
+    return Meta(extra={"position": name})
+
+
+NodeBody: TypeAlias = Annotated[tuple[Directive, ...], position(NODE)]
+Graph: TypeAlias = Annotated[dict[str, Any], position(GRAPH)]
+
+
+class Step(Struct, frozen=True):
+    """One call on the implementation. `source` is the directive that listed it; an implied invocation has none."""
+
+    kind: str
+    args: dict[str, Any] = {}
+    source: str | None = None
+
+
+class Scenario(Struct, frozen=True):
+    """`setup` holds the case's own directives under their fixture names."""
+
+    capability: str
+    setup: dict[str, Any]
+    steps: tuple[Step, ...]
+
+
+_FROM_STEP = re.compile(r"<from step (\d+) suspended outcome>")
+
+
+def is_reference(text: str) -> bool:
+    """Whether `text` is a placeholder for the id of an earlier invocation (§5.7)."""
+    return text.startswith(("<from ", "<invocation_id from ")) and text.endswith(">")
+
+
+def step_reference(index: int) -> str:
+    return f"<from step {index} suspended outcome>"
+
+
+def resolve_reference(text: str, earlier: Sequence[Mapping[str, Any]]) -> str | None:
+    """The invocation id that a placeholder stands for, given the records of the steps before it."""
+    if named := _FROM_STEP.fullmatch(text):
+        candidates = [step for step in earlier[int(named[1]) :][:1] if step.get("outcome") == "suspended"]
+    else:
+        outcome = "completed" if "completed" in text else "suspended"
+        candidates = [step for step in earlier if step.get("outcome") == outcome]
+    if not candidates:
+        return None
+    return candidates[0 if "initial" in text else -1].get("invocation_id")

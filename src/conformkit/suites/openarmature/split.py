@@ -1,0 +1,180 @@
+"""Splitting a written case into its Scenario and its Expectation. The registry decides which key goes where."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from conformkit.runner.driver import Json
+from conformkit.runner.results import Category
+from conformkit.suites.openarmature.directives import Block, Entry, Input, Steps
+from conformkit.suites.openarmature.forms import WrittenCase, problem_at
+from conformkit.suites.openarmature.judge.assertion import LABEL, Assertion
+from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
+from conformkit.suites.openarmature.problems import KeyPath, Problem, did_you_mean
+from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE, Scenario, Step, step_reference
+from conformkit.suites.openarmature.vocabulary import Vocabulary
+
+
+class Use(Struct, frozen=True):
+    """One key at a position. It has no entry when the registry lacks it."""
+
+    position: str
+    name: str
+    path: KeyPath
+    entry: Entry | None
+
+
+class Split(Struct, frozen=True):
+    """The Expectation, which holds the Scenario, can be used only when there are no problems."""
+
+    expectation: Expectation
+    uses: list[Use]
+    problems: list[Problem]
+
+
+def split(case: WrittenCase, capability: str, vocabulary: Vocabulary) -> Split:
+    return _Splitter(case, capability, vocabulary).split()
+
+
+class _Splitter:
+    def __init__(self, case: WrittenCase, capability: str, vocabulary: Vocabulary) -> None:
+        self._case = case
+        self._capability = capability
+        self._vocabulary = vocabulary
+        self._problems: list[Problem] = []
+        self._uses: list[Use] = []
+        self._asserted: list[Asserted] = []
+        self._steps: list[Step] = []
+        self._step_names: dict[str, str] = {}
+        self._scope: int | None = None
+        self._labels: set[str] | None = None
+
+    def split(self) -> Split:
+        case = self._case
+        if self._implies_invocation(case.shared | case.own):
+            self._steps.append(Step(INVOCATION))
+        shared, own = self.position(CASE, case.shared, ()), self.position(CASE, case.own, case.root)
+        setup = shared | own
+        if isinstance(shared.get("subgraphs"), dict) and isinstance(own.get("subgraphs"), dict):
+            setup["subgraphs"] = shared["subgraphs"] | own["subgraphs"]
+        self._require_graph(setup)
+        scenario = Scenario(self._capability, setup, tuple(self._steps))
+        return Split(Expectation(scenario, tuple(self._asserted), case.document, case.root), self._uses, self._problems)
+
+    def invalid(self, path: KeyPath, message: str) -> None:
+        self._report(path, Category.SCHEMA_INVALID, message)
+
+    def unknown(self, path: KeyPath, message: str) -> None:
+        self._report(path, Category.DIRECTIVE_UNKNOWN, message)
+
+    def missing_primitive(self, path: KeyPath, message: str) -> None:
+        self._report(path, Category.PRIMITIVE_MISSING, message)
+
+    def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
+        """The inputs among these directives. Steps and assertions are collected on the way."""
+        inputs = dict(self._inputs(name, value, path))
+        return [{"name": key, "value": item} for key, item in inputs.items()] if name == NODE else inputs
+
+    def _inputs(self, position: str, directives: dict[str, Json], at: KeyPath) -> Iterator[tuple[str, Json]]:
+        for name, value in directives.items():
+            path, entry = (*at, name), self._find(position, name)
+            self._uses.append(Use(position, name, path, entry))
+            match entry:
+                case None:
+                    self.unknown(path, self._why_unknown(position, name))
+                case Input():
+                    yield name, self._input(entry, value, path)
+                case Assertion():
+                    entry.shape.read(value, path, self)
+                    self._asserted.append(Asserted(entry, path, self._anonymous(value), self._scope))
+                case Steps():
+                    self._add_steps(entry, value, path)
+                case Block():
+                    yield from self._block(entry, value, path)
+                case _:
+                    entry.shape.read(value, path, self)
+
+    def _find(self, position: str, name: str) -> Entry | None:
+        for_labels = self._vocabulary.find(position, LABEL, self._capability)
+        if for_labels and name in self._bound_labels():
+            return for_labels
+        return None if name == LABEL else self._vocabulary.find(position, name, self._capability)
+
+    def _bound_labels(self) -> set[str]:
+        if self._labels is None:
+            binders = {entry.name for entry in self._vocabulary if isinstance(entry, Input) and entry.binds_label}
+            values = descend(self._case.shared | self._case.own, ()) if "calls" in self._case.own else ()
+            self._labels = {value for path, value in values if path and path[-1] in binders and isinstance(value, str)}
+        return self._labels
+
+    def _why_unknown(self, position: str, name: str) -> str:
+        hint = did_you_mean(name, self._vocabulary.names(position))
+        if not hint and (elsewhere := self._vocabulary.positions_of(name)):
+            hint = f" It belongs at the {' or '.join(elsewhere)} position."
+        return f"`{name}` is not {'an' if position[0] in 'aeiou' else 'a'} {position} directive.{hint}"
+
+    def _input(self, entry: Input, value: Json, path: KeyPath) -> Json:
+        before = len(self._problems)
+        carried = entry.shape.read(value, path, self)
+        if entry.rule and len(self._problems) == before:
+            for message in entry.rule(value):
+                self.invalid(path, message)
+        return self._anonymous(carried)
+
+    def _block(self, entry: Block, value: Json, path: KeyPath) -> Iterator[tuple[str, Json]]:
+        outer = self._scope
+        self._scope = outer if entry.step is None else entry.step
+        inputs = entry.shape.read(value, path, self)
+        self._scope = outer
+        if isinstance(inputs, dict):
+            yield from inputs.items()
+
+    def _add_steps(self, entry: Steps, value: Json, path: KeyPath) -> None:
+        if not entry.shape.fits(value):
+            entry.shape.read(value, path, self)
+        elif isinstance(value, int):
+            self._steps += [Step(entry.kind, {}, entry.name)] * value
+        elif isinstance(value, dict):
+            self._add_step(entry, value, path)
+        else:
+            for index, item in enumerate(value):
+                self._add_step(entry, item, (*path, index))
+
+    def _add_step(self, entry: Steps, written: Json, path: KeyPath) -> None:
+        if not isinstance(written, dict):
+            self.invalid(path, f"Each item of `{entry.name}` must be a mapping.")
+            return
+        self._scope = len(self._steps)
+        self._steps.append(Step(entry.kind, self.position(entry.kind, written, path), entry.name))
+        if isinstance(name := written.get("name"), str):
+            self._step_names[f"<from {name} suspended outcome>"] = step_reference(self._scope)
+        self._scope = None
+
+    def _anonymous(self, value: Json) -> Json:
+        """The value, with each reference to a step's name turned into one to its index."""
+        if not self._step_names:
+            return value
+        if isinstance(value, dict):
+            return {key: self._anonymous(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._anonymous(item) for item in value]
+        return self._step_names.get(value, value) if isinstance(value, str) else value
+
+    def _implies_invocation(self, directives: dict[str, Json]) -> bool:
+        """§4.1. A graph under `graph:` is only compiled, unless the case gives it a state to start from."""
+        entries = (self._vocabulary.find(CASE, name, self._capability) for name in directives)
+        if any(isinstance(entry, Input | Steps) and entry.instead_of_invocation for entry in entries):
+            return False
+        return "nodes" in directives or {"graph", "initial_state"} <= directives.keys()
+
+    def _require_graph(self, setup: dict[str, Json]) -> None:
+        if self._problems or "graph" in setup:
+            return
+        if not self._steps:
+            self.invalid(self._case.root, "The case does nothing: it needs `nodes`, `graph` or steps such as `calls`.")
+        elif any(step.kind == INVOCATION for step in self._steps):
+            for name in (name for name in ("state", "nodes") if name not in setup):
+                self.invalid(self._case.root, f"A case that invokes a graph needs `{name}`.")
+
+    def _report(self, path: KeyPath, category: Category, message: str) -> None:
+        self._problems.append(problem_at(self._case.document, path, category, message))
