@@ -35,6 +35,7 @@ class Child:
         self._requests = SimpleQueue[bytes | None]()
         self._lines = SimpleQueue[bytes]()
         self._tail = b""
+        self._owes_answer = False
         self._drainer = threading.Thread(target=self._drain_errors, daemon=True)
         self._drainer.start()
         threading.Thread(target=self._trade, daemon=True).start()
@@ -42,12 +43,14 @@ class Child:
     def exchange(self, request: bytes, timeout: float) -> bytes:
         """Send one line and return one line. Raises `ChildExited` or `TimeoutError`."""
         deadline = time.monotonic() + timeout
+        self._owes_answer = True
         self._requests.put(request)
         while (left := deadline - time.monotonic()) > 0:
             # A process that the child started may hold the pipe open after the child has gone.
             had_exited = self._process.poll() is not None
             with suppress(Empty):
                 if line := self._lines.get(timeout=min(left, _POLL_SECONDS)):
+                    self._owes_answer = False
                     return line
                 had_exited = True
             if had_exited:
@@ -55,10 +58,10 @@ class Child:
         raise TimeoutError
 
     def finish(self) -> int | None:
-        """Close its input and let it exit. Returns its exit status, or None when it had to be killed."""
+        """Close its input and, unless it is busy, let it exit. Returns its exit status, or None if it was killed."""
         self._requests.put(None)
         try:
-            return self._wait()
+            return None if self._owes_answer else self._wait()
         finally:
             self.kill()
 
