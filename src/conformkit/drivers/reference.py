@@ -19,7 +19,7 @@ _ENGINES = {
 
 def open_reference(specs: Collection[str] | None = None) -> InProcessDriver:
     """Only the engines of `specs` are imported, so that a run does not pay for the other one."""
-    modules = {spec: import_module(name) for spec, (_, name) in _ENGINES.items() if _wanted(spec, name, specs)}
+    modules = {spec: import_module(name) for spec, (_, name) in _ENGINES.items() if specs is None or spec in specs}
     info = DriverInfo(
         name="reference",
         version=__version__,
@@ -27,13 +27,6 @@ def open_reference(specs: Collection[str] | None = None) -> InProcessDriver:
         capabilities=frozenset[str]().union(*(module.CAPABILITIES for module in modules.values())),
     )
     return InProcessDriver(info, {spec: module.play for spec, module in modules.items()})
-
-
-def _wanted(spec: str, name: str, specs: Collection[str] | None) -> bool:
-    try:
-        return (specs is None or spec in specs) and find_spec(name) is not None
-    except ModuleNotFoundError:
-        return False
 
 
 def open_official() -> InProcessDriver:

@@ -22,12 +22,7 @@ SPECS = {
 
 
 def open_suites() -> dict[str, Suite]:
-    landed = {
-        s: p
-        for s, p in SPECS.items()
-        if "open" not in s or Path(__file__).with_name("openarmature").joinpath("suite.py").exists()
-    }
-    return {spec: cast(Suite, import_module(f"{package}.suite")) for spec, package in landed.items()}
+    return {spec: cast(Suite, import_module(f"{package}.suite")) for spec, package in SPECS.items()}
 
 
 def open_comparer(spec: str) -> "Comparer":
