@@ -16,7 +16,6 @@ class Identity(TypedDict):
 
     invocation_id: str
     correlation_id: str
-    session_id: str | None
     node_name: str
     namespace: tuple[str, ...]
     attempt_index: int
@@ -37,8 +36,10 @@ class Lineage(NamedTuple):
     audience: Audience | None
     fan_out_index_chain: tuple[int | None, ...] = ()
     branch_name_chain: tuple[str | None, ...] = ()
+    collecting: bool = False
+    """Whether a fan-out or a parallel-branches node around here has the `collect` policy."""
 
-    def descend(self, fan_out_index: int | None = None, branch_name: str | None = None) -> "Lineage":
+    def descend(self, fan_out_index: int | None, branch_name: str | None, collecting: bool) -> "Lineage":
         return Lineage(
             self.invocation_id,
             self.correlation_id,
@@ -46,6 +47,7 @@ class Lineage(NamedTuple):
             self.audience,
             (*self.fan_out_index_chain, fan_out_index),
             (*self.branch_name_chain, branch_name),
+            self.collecting or collecting,
         )
 
 
@@ -56,13 +58,14 @@ class Place(NamedTuple):
     namespace: tuple[str, ...]
     scope: Scope | None
     in_node_body: bool = False
+    first_attempt: int = 0
+    """Where retries count from: a node that runs again after a suspension keeps its index (suspension §3)."""
 
     def identity(self) -> Identity:
         lineage = self.lineage
         return Identity(
             invocation_id=lineage.invocation_id,
             correlation_id=lineage.correlation_id,
-            session_id=lineage.session_id,
             node_name=self.namespace[-1] if self.namespace else "",
             namespace=self.namespace,
             attempt_index=ATTEMPT_INDEX.get(),

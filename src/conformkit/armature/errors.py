@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, ClassVar
 
-__all__ = ["ArmatureError", "CaughtException", "CauseLink", "category_of", "classify_cause_chain", "is_transient"]
+__all__ = [
+    "ArmatureError",
+    "CaughtException",
+    "CauseLink",
+    "StoreError",
+    "category_of",
+    "classify_cause_chain",
+    "is_transient",
+]
 
 _TRANSIENT_CATEGORIES = frozenset({"provider_unavailable", "provider_rate_limit", "provider_model_not_loaded"})
 
@@ -19,6 +28,13 @@ class ArmatureError(Exception):
     def __reduce__(self) -> tuple[Any, ...]:
         # Exception's own method calls `cls(*args)`, which fails for any subclass that builds its own message.
         return type(self).__new__, (type(self), *self.args), self.__dict__
+
+
+class StoreError(OSError):
+    """A store's file cannot be used. The engine reports this as the cause of the error that the spec names."""
+
+    def __init__(self, path: PathLike[str], problem: str) -> None:
+        super().__init__(f"cannot use {path}: {problem}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +73,11 @@ def classify_cause_chain(error: BaseException) -> CaughtException:
 
 def is_transient(error: BaseException) -> bool:
     """Whether trying again may help. Looks through one carrier and no further (pipeline-utilities §6.1)."""
-    if _is_carrier(error) and error.__cause__ is not None:
-        error = error.__cause__
+    cause = error.__cause__ if _is_carrier(error) else None
+    return _is_marked_transient(error) or (cause is not None and _is_marked_transient(cause))
+
+
+def _is_marked_transient(error: BaseException) -> bool:
     return category_of(error) in _TRANSIENT_CATEGORIES or getattr(error, "transient", False) is True
 
 

@@ -85,7 +85,6 @@ class Event:
 
     invocation_id: str
     correlation_id: str | None = None
-    session_id: str | None = None
     node_name: str
     namespace: tuple[str, ...]
     """Empty for what belongs to the invocation as a whole."""
@@ -166,6 +165,9 @@ class ScopeOpenedEvent(Event):
     parallel_branches_config: ParallelBranchesEventConfig | None = None
     resumed: Literal["checkpoint", "suspension"] | None = None
     """What an invocation continues from."""
+    session_id: str | None = None
+    label: str | None = None
+    """The caller's name for an invocation (observability §8.6)."""
 
 
 @dataclass(frozen=True, kw_only=True)

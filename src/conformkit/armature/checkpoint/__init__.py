@@ -1,0 +1,43 @@
+"""Checkpoints: an invocation's progress, saved after each node so that it can resume (pipeline-utilities §10)."""
+
+from conformkit.armature._positions import NodePosition
+from conformkit.armature.checkpoint.errors import (
+    CheckpointError,
+    CheckpointNotFound,
+    CheckpointRecordInvalid,
+    CheckpointSaveFailed,
+    CheckpointStateMigrationChainAmbiguous,
+    CheckpointStateMigrationFailed,
+    CheckpointStateMigrationMissing,
+)
+from conformkit.armature.checkpoint.memory import InMemoryCheckpointer
+from conformkit.armature.checkpoint.records import (
+    Checkpointer,
+    CheckpointFilter,
+    CheckpointRecord,
+    CheckpointSummary,
+    EnclosingFanOutInstance,
+    FanOutInstanceProgress,
+    FanOutProgress,
+)
+from conformkit.armature.checkpoint.sqlite import SQLiteCheckpointer
+
+__all__ = [
+    "CheckpointError",
+    "CheckpointFilter",
+    "CheckpointNotFound",
+    "CheckpointRecord",
+    "CheckpointRecordInvalid",
+    "CheckpointSaveFailed",
+    "CheckpointStateMigrationChainAmbiguous",
+    "CheckpointStateMigrationFailed",
+    "CheckpointStateMigrationMissing",
+    "CheckpointSummary",
+    "Checkpointer",
+    "EnclosingFanOutInstance",
+    "FanOutInstanceProgress",
+    "FanOutProgress",
+    "InMemoryCheckpointer",
+    "NodePosition",
+    "SQLiteCheckpointer",
+]

@@ -1,0 +1,102 @@
+"""What a checkpointer stores, and what it must offer (pipeline-utilities §10.1, §10.2, §10.11)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeAlias
+
+from conformkit.armature._positions import NodePosition
+
+
+@dataclass(frozen=True, slots=True)
+class EnclosingFanOutInstance:
+    """An instance within which another fan-out runs."""
+
+    namespace: tuple[str, ...]
+    fan_out_node_name: str
+    fan_out_index: int
+
+
+@dataclass(frozen=True, slots=True)
+class FanOutInstanceProgress:
+    """One instance. When it is `completed`, `result` is its collected value or its error entry."""
+
+    state: Literal["completed", "in_flight", "not_started"]
+    result: Any = None
+    result_is_error: bool = False
+    completed_inner_positions: Sequence[NodePosition] = ()
+    extra_outputs: Mapping[str, Any] = field(default_factory=dict)
+    """The values for the fan-out's `extra_outputs`, by subgraph field."""
+
+
+NOT_STARTED = FanOutInstanceProgress("not_started")
+
+FanOutKey: TypeAlias = tuple[tuple[str, ...], str, tuple[EnclosingFanOutInstance, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class FanOutProgress:
+    """A fan-out in flight. One that is nested has an entry for each instance around it."""
+
+    fan_out_node_name: str
+    namespace: tuple[str, ...]
+    instance_count: int
+    instances: Sequence[FanOutInstanceProgress]
+    enclosing_fan_out_lineage: tuple[EnclosingFanOutInstance, ...] = ()
+
+    @property
+    def key(self) -> FanOutKey:
+        return self.namespace, self.fan_out_node_name, self.enclosing_fan_out_lineage
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointRecord:
+    """An invocation after its latest completed node.
+
+    Within a subgraph, `state` is the subgraph's. Within a fan-out or a parallel-branches node, whose unfinished parts
+    start over on a resume, it is that of the graph that holds the node. States are models when the engine saves them,
+    and may be their JSON data when they are loaded.
+    """
+
+    invocation_id: str
+    correlation_id: str
+    state: Any
+    completed_positions: Sequence[NodePosition]
+    parent_states: tuple[Any, ...]
+    last_saved_at: float
+    schema_version: str = ""
+    fan_out_progress: tuple[FanOutProgress, ...] = ()
+    next_node: tuple[str, ...] = ()
+    """The namespace of the node to run next, when it does not follow from the last position."""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointSummary:
+    """A record, as `list` shows it."""
+
+    invocation_id: str
+    correlation_id: str
+    last_saved_at: float
+    completed_node_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointFilter:
+    """Which records `list` shows."""
+
+    correlation_id: str | None = None
+
+
+class Checkpointer(Protocol):
+    """A store of the latest record of each invocation.
+
+    Two attributes are optional. With `fan_out_flush_every = n`, the checkpointer is given only every nth record from
+    inside a fan-out (§10.11.4). With `suspensions`, a `SuspensionStore`, it keeps suspended invocations too (§10.15).
+    """
+
+    async def save(self, invocation_id: str, record: CheckpointRecord) -> None: ...
+
+    async def load(self, invocation_id: str) -> CheckpointRecord | None: ...
+
+    async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]: ...
+
+    async def delete(self, invocation_id: str) -> None: ...

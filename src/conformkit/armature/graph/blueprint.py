@@ -1,0 +1,137 @@
+"""A compiled graph's structure: its nodes, its edges, and the checks that they fit together (graph-engine §2)."""
+
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias
+
+from conformkit.armature._delivery import SubscribedObserver
+from conformkit.armature._place import Place
+from conformkit.armature.events import ScopeKind
+from conformkit.armature.graph.errors import CompileError, EdgeException, RoutingError
+from conformkit.armature.graph.state import Schema
+from conformkit.armature.pipeline import Middleware, Update
+
+if TYPE_CHECKING:
+    from conformkit.armature.graph.execution import Frame
+
+
+class End(enum.Enum):
+    """The type of `END`, which is no string, so that a node may be named "END"."""
+
+    END = enum.auto()
+
+    def __repr__(self) -> str:
+        return "END"
+
+
+END: Final = End.END
+
+Edge: TypeAlias = str | End | Callable[[Any], str | End]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Node(ABC):
+    """One kind of work that a graph can do at a step."""
+
+    kind: ClassVar[ScopeKind]
+    name: str
+    middleware: tuple[Middleware, ...]
+
+    def subgraphs(self) -> Sequence["Blueprint"]:
+        return ()
+
+    def check(self, schema: Schema[Any]) -> Sequence[str]:
+        """Raise what is wrong with the node in this graph. Returns the fields that it projects in and back out."""
+        return ()
+
+    def plan(self, state: Any) -> "Plan":
+        """Settle what has to be known before an attempt's `started` event."""
+        return NO_PLAN
+
+    @abstractmethod
+    def run(self, state: Any, plan: "Plan", frame: "Frame", place: Place) -> Awaitable[Update]:
+        """Make one attempt."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What a node settled before an attempt: fields for its node events and its scope, and the branches to run."""
+
+    event_fields: Mapping[str, Any] = field(default_factory=dict)
+    scope_fields: Mapping[str, Any] = field(default_factory=dict)
+    branches: tuple[str, ...] = ()
+
+
+NO_PLAN = Plan()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FunctionNode(Node):
+    """The user's own async function."""
+
+    kind = "node"
+    function: Callable[[Any], Awaitable[Update]]
+
+    def run(self, state: Any, plan: Plan, frame: "Frame", place: Place) -> Awaitable[Update]:
+        return self.function(state)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Blueprint:
+    """What the engine needs in order to run a graph, on its own or inside another."""
+
+    name: str | None
+    schema: Schema[Any]
+    entry: str
+    nodes: Mapping[str, Node]
+    edges: Mapping[str, Edge]
+    observers: list[SubscribedObserver] = field(default_factory=list)
+
+    def route(self, source: str, state: Any) -> str | End:
+        """Follow the edge out of a node, on the state after its update (§3)."""
+        target: object = self.edges.get(source)
+        if target is None:
+            raise RoutingError(f"node {source!r} has no outgoing edge; add one, to END if it is last", source, state)
+        if callable(target):
+            try:
+                target = target(state)
+            except Exception as error:
+                raise EdgeException(source, error, state) from error
+        if target is END or (isinstance(target, str) and target in self.nodes):
+            return target
+        raise RoutingError(f"the edge out of node {source!r} returned {target!r}, not a node or END", source, state)
+
+    def family(self) -> set["Blueprint"]:
+        """This graph and all that run inside it."""
+        children = {child for node in self.nodes.values() for child in node.subgraphs()}
+        return {self}.union(*(child.family() for child in children))
+
+
+def check_topology(entry: str, nodes: Mapping[str, Node], edges: Sequence[tuple[str, Edge]]) -> None:
+    """Refuse a dangling edge, a second edge out of a node, and a node that nothing leads to."""
+    if entry not in nodes:
+        raise CompileError("dangling_edge", f"the entry is {entry!r}, which is not a node")
+    sources = set()
+    for source, target in edges:
+        for name in [source] if target is END or callable(target) else [source, target]:
+            if name not in nodes:
+                raise CompileError("dangling_edge", f"the edge out of {source!r} names {name!r}, which is not a node")
+        if source in sources:
+            message = f"node {source!r} has more than one outgoing edge; to branch, use one conditional edge"
+            raise CompileError("multiple_outgoing_edges", message)
+        sources.add(source)
+    reached = set(_reachable(entry, nodes, dict(edges)))
+    for name in nodes:
+        if name not in reached:
+            raise CompileError("unreachable_node", f"no path leads from the entry {entry!r} to node {name!r}")
+
+
+def _reachable(entry: str, nodes: Mapping[str, Node], edges: dict[str, Edge]) -> Iterator[str]:
+    edge: Edge | None = entry
+    while isinstance(edge, str):
+        yield edge
+        edge = edges.pop(edge, None)
+    if callable(edge):  # A conditional edge may return any name.
+        yield from nodes

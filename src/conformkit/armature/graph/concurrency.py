@@ -1,0 +1,66 @@
+"""Running instances or branches side by side, and what their error policy makes of a failure."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, TypeVar, get_args
+
+from conformkit.armature.errors import category_of, classify_cause_chain
+from conformkit.armature.events import ErrorPolicy
+from conformkit.armature.graph.errors import CompileError, NodeException
+from conformkit.armature.graph.state import Schema, list_depth
+from conformkit.armature.suspension.errors import SuspensionInUnsupportedContext
+
+K = TypeVar("K")
+
+
+async def run_concurrently(
+    work: Callable[[K], Coroutine[Any, Any, None]], keys: Iterable[K], limit: int | None
+) -> None:
+    """Start a task for each key, in order, and at most `limit` at a time.
+
+    The first to raise has the others cancelled, and its exception propagates as it is once they have cleaned up.
+    """
+    running: dict[asyncio.Task[None], None] = {}  # A dict keeps the order, so that cancellation is deterministic.
+    finished: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+    create_task = asyncio.get_running_loop().create_task
+
+    async def reap() -> None:
+        task = await finished.get()
+        del running[task]
+        task.result()
+
+    try:
+        for key in keys:
+            while len(running) == limit or not finished.empty():
+                await reap()
+            task = create_task(work(key))
+            task.add_done_callback(finished.put_nowait)
+            running[task] = None
+        while running:
+            await reap()
+    finally:
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+def is_collected(policy: ErrorPolicy, error: Exception) -> bool:
+    """Whether the policy records this failure and goes on. A refused suspension never is (suspension §8.2)."""
+    return policy == "collect" and classify_cause_chain(error).category != SuspensionInUnsupportedContext.category
+
+
+def error_entry(error: Exception, **source: str) -> dict[str, str]:
+    """What `errors_field` is told. The exception itself reaches observers, on the failed node's event."""
+    return {**source, "category": category_of(error) or NodeException.category}
+
+
+def check_policy(policy: str, errors_field: str | None, schema: Schema[Any], user: str) -> None:
+    require_choice(f"the error_policy of {user}", policy, get_args(ErrorPolicy))
+    schema.require([errors_field], user)
+    if errors_field is not None and not list_depth(schema.fields[errors_field].annotation):
+        raise CompileError("mapping_references_undeclared_field", f"the errors_field of {user} must be a list field")
+
+
+def require_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise CompileError("invalid_configuration", f"{setting} must be {' or '.join(map(repr, choices))}: {value!r}")

@@ -1,0 +1,91 @@
+"""Retry (pipeline-utilities §6.1)."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from conformkit.armature._place import ATTEMPT_INDEX, METADATA, PLACE, Place
+from conformkit.armature.errors import is_transient
+from conformkit.armature.pipeline.middleware import NextCall, Update
+
+
+def default_classifier(error: Exception, state: Any) -> bool:
+    """Retry what is transient, whatever the state."""
+    return is_transient(error)
+
+
+def exponential_jitter_backoff(attempt: int, *, base: float = 1.0, cap: float = 30.0) -> float:
+    """Seconds to wait after an attempt: any time up to a limit that doubles, so that callers drift apart."""
+    return random.uniform(0, min(cap, base * 2.0 ** min(attempt, 64)))
+
+
+def deterministic_backoff(seconds: float) -> Callable[[int], float]:
+    """The same wait after each attempt."""
+    return lambda attempt: seconds
+
+
+@dataclass(frozen=True, slots=True)
+class RetryConfig:
+    """When to try again. `max_attempts` includes the first."""
+
+    max_attempts: int = 3
+    classifier: Callable[[Exception, Any], bool] = default_classifier
+    backoff: Callable[[int], float] = exponential_jitter_backoff
+    on_retry: Callable[[Exception, int], Awaitable[object]] | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_attempts < 1:
+            raise ValueError(f"max_attempts must be at least 1, not {self.max_attempts}")
+
+    def allows_another(self, error: Exception, state: Any, attempt: int) -> bool:
+        return self.classifier(error, state) and attempt + 1 < self.max_attempts
+
+
+@dataclass(slots=True)
+class LastAttempt:
+    """Where a retry leaves the index at which it gave up, for the failure isolation around it to report."""
+
+    place: Place | None
+    index: int
+
+
+LAST_ATTEMPT: ContextVar[LastAttempt | None] = ContextVar("armature.last_attempt", default=None)
+
+
+class RetryMiddleware:
+    """Runs what it wraps again after a failure that the classifier accepts. Cancellation is never retried."""
+
+    def __init__(self, config: RetryConfig | None = None) -> None:
+        self.config = config or RetryConfig()
+
+    async def __call__(self, state: Any, call_next: NextCall) -> Update:
+        place = PLACE.get()
+        attempt = place.first_attempt if place else 0
+        while True:
+            try:
+                return await _attempt(attempt, call_next, state)
+            except Exception as error:
+                if not self.config.allows_another(error, state, attempt):
+                    if (last := LAST_ATTEMPT.get()) and last.place is place:
+                        last.index = attempt
+                    raise
+                if self.config.on_retry is not None:
+                    await self.config.on_retry(error, attempt)
+            await asyncio.sleep(self.config.backoff(attempt))
+            attempt += 1
+
+
+async def _attempt(index: int, call_next: NextCall, state: Any) -> Update:
+    """Make one attempt. The metadata that a failed one added goes with it (observability §3.4)."""
+    baseline = METADATA.get()
+    token = ATTEMPT_INDEX.set(index)
+    try:
+        return await call_next(state)
+    except Exception:
+        METADATA.set(baseline)
+        raise
+    finally:
+        ATTEMPT_INDEX.reset(token)

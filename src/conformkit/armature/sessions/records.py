@@ -1,0 +1,68 @@
+"""What a session store keeps, and what it must offer (sessions §5)."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from conformkit.armature.sessions.errors import SessionWriteConflict
+
+
+@dataclass(frozen=True, slots=True)
+class SessionRecord:
+    """A session's state, as JSON data. The store fills in the last three fields; `version` counts its saves."""
+
+    session_id: str
+    state: Mapping[str, Any]
+    schema_version: str = ""
+    version: int = 0
+    created_at: float = 0.0
+    updated_at: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class SessionSummary:
+    """A record, as `list` shows it."""
+
+    session_id: str
+    schema_version: str
+    created_at: float
+    updated_at: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionFilter:
+    """Which sessions `list` shows. Times are seconds since the epoch."""
+
+    updated_after: float | None = None
+    created_after: float | None = None
+    schema_version: str | None = None
+
+    def admits(self, session: SessionSummary) -> bool:
+        return (
+            (self.updated_after is None or session.updated_at > self.updated_after)
+            and (self.created_after is None or session.created_at > self.created_after)
+            and self.schema_version in (None, session.schema_version)
+        )
+
+
+class SessionStore(Protocol):
+    """A store of the latest record of each session."""
+
+    async def load(self, session_id: str) -> SessionRecord | None: ...
+
+    async def save(self, session_id: str, record: SessionRecord, *, expected_version: int | None = None) -> None:
+        """Overwrite the record, and add one to its version.
+
+        Only a graph with `optimistic=True` passes `expected_version`, which is 0 for a session that should not exist.
+        """
+
+    async def delete(self, session_id: str) -> None: ...
+
+    async def list(self, filter: SessionFilter | None = None) -> Iterable[SessionSummary]: ...
+
+
+def next_version(session_id: str, found: int, expected: int | None) -> int:
+    """The version of the record about to be written, unless another writer came first (§8.2)."""
+    if expected is not None and expected != found:
+        raise SessionWriteConflict(session_id, expected, found)
+    return found + 1

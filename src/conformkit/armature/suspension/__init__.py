@@ -1,0 +1,28 @@
+"""Suspension: an invocation that pauses for a signal, and continues later in any process."""
+
+from conformkit.armature.events import SignalDescriptor
+from conformkit.armature.suspension.errors import (
+    SuspensionError,
+    SuspensionInUnsupportedContext,
+    SuspensionPersistenceFailed,
+    SuspensionRecordInvalid,
+    SuspensionResumePayloadInvalid,
+)
+from conformkit.armature.suspension.memory import InMemorySuspensionStore
+from conformkit.armature.suspension.operation import suspend
+from conformkit.armature.suspension.records import SuspensionRecord, SuspensionStore
+from conformkit.armature.suspension.sqlite import SQLiteSuspensionStore
+
+__all__ = [
+    "InMemorySuspensionStore",
+    "SQLiteSuspensionStore",
+    "SignalDescriptor",
+    "SuspensionError",
+    "SuspensionInUnsupportedContext",
+    "SuspensionPersistenceFailed",
+    "SuspensionRecord",
+    "SuspensionRecordInvalid",
+    "SuspensionResumePayloadInvalid",
+    "SuspensionStore",
+    "suspend",
+]

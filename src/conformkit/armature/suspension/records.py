@@ -1,0 +1,49 @@
+"""What is kept of a paused invocation, and what its store must offer (suspension §2, §8.5)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from conformkit.armature._positions import NodePosition
+from conformkit.armature.events import SignalDescriptor
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SuspensionRecord:
+    """A paused invocation. States are models when the engine saves them, and may be JSON data when they are loaded."""
+
+    invocation_id: str
+    suspension_id: str
+    """Tells this pause from the invocation's earlier and later ones."""
+    correlation_id: str
+    session_id: str | None
+    descriptor: SignalDescriptor
+    namespace: tuple[str, ...]
+    """The path to the suspending node, which is the last name in it."""
+    mark_node_completed: bool
+    attempt_index: int
+    next_step: int
+    state: Any
+    subgraph_states: tuple[Any, ...]
+    """The states of the subgraphs along `namespace`, outermost first."""
+    completed_positions: tuple[NodePosition, ...]
+    metadata: dict[str, Any]
+    schema_version: str
+    suspended_at: float
+
+
+class SuspensionStore(Protocol):
+    """A store of the invocations that are suspended now."""
+
+    async def save(self, record: SuspensionRecord) -> None: ...
+
+    async def load(self, invocation_id: str) -> SuspensionRecord | None: ...
+
+    async def claim(self, record: SuspensionRecord) -> bool:
+        """Remove this very pause, atomically. Of any number of callers, in any processes, one gets True."""
+
+    async def list(self) -> Iterable[SuspensionRecord]:
+        """Every record, the oldest first."""
+
+    async def delete(self, invocation_id: str) -> None:
+        """Cancel a suspended invocation. An unknown id is no error."""
