@@ -1,6 +1,7 @@
 """The same conversation, sent by our mapping and by the vendor's own SDK, must reach the server alike."""
 
 import json
+import os
 
 import pytest
 
@@ -98,28 +99,42 @@ async def google_sdk(url, with_tools):
         await client.models.generate_content(model="m", contents=turns if with_tools else turns[:1], config=config)
 
 
-def without_google_habits(body):
-    """Undo the two differences that docs/llm.md explains."""
+@pytest.fixture(autouse=True)
+def _without_the_developers_own_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(params=[False, True], ids=["basic", "tool calling"])
+def sent_by(request):
+    async def both(provider_class, sdk, answer):
+        async with serving(reply(answer), reply(answer)) as server:
+            await ours(provider_class, server.url, request.param)
+            await sdk(server.url, request.param)
+        mine, theirs = server.requests
+        assert (mine.method, mine.headers["content-type"]) == (theirs.method, theirs.headers["content-type"])
+        return mine, theirs
+
+    return both
+
+
+async def test_openai_requests_are_the_sdks(sent_by):
+    mine, theirs = await sent_by(OpenAIProvider, openai_sdk, completion())
+    assert (mine.path, mine.body) == (theirs.path, theirs.body)
+    assert mine.headers["authorization"] == theirs.headers["authorization"] == f"Bearer {KEY}"
+
+
+async def test_anthropic_requests_are_the_sdks_but_for_the_api_version(sent_by):
+    mine, theirs = await sent_by(AnthropicProvider, anthropic_sdk, anthropic_message())
+    assert (mine.path, mine.body) == (theirs.path, theirs.body)
+    assert (mine.headers["x-api-key"], theirs.headers["authorization"]) == (KEY, f"Bearer {KEY}")
+    assert mine.headers["anthropic-version"] == "2023-06-01" < theirs.headers["anthropic-version"]
+
+
+async def test_gemini_requests_are_the_sdks_but_for_what_the_spec_fixes(sent_by):
+    mine, theirs = await sent_by(GeminiProvider, google_sdk, gemini_candidate())
+    assert (mine.path, theirs.path) == ("/v1beta/models/m:generateContent", "/v1/models/m:generateContent")
+    assert mine.headers["x-goog-api-key"] == theirs.headers["x-goog-api-key"] == KEY
+    body = json.loads(theirs.content.replace(b'"OBJECT"', b'"object"').replace(b'"STRING"', b'"string"'))
     assert body["systemInstruction"].pop("role") == "user"
-    return json.loads(json.dumps(body).replace('"OBJECT"', '"object"').replace('"STRING"', '"string"'))
-
-
-@pytest.mark.parametrize("with_tools", [False, True], ids=["basic", "tool calling"])
-@pytest.mark.parametrize(
-    ("provider_class", "sdk", "answer", "headers", "explained"),
-    [
-        (OpenAIProvider, openai_sdk, completion(), ["authorization"], dict),
-        (AnthropicProvider, anthropic_sdk, anthropic_message(), ["x-api-key", "anthropic-version"], dict),
-        (GeminiProvider, google_sdk, gemini_candidate(), ["x-goog-api-key"], without_google_habits),
-    ],
-    ids=["OpenAI", "Anthropic", "Google"],
-)
-async def test_path_credentials_and_body_are_the_sdks(provider_class, sdk, answer, headers, explained, with_tools):
-    async with serving(reply(answer), reply(answer)) as server:
-        await ours(provider_class, server.url, with_tools)
-        await sdk(server.url, with_tools)
-    mine, theirs = server.requests
-    assert (mine.method, mine.path) == (theirs.method, theirs.path)
-    for name in [*headers, "content-type"]:
-        assert mine.headers[name] == theirs.headers[name]
-    assert mine.body == explained(theirs.body)
+    assert mine.body == body

@@ -38,25 +38,33 @@ from conformkit.armature.llm.messages import (
     ToolMessage,
     UserMessage,
 )
+from conformkit.armature.llm.provider import Provider
 from conformkit.armature.llm.response import FinishReason, Response, Usage
+from conformkit.armature.llm.retry import LlmRetryConfig
 from conformkit.armature.llm.structured import StructuredOutputInvalid
 from conformkit.armature.llm.tool_scope import ToolCallScope, with_tool_call
 from conformkit.armature.llm.validation import Capabilities, validate_message
+from conformkit.armature.llm.vendors import AnthropicProvider, GeminiProvider, OpenAIProvider
 
 __all__ = [
+    "AnthropicProvider",
     "AssistantMessage",
     "Capabilities",
     "ContentBlock",
     "FinishReason",
     "ForceTool",
+    "GeminiProvider",
     "ImageBlock",
     "ImageSourceInline",
     "ImageSourceURL",
     "LlmCompletionEvent",
     "LlmFailedEvent",
     "LlmRetryAttemptEvent",
+    "LlmRetryConfig",
     "LlmTokenEvent",
     "Message",
+    "OpenAIProvider",
+    "Provider",
     "ProviderAuthentication",
     "ProviderError",
     "ProviderInvalidModel",

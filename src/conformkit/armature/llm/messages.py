@@ -5,13 +5,9 @@ These types fix shapes only. The rules on values are in `validation`, and hold a
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
-
-class Record(BaseModel):
-    """A frozen record that refuses fields that it does not declare."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+from conformkit.armature._records import Record
 
 
 class TextBlock(Record):

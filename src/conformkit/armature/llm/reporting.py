@@ -34,7 +34,7 @@ class CallReport:
 
     def __init__(self, site: CallSite | None, provider: str, model: str, populate_caller_metadata: bool) -> None:
         self._site = site
-        self._fields = (call_fields(site, populate_caller_metadata) if site else {}) | {
+        self._fields: dict[str, Any] = (call_fields(site, populate_caller_metadata) if site else {}) | {
             "provider": provider,
             "model": model,
         }

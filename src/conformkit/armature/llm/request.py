@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import InstanceOf, ValidationError
 
 from conformkit.armature._http import ProviderInvalidRequest, canonical_json
+from conformkit.armature._records import Record
 from conformkit.armature.llm.config import RuntimeConfig
-from conformkit.armature.llm.messages import Message, Record, SystemMessage, Tool, ToolChoice
+from conformkit.armature.llm.messages import Message, SystemMessage, Tool, ToolChoice
 from conformkit.armature.llm.structured import OutputSchema, describe
 
 Plain = Mapping[str, Any]

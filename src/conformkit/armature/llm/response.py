@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt
 
-from conformkit.armature.llm.messages import AssistantMessage, Record
+from conformkit.armature._records import Record
+from conformkit.armature.llm.messages import AssistantMessage
 
 FinishReason = Literal["stop", "length", "tool_calls", "content_filter", "error"]
 

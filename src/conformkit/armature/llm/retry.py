@@ -17,7 +17,7 @@ Reask = Callable[[StructuredOutputInvalid], str]
 Attempt = Callable[[Request, RetryReason | None], Awaitable[Response]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class LlmRetryConfig(RetryConfig):
     """A `RetryConfig` whose retries can differ from the first attempt.
 

@@ -27,7 +27,7 @@ class ToolCallScope:
         self._site = observed_call_site()
         self._stopwatch = Stopwatch()
         self._result: object = None
-        self._fields = (call_fields(self._site, populate_caller_metadata) if self._site else {}) | {
+        self._fields: dict[str, Any] = (call_fields(self._site, populate_caller_metadata) if self._site else {}) | {
             "tool_name": tool_name,
             "tool_call_id": tool_call_id,
             "arguments": None if arguments is None else dict(arguments),
