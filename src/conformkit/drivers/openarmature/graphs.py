@@ -75,7 +75,7 @@ def refuse_unplayed(site: NodeSite, *players: tables.Table[Any], reads: Iterable
 
 def _build(site: GraphSite) -> Any:
     stage = site.stage
-    builder = stage.api.graph.GraphBuilder(site.state_class)
+    builder = stage.api.graph.GraphBuilder(site.state_class, name=site.name)
     for part in list(stage.parts.values()):
         part.configure(builder, site)
     for name, directives in site.args.require("nodes", dict[str, NodeBody]).items():

@@ -81,6 +81,6 @@ class Probes(Part):
 
 
 def lineage(stage: Stage) -> tuple[int | None, str | None]:
-    """The innermost fan-out instance and branch around the caller. The witness makes every call site an observed one."""
+    """The innermost fan-out instance and branch around the caller, whom the witness always observes."""
     site = stage.api.context.observed_call_site()
     return (site.identity["fan_out_index"], site.identity["branch_name"]) if site else (None, None)

@@ -29,9 +29,7 @@ def _fan_out(directives: dict[str, Any], node: NodeSite) -> tables.AddNode:
     if directives.get("concurrent_mode") == "serial":
         options["concurrency"] = 1
     options |= {"subgraph": build_subgraph(name, site), "instance_middleware": _around_each(site)}
-    return lambda builder, middleware: builder.add_fan_out_node(
-        site.name, **options, middleware=middleware, subgraph_identity=name
-    )
+    return lambda builder, middleware: builder.add_fan_out_node(site.name, **options, middleware=middleware)
 
 
 @tables.composite("parallel_branches")

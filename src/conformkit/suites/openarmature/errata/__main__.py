@@ -1,4 +1,4 @@
-"""`python -m conformkit.suites.openarmature.errata FILE…` prints each case's id and digest, as an erratum lists them."""
+"""`python -m conformkit.suites.openarmature.errata FILE…` prints each case's id and digest, for an erratum."""
 
 import sys
 from pathlib import Path

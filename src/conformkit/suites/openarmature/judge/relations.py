@@ -26,7 +26,7 @@ class Limit(Matcher):
 
 @dataclass(frozen=True, eq=False)
 class Membership(Matcher):
-    """The written value is, or is not, a substring of the observed text, a key of the mapping or an item of the list."""
+    """The written value is, or is not, a substring of the observed text, a key of a mapping or an item of a list."""
 
     present: bool
 

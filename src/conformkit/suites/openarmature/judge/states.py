@@ -61,15 +61,12 @@ class StateSnapshot(Matcher):
 
     def reading(self, key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:
         """The field that a written key is about, and the matcher that compares the two."""
-        declared = view.scenario.setup.get("state", {}).get("fields", {}).get(key, {}).get("type", "")
+        setup = view.scenario.setup
+        declared = setup.get("state", {}).get("fields", {}).get(key, {}).get("type", "")
         for rule in state_rules():
             if isinstance(rule, RecordType) and re.fullmatch(rule.pattern, declared):
                 return key, rule.matcher
-            if (
-                isinstance(rule, RecordField)
-                and _holds_records(state.get(key))
-                and rule.covers(key, view.scenario.setup)
-            ):
+            if isinstance(rule, RecordField) and _holds_records(state.get(key)) and rule.covers(key, setup):
                 return key, rule.matcher
             if isinstance(rule, DerivedKey) and key not in state and (derived := re.fullmatch(rule.pattern, key)):
                 return derived[1], rule.matcher
