@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from conformkit.jps import carrier, semantics
 from conformkit.jps.conditions import PRESENCE
 from conformkit.jps.diagnostics import Diagnostic, Fault, suggestion
-from conformkit.jps.errors import ErrorClass, EvaluationError
+from conformkit.jps.errors import Document, ErrorClass, EvaluationError
 from conformkit.jps.limits import Limits
 from conformkit.jps.validation import locate, read_pack
 from conformkit.jps.values import Value, describe
@@ -21,7 +21,7 @@ def admit_pack(pack: object, limits: Limits) -> Value:
     raise _refusal(ErrorClass.PACK_NOT_CONFORMANT, "pack", validation.diagnostics)
 
 
-def admit_document(name: str, document: object, limits: Limits) -> Value:
+def admit_document(name: Document, document: object, limits: Limits) -> Value:
     try:
         return carrier.read(document, limits)
     except carrier.CarrierError as error:
@@ -56,6 +56,6 @@ def require_extensions(required: tuple[str, ...], supported: Collection[str]) ->
         raise EvaluationError(ErrorClass.UNSUPPORTED_REQUIRED_EXTENSION, faults[0].message, diagnostics)
 
 
-def _refusal(error_class: ErrorClass, name: str, diagnostics: Sequence[Diagnostic]) -> EvaluationError:
+def _refusal(error_class: ErrorClass, name: Document, diagnostics: Sequence[Diagnostic]) -> EvaluationError:
     more = f", and {len(diagnostics) - 1} more" if len(diagnostics) > 1 else ""
-    return EvaluationError(error_class, f"{name}: {diagnostics[0]}{more}", diagnostics)
+    return EvaluationError(error_class, f"{name}: {diagnostics[0]}{more}", diagnostics, name)

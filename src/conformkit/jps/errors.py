@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from conformkit.jps.diagnostics import Diagnostic
+
+Document: TypeAlias = Literal["pack", "facts", "evidence"]
 
 
 class ErrorClass(StrEnum):
@@ -17,13 +19,16 @@ class ErrorClass(StrEnum):
 
 
 class EvaluationError(Exception):
-    """No disposition can be given. `diagnostics` lists the faults of the document that was refused."""
+    """No disposition can be given. `diagnostics` lists the faults of the `document` that was refused."""
 
-    def __init__(self, error_class: ErrorClass, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
-        super().__init__(error_class, message, diagnostics)
+    def __init__(
+        self, error_class: ErrorClass, message: str, diagnostics: Sequence[Diagnostic] = (), document: Document = "pack"
+    ) -> None:
+        super().__init__(error_class, message, diagnostics, document)
         self.error_class = error_class
         self.message = message
         self.diagnostics = tuple(diagnostics)
+        self.document = document
 
     @property
     def phase(self) -> Literal["preflight", "evaluation"]:

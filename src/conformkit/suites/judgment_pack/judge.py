@@ -50,8 +50,9 @@ class ExpectedDocument(_Expectation, frozen=True, kw_only=True):
 
     def _remarks(self, observed: Validated) -> Iterator[str]:
         reported = [f'{each.code} at "{each.path}"' for each in observed.diagnostics]
-        if self.diagnostic and (wanted := f'{self.diagnostic.code} at "{self.diagnostic.path}"') not in reported:
-            yield f"the corpus records {wanted}; the driver reported {reported[0] if reported else 'no diagnostic'}"
+        wanted = self.diagnostic and f'{self.diagnostic.code} at "{self.diagnostic.path}"'
+        if wanted and reported and wanted not in reported:
+            yield f"the corpus records {wanted}; the driver reported {reported[0]}"
 
 
 class ExpectedError(_Expectation, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import UNSET
 
 from conformkit.jps import ErrorClass, EvaluationError, validate
-from conformkit.jps.shapes import Shape, anything, array, mapping, one_of, record, string, text
+from conformkit.jps.shapes import Shape, anything, array, record, string, text
 from conformkit.jps.structure import EXTENSION_NAME, LOCAL_ID, SPEC_VERSION
 from conformkit.runner.findings import Finding
 from conformkit.suites.judgment_pack import legality, rules
@@ -21,7 +21,7 @@ from conformkit.suites.judgment_pack.manifest import (
     read_manifest,
 )
 from conformkit.suites.judgment_pack.release import portable, release_of
-from conformkit.suites.judgment_pack.rows import DocumentCase, EvaluationRow
+from conformkit.suites.judgment_pack.rows import EVIDENCE_STATES, DocumentCase, EvaluationRow
 from conformkit.suites.judgment_pack.scenario import Evaluate
 
 _ERROR_CLASS = string(
@@ -45,7 +45,7 @@ _PUBLISHED_ROW = record(
         "specSection": string("SECTION", 'a section such as "§8.4"', lambda section: section.startswith("§")),
     },
     {
-        "evidenceAvailability": mapping(LOCAL_ID, one_of("present", "absent", "unknown")),
+        "evidenceAvailability": EVIDENCE_STATES,
         "expectedErrorClass": _ERROR_CLASS,
         **dict.fromkeys(("expectedDisposition", "expectedErrorPhase", "workBudget"), anything),
     },

@@ -5,11 +5,16 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
 
+from conformkit.jps.shapes import mapping, one_of
+from conformkit.jps.structure import LOCAL_ID
 from conformkit.suites.judgment_pack.judge import ExpectedDisposition, ExpectedDocument, ExpectedError
 from conformkit.suites.judgment_pack.observation import Diagnostic, Layer, Result
 from conformkit.suites.judgment_pack.scenario import Evaluate, Validate
 
 ReadFile: TypeAlias = Callable[[str], bytes]
+
+EVIDENCE_STATES = mapping(LOCAL_ID, one_of("present", "absent", "unknown"))
+"""All that the published format lets `evidenceAvailability` be. Other documents need `evidenceText`."""
 
 
 class _Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
