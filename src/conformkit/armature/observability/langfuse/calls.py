@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from conformkit.armature.events import Event
-from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, ToolCallEvent, ToolCallFailedEvent
+from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, ToolCallEvent, ToolCallFailedEvent, Usage
 from conformkit.armature.observability.budget import evaluate_budget
 from conformkit.armature.observability.langfuse.client import LangfuseObservation
 from conformkit.armature.observability.langfuse.scopes import event_metadata, present
@@ -31,7 +31,7 @@ def capped(cap: PayloadCap, payload: object) -> object:
 
 
 def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Show) -> LangfuseObservation:
-    usage, prompt = event.usage, event.active_prompt
+    prompt = event.active_prompt
     generation = LangfuseObservation(
         type="generation",
         name="openarmature.llm.complete",
@@ -39,8 +39,7 @@ def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Show) -> Langf
         model_parameters=dict(event.request_params),
         input=show(event.input_messages),
         output=show(event.output_content),
-        usage=usage
-        and present({"input": usage.prompt_tokens, "output": usage.completion_tokens, "total": usage.total_tokens}),
+        usage=_tokens(event.usage) if event.usage else None,
         prompt_entity_link=prompt and (prompt.observability_entities or {}).get("langfuse_prompt"),
         metadata={
             "system": event.provider,
@@ -56,6 +55,10 @@ def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Show) -> Langf
         # §8.4.3 does not ask for the message, which can quote the model's output: it counts as payload.
         return _failed(budgeted, event.error_category, event.error_type, show(event.error_message))
     return budgeted
+
+
+def _tokens(usage: Usage) -> dict[str, int]:
+    return present({"input": usage.prompt_tokens, "output": usage.completion_tokens, "total": usage.total_tokens})
 
 
 def _with_budget(generation: LangfuseObservation, event: LlmCompletionEvent | LlmFailedEvent) -> LangfuseObservation:

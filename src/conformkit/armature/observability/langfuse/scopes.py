@@ -37,7 +37,7 @@ def trace_of(unit: Unit) -> LangfuseTrace:
     }
     return LangfuseTrace(
         id=secrets.token_hex(16) if detached else langfuse_trace_id(opened.invocation_id),
-        name=unit.name,
+        name=opened.label or unit.name,
         session_id=opened.session_id,
         user_id=promoted_user_id(opened.invocation_metadata),
         metadata={**opened.invocation_metadata, **present(metadata)},
