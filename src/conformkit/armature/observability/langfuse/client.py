@@ -63,6 +63,11 @@ class LangfuseClient(Protocol):
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
         """Open a trace. An id seen before continues that trace, as a resumed suspension does."""
 
+    def start_late_observation(
+        self, trace_id: str, observation: LangfuseObservation, time: int
+    ) -> LangfuseHandle[LangfuseObservation]:
+        """Open an observation at the top of a trace that has ended, and leave the trace's own fields alone."""
+
     def flush(self) -> None:
         """Block until everything that has ended is sent."""
 

@@ -16,7 +16,7 @@ from conformkit.armature.observability.langfuse.client import (
     LangfuseObservation,
     LangfuseTrace,
 )
-from conformkit.armature.observability.langfuse.scopes import promoted_user_id, span_of, trace_of
+from conformkit.armature.observability.langfuse.scopes import langfuse_trace_id, promoted_user_id, span_of, trace_of
 from conformkit.armature.observability.payload import DEFAULT_MAX_BYTES, PayloadCap
 from conformkit.armature.observability.tree import TreeObserver, Unit, error_category, started_ns
 
@@ -127,9 +127,17 @@ class LangfuseObserver(TreeObserver[_Open]):
         handle.handle.end(closed.time_ns)
 
     def record(self, parent: _Open, event: Event) -> None:
-        call = call_observation(event, self._provider_payload)
-        if call is not None and not (self._disable_llm_spans and call.type == "generation"):
+        if call := self._shown_call(event):
             parent.handle.start_observation(call, started_ns(event)).end(event.time_ns)
+
+    def record_late(self, event: Event) -> None:
+        if call := self._shown_call(event):
+            trace_id = langfuse_trace_id(event.invocation_id)
+            self.client.start_late_observation(trace_id, call, started_ns(event)).end(event.time_ns)
+
+    def _shown_call(self, event: Event) -> LangfuseObservation | None:
+        call = call_observation(event, self._provider_payload)
+        return None if call and call.type == "generation" and self._disable_llm_spans else call
 
     def _provider_payload(self, payload: object) -> object:
         return None if self._disable_provider_payload else capped(self._cap, payload)

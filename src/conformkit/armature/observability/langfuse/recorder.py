@@ -31,13 +31,21 @@ class InMemoryLangfuseClient:
         return [replace(entry.entity, observations=_snapshot(entry.children)) for entry in self._traces.values()]
 
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
-        mirror = _Mirror.of_trace(self._tracer, trace.id) if self._tracer else None
-        entry = self._traces.setdefault(trace.id, _Entry(trace, mirror))
+        entry = self._entry_for(trace)
         entry.update(trace)
         return entry
 
+    def start_late_observation(
+        self, trace_id: str, observation: LangfuseObservation, time: int
+    ) -> LangfuseHandle[LangfuseObservation]:
+        return self._entry_for(LangfuseTrace(id=trace_id, name=observation.name)).start_observation(observation, time)
+
     def flush(self) -> None:
         """Nothing is buffered."""
+
+    def _entry_for(self, trace: LangfuseTrace) -> _Entry[LangfuseTrace]:
+        mirror = _Mirror.of_trace(self._tracer, trace.id) if self._tracer else None
+        return self._traces.setdefault(trace.id, _Entry(trace, mirror))
 
 
 @dataclass(slots=True)

@@ -72,7 +72,12 @@ class LangfuseSDKAdapter:
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
         span = start_span(self._tracer, trace_anchor(trace.id), trace.name, time)
         span.set_attribute(Attributes.AS_ROOT, True)
-        return _OpenTrace(self.sdk, self._tracer, span, trace)
+        return _OpenTrace(self, span, trace)
+
+    def start_late_observation(
+        self, trace_id: str, observation: LangfuseObservation, time: int
+    ) -> LangfuseHandle[LangfuseObservation]:
+        return _OpenObservation.start(self, None, trace_anchor(trace_id), observation, time)
 
     def flush(self) -> None:
         self.sdk.flush()
@@ -91,13 +96,12 @@ def _is_bound_elsewhere(sdk: langfuse.Langfuse, provider: TracerProvider) -> boo
 class _OpenTrace:
     """The SDK has no trace entity: a trace's own fields are those of its root observation."""
 
-    sdk: langfuse.Langfuse
-    tracer: Tracer
+    adapter: LangfuseSDKAdapter
     span: Span
     trace: LangfuseTrace
 
     def start_observation(self, observation: LangfuseObservation, time: int) -> _OpenObservation:
-        return _OpenObservation(self, start_span(self.tracer, self.span, observation.name, time), observation)
+        return _OpenObservation.start(self.adapter, self, self.span, observation, time)
 
     def update(self, entity: LangfuseTrace) -> None:
         self.trace = entity
@@ -105,7 +109,7 @@ class _OpenTrace:
     def end(self, time: int) -> None:
         trace = self.trace
         self.label(self.span, metadata=dict(trace.metadata))
-        root = langfuse.LangfuseSpan(otel_span=self.span, langfuse_client=self.sdk)
+        root = langfuse.LangfuseSpan(otel_span=self.span, langfuse_client=self.adapter.sdk)
         root.update(input=trace.input, output=trace.output, metadata=dict(trace.metadata)).end(end_time=time)
 
     def label(self, span: Span, metadata: dict[str, object] | None = None) -> None:
@@ -122,22 +126,30 @@ class _OpenTrace:
 class _OpenObservation:
     """A span is exported when it ends, so only the last version of the observation is written."""
 
-    root: _OpenTrace
+    adapter: LangfuseSDKAdapter
+    root: _OpenTrace | None
     span: Span
     observation: LangfuseObservation
 
+    @classmethod
+    def start(
+        cls, adapter: LangfuseSDKAdapter, root: _OpenTrace | None, parent: Span, entity: LangfuseObservation, time: int
+    ) -> _OpenObservation:
+        return cls(adapter, root, start_span(adapter._tracer, parent, entity.name, time), entity)
+
     def start_observation(self, observation: LangfuseObservation, time: int) -> _OpenObservation:
-        return _OpenObservation(self.root, start_span(self.root.tracer, self.span, observation.name, time), observation)
+        return self.start(self.adapter, self.root, self.span, observation, time)
 
     def update(self, entity: LangfuseObservation) -> None:
         self.observation = entity
 
     def end(self, time: int) -> None:
         observation = self.observation
-        self.root.label(self.span)
+        if self.root:
+            self.root.label(self.span)
         if observation.type == "retriever":
             _write_model_and_usage(self.span, observation)
-        wrapper = _SDK_CLASSES[observation.type](otel_span=self.span, langfuse_client=self.root.sdk)
+        wrapper = _SDK_CLASSES[observation.type](otel_span=self.span, langfuse_client=self.adapter.sdk)
         wrapper.update(
             input=observation.input,
             output=observation.output,

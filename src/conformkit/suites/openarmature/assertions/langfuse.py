@@ -78,9 +78,7 @@ _on_global = _observations_among(channel("global_spans"))
 
 DIRECTIVES = {
     "observability": [
-        Assertion(
-            "langfuse_trace", EXPECTED, traces.only(), TRACE, help="The one Langfuse trace, and its observations."
-        ),
+        Assertion("langfuse_trace", EXPECTED, traces.only(), TRACE, help="The one Langfuse trace that was written."),
         Assertion("langfuse_traces", EXPECTED, traces, Unordered(TRACE), help="Every Langfuse trace, in any order."),
         Assertion(
             "no_langfuse_observations_emitted",
