@@ -51,7 +51,7 @@ async def test_a_sidecar_wins_over_the_unified_file(root):
     assert prompt.token_budget.model_dump() == {"input_max_tokens": 9, "total_max_tokens": None}
 
 
-@pytest.mark.parametrize("budget", [{"input_max_tokens": -1}, {"total_max_tokens": True}, "lots"])
+@pytest.mark.parametrize("budget", [{"input_max_tokens": -1}, {"total_max_tokens": 1.5}, "lots"])
 async def test_a_malformed_budget_is_dropped_with_a_warning(root, budget, caplog):
     (root / "production/greet.config.json").write_text(json.dumps({"seed": 1, "token_budget": budget}))
     prompt = await FilesystemPromptBackend(root).fetch("greet")

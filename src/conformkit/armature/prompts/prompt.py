@@ -12,7 +12,7 @@ from conformkit.armature.prompts.hashing import content_hash
 
 DEFAULT_LABEL = "production"
 
-_Bound: TypeAlias = Annotated[int, Field(ge=0, strict=True)]
+_Bound: TypeAlias = Annotated[int, Field(ge=0)]
 
 
 class TokenBudget(Record):

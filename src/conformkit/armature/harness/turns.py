@@ -1,0 +1,112 @@
+"""One turn, from an inbound transmission to its outcome (harness §3 to §5)."""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, get_args
+
+from conformkit.armature._stored import describe
+from conformkit.armature.graph import CompiledGraph, Completed, Suspended
+from conformkit.armature.graph.state import S
+from conformkit.armature.harness.dispatch import DispatchPath, Mode, Transmission, classify, resolve_session_id
+from conformkit.armature.harness.errors import PayloadInvalid, SignalCorrelationFailed, SignalSubscriptionFailed
+from conformkit.armature.harness.outcomes import TurnCompleted, TurnOutcome, TurnSuspended, errored_turn, is_refusal
+from conformkit.armature.harness.signals import (
+    InMemorySignalCoordinator,
+    SignalCoordinator,
+    SignalSubscription,
+    find_paused,
+)
+from conformkit.armature.suspension import SuspensionRecord
+
+_log = logging.getLogger(__name__)
+
+
+class Harness(Generic[S]):
+    """Serves a graph to any transport. It never retries, never waits for a signal and never touches a store.
+
+    `initial_state` turns a payload into a state, or raises `ValueError`. By default the payload holds its fields.
+    """
+
+    def __init__(
+        self,
+        graph: CompiledGraph[S],
+        *,
+        mode: Mode = "sessioned",
+        coordinator: SignalCoordinator | None = None,
+        initial_state: Callable[[Mapping[str, Any]], S] | None = None,
+    ) -> None:
+        if mode not in get_args(Mode):
+            raise ValueError(f"mode must be 'sessioned' or 'stateless', not {mode!r}")
+        self._graph = graph
+        self._mode = mode
+        self._coordinator = InMemorySignalCoordinator() if coordinator is None else coordinator
+        self._initial_state = initial_state or graph.state_cls.model_validate
+
+    async def handle(self, transmission: Transmission) -> TurnOutcome[S]:
+        """Run one turn. A failure is an outcome too, so only a cancellation is raised."""
+        path = None
+        try:
+            path = classify(transmission, self._mode)
+            if transmission.is_signal:
+                return await self._resume(path, await self._target(transmission), transmission.signal_payload or {})
+            return await self._start(path, resolve_session_id(transmission, path), transmission.payload)
+        except Exception as error:
+            return errored_turn(error, self._mode, path, None)
+
+    async def _start(self, path: DispatchPath, session_id: str | None, payload: Mapping[str, Any]) -> TurnOutcome[S]:
+        try:
+            outcome = await self._graph.run(self._state_from(payload), session_id=session_id)
+            return await self._finish(outcome, path, session_id)
+        except Exception as error:
+            return errored_turn(error, self._mode, path, session_id)
+
+    def _state_from(self, payload: Mapping[str, Any]) -> S:
+        try:
+            return self._initial_state(payload)
+        except ValueError as error:
+            raise PayloadInvalid(f"the payload does not make an initial state: {describe(error)}") from error
+
+    async def _target(self, signal: Transmission) -> SuspensionRecord:
+        paused = await find_paused(signal, self._coordinator, self._graph)
+        # §8.1: the engine would take the session from the record, and use its store.
+        if self._mode == "stateless" and paused.session_id is not None:
+            raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} needs a sessioned harness")
+        return paused
+
+    async def _resume(self, path: DispatchPath, paused: SuspensionRecord, payload: Mapping[str, Any]) -> TurnOutcome[S]:
+        try:
+            outcome = await self._graph.run(resume_invocation=paused.invocation_id, signal_payload=payload)
+            turn = await self._finish(outcome, path, paused.session_id)
+        except Exception as error:
+            turn = errored_turn(error, self._mode, path, paused.session_id)
+        if not isinstance(turn, TurnSuspended) and not is_refusal(turn):
+            await self._unsubscribe(paused.invocation_id)
+        return turn
+
+    async def _finish(
+        self, outcome: Completed[S] | Suspended[S], path: DispatchPath, session_id: str | None
+    ) -> TurnOutcome[S]:
+        invocation_id, state = outcome.invocation_id, outcome.state
+        if isinstance(outcome, Completed):
+            return TurnCompleted(dispatch_path=path, session_id=session_id, invocation_id=invocation_id, state=state)
+        await self._subscribe(SignalSubscription(invocation_id, outcome.descriptor, session_id))
+        return TurnSuspended(
+            dispatch_path=path,
+            session_id=session_id,
+            invocation_id=invocation_id,
+            state=state,
+            descriptor=outcome.descriptor,
+        )
+
+    async def _subscribe(self, subscription: SignalSubscription) -> None:
+        try:
+            await self._coordinator.subscribe(subscription)
+        except Exception as error:
+            raise SignalSubscriptionFailed(subscription.invocation_id, subscription.descriptor.signal_id) from error
+
+    async def _unsubscribe(self, invocation_id: str) -> None:
+        """The turn has taken place, so a coordinator's failure must not replace its outcome."""
+        try:
+            await self._coordinator.unsubscribe(invocation_id)
+        except Exception:
+            _log.exception("cannot unsubscribe invocation %r", invocation_id)

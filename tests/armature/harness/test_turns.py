@@ -1,0 +1,157 @@
+"""A harness classifies, runs and reports turns."""
+
+import asyncio
+from typing import Annotated
+
+import pytest
+
+from conformkit.armature.graph import END, GraphBuilder, State, append
+from conformkit.armature.harness import Harness, InMemorySignalCoordinator, Transmission
+from conformkit.armature.llm import ProviderInvalidRequest, ProviderRateLimit
+from conformkit.armature.sessions import InMemorySessionStore
+from conformkit.armature.suspension import SignalDescriptor, suspend
+
+
+class Order(State):
+    log: Annotated[list[str], append] = []  # noqa: RUF012
+    approved: bool = False
+
+
+async def note(state):
+    return {"log": ["noted"]}
+
+
+def waits_for(signal_id):
+    async def node(state):
+        await suspend(SignalDescriptor(signal_id))
+
+    return node
+
+
+def raising(error):
+    async def node(state):
+        raise error
+
+    return node
+
+
+def chain(*nodes, store=None):
+    builder = GraphBuilder(Order).with_session_store(store or InMemorySessionStore()).set_entry("0")
+    for index, node in enumerate(nodes):
+        builder.add_node(str(index), node).add_edge(str(index), str(index + 1) if index + 1 < len(nodes) else END)
+    return builder.compile()
+
+
+async def test_a_new_session_gets_an_id_under_which_it_continues():
+    harness = Harness(chain(note))
+    first = await harness.handle(Transmission(payload={"log": ["one"]}))
+    second = await harness.handle(Transmission(session_id=first.session_id, payload={"log": ["two"]}))
+    other = await harness.handle(Transmission())
+    assert (first.dispatch_path, second.dispatch_path) == ("3.1", "3.2")
+    assert second.state.log == ["one", "noted", "two", "noted"]
+    assert other.state.log == ["noted"]
+
+
+async def test_a_stateless_harness_keeps_no_session_even_across_a_suspension():
+    store = InMemorySessionStore()
+    harness = Harness(chain(waits_for("go"), note, store=store), mode="stateless")
+    paused = await harness.handle(Transmission(session_id="ignored"))
+    done = await harness.handle(Transmission(signal_id="go"))
+    assert [(turn.dispatch_path, turn.session_id) for turn in (paused, done)] == [("3.0", None)] * 2
+    assert (done.outcome, await store.list()) == ("completed", [])
+
+
+async def test_a_stateless_harness_does_not_resume_a_session():
+    graph = chain(waits_for("go"))
+    paused = await Harness(graph).handle(Transmission())
+    turn = await Harness(graph, mode="stateless").handle(Transmission(invocation_id=paused.invocation_id))
+    assert turn.error_category == "harness_signal_correlation_failed"
+
+
+@pytest.mark.parametrize(
+    ("fields", "category"),
+    [
+        ({"intent": "existing_session"}, "harness_session_id_unresolved"),
+        ({"intent": "new_session", "session_id": ""}, "harness_session_id_unresolved"),
+        ({"intent": "new_session", "signal_id": "go"}, "harness_path_classification_ambiguous"),
+        ({"intent": "restart"}, "harness_path_classification_ambiguous"),
+        ({"signal_id": "go", "payload": {"approved": True}}, "harness_path_classification_ambiguous"),
+        ({"intent": "signal_resume"}, "harness_signal_correlation_failed"),
+        ({"signal_id": "unknown"}, "harness_signal_correlation_failed"),
+        ({"invocation_id": "unknown"}, "harness_signal_correlation_failed"),
+        ({"payload": {"aproved": True}}, "harness_payload_invalid"),
+    ],
+)
+async def test_a_bad_transmission_runs_nothing(fields, category):
+    turn = await Harness(chain(raising(AssertionError("ran")))).handle(Transmission(**fields))
+    assert turn.error_category == category
+
+
+@pytest.mark.parametrize(
+    ("error", "category", "bucket"),
+    [
+        (ProviderRateLimit("why"), "provider_rate_limit", "retryable_transient"),
+        (ProviderInvalidRequest("why"), "provider_invalid_request", "user_correctable"),
+        (ConnectionError("why"), "node_exception", "retryable_transient"),
+    ],
+)
+async def test_the_nodes_own_error_decides_the_bucket(error, category, bucket):
+    turn = await Harness(chain(raising(error))).handle(Transmission(session_id="s"))
+    assert (turn.error_category, turn.error_bucket, turn.message, turn.session_id) == (category, bucket, "why", "s")
+
+
+@pytest.mark.parametrize(("mode", "bucket"), [("sessioned", "session_terminating"), ("stateless", "user_correctable")])
+async def test_only_a_session_can_be_terminated(mode, bucket):
+    async def corrupt(state):
+        return {"approved": "perhaps"}
+
+    assert (await Harness(chain(corrupt), mode=mode).handle(Transmission())).error_bucket == bucket
+
+
+async def test_a_subscription_follows_its_invocation_from_signal_to_signal():
+    coordinator = InMemorySignalCoordinator()
+    harness = Harness(chain(waits_for("first"), waits_for("second"), note), coordinator=coordinator)
+    paused = await harness.handle(Transmission(session_id="s"))
+    await harness.handle(Transmission(signal_id="first"))
+    assert await coordinator.subscriptions("first") == []
+    done = await harness.handle(Transmission(signal_id="second", signal_payload={"approved": True}))
+    assert (done.dispatch_path, done.session_id, done.invocation_id) == ("3.3", "s", paused.invocation_id)
+    assert done.state == Order(log=["noted"], approved=True)
+    assert await coordinator.subscriptions("second") == []
+
+
+async def test_a_signal_with_a_bad_payload_can_be_sent_again():
+    harness = Harness(chain(waits_for("go")))
+    await harness.handle(Transmission())
+    refused = await harness.handle(Transmission(signal_id="go", signal_payload={"approved": "perhaps"}))
+    assert (refused.error_category, refused.error_bucket) == ("suspension_resume_payload_invalid", "user_correctable")
+    assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"
+
+
+async def test_a_signal_never_resumes_an_invocation_that_it_may_not_be_for():
+    harness = Harness(chain(waits_for("go")))
+    ann, bob = [await harness.handle(Transmission(session_id=name)) for name in ("ann", "bob")]
+    assert "2 invocations wait" in (await harness.handle(Transmission(signal_id="go"))).message
+    crossed = await harness.handle(Transmission(invocation_id=ann.invocation_id, session_id="bob"))
+    assert crossed.error_category == "harness_signal_correlation_failed"
+    assert (await harness.handle(Transmission(signal_id="go", session_id="bob"))).invocation_id == bob.invocation_id
+
+
+async def test_a_signal_delivered_twice_resumes_once():
+    harness = Harness(chain(waits_for("go"), note))
+    await harness.handle(Transmission())
+    turns = await asyncio.gather(*(harness.handle(Transmission(signal_id="go")) for _ in range(2)))
+    assert sorted(turn.outcome for turn in turns) == ["completed", "errored"]
+
+
+async def test_a_broken_coordinator_loses_no_invocation():
+    class Down(InMemorySignalCoordinator):
+        async def unsubscribe(self, invocation_id):
+            raise ConnectionError("the bus is down")
+
+        subscribe = unsubscribe
+
+    harness = Harness(chain(waits_for("go")), coordinator=Down())
+    failed = await harness.handle(Transmission())
+    assert (failed.error_category, failed.error_bucket) == ("harness_signal_subscription_failed", "retryable_transient")
+    assert (await harness.handle(Transmission(invocation_id=failed.error.invocation_id))).outcome == "completed"
