@@ -22,6 +22,7 @@ MAX_VALUES = 1_000_000
 """Like `MAX_BYTES` and `MAX_DEPTH`, this also holds with every alias expanded."""
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_MAX_DIGITS = 1000
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED: dict[str, tuple[type, ...]] = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
 _WORDS: dict[str, Json] = {
@@ -89,6 +90,8 @@ def resolve_plain(text: str) -> Json:
         return _WORDS[text]
     if not (number := _NUMBER.fullmatch(text)):
         return text
+    if len(text) > _MAX_DIGITS:
+        raise ValueError(text)
     if number.lastgroup in ("decimal", "prefixed"):
         return int(text, 10 if number.lastgroup == "decimal" else 0)
     if number.lastgroup == "special" or not math.isfinite(value := float(text)):

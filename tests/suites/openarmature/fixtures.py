@@ -1,0 +1,41 @@
+"""Small fixtures for tests, and ways to run or judge them."""
+
+import textwrap
+
+import yaml
+
+from conformkit.runner import LoadOptions
+from conformkit.suites.openarmature import suite
+from tests.running import run
+
+GRAPH = """\
+state:
+  fields:
+    n: {type: int, default: 0}
+entry: a
+nodes:
+  a:
+    update: {n: 1}
+edges:
+  - {from: a, to: END}
+"""
+PASSING = GRAPH + "expected:\n  final_state: {n: 1}\n"
+
+
+def write(folder, content, name="001-case.yaml", capability="graph-engine"):
+    file = folder / capability / "conformance" / name if capability else folder / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, dict):
+        content = yaml.safe_dump(content, sort_keys=False)
+    file.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+    return file
+
+
+def result_of(folder, content, **options):
+    [result] = run(write(folder, content, capability=options.pop("capability", "graph-engine")), **options).values()
+    return result
+
+
+def case_of(folder, content, **options):
+    [case] = suite.load(write(folder, content, **options), LoadOptions())
+    return case
