@@ -7,9 +7,10 @@ busy the machine is, and a sleep costs nothing.
 import asyncio
 import selectors
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 _T = TypeVar("_T")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class _Selector(selectors.DefaultSelector):
@@ -31,7 +32,9 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
     def time(self) -> float:
         return self._clock.now
 
-    def run_in_executor(self, executor: Any, func: Callable[..., _T], *args: Any) -> "asyncio.Future[_T]":
+    def run_in_executor(
+        self, executor: Any, func: Callable[[*_Arguments], _T], *args: *_Arguments
+    ) -> "asyncio.Future[_T]":
         future = super().run_in_executor(executor, func, *args)
         self._clock.threads_at_work += 1
         future.add_done_callback(self._thread_done)

@@ -74,7 +74,7 @@ def _fields(value: Any) -> Iterator[tuple[Any, Any]] | None:
     if isinstance(value, Mapping):
         return iter(value.items())
     if hasattr(type(value), "model_fields"):
-        return iter(value)
+        return ((name, item) for name, item in value)
     if dataclasses.is_dataclass(value):
         names = (field.name for field in dataclasses.fields(value) if not field.name.startswith("_"))
         return ((name, getattr(value, name)) for name in names)

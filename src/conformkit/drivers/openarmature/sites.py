@@ -69,6 +69,6 @@ class NodeCall:
             return later
         # Every other reducer folds its update item by item, so two updates merge as their concatenation does.
         kind = dict if declared.reducer == "merge" else list
-        if isinstance(earlier, kind) and isinstance(later, kind):
-            return {**earlier, **later} if isinstance(earlier, dict) else [*earlier, *later]
-        return later if isinstance(earlier, kind) else earlier
+        if unfit := [update for update in (earlier, later) if type(update) is not kind]:
+            return unfit[0]  # For the reducer to refuse.
+        return earlier | later if kind is dict else earlier + later

@@ -68,7 +68,7 @@ def parse_type(text: str) -> FieldType:
     tokens = re.findall(r"\w+|\S", text.replace("[", "<").replace("]", ">"))[::-1]
 
     def parse() -> FieldType:
-        name, arguments = tokens.pop(), []
+        name, arguments = tokens.pop(), list[FieldType]()
         while tokens and tokens[-1] == ("," if arguments else "<"):
             tokens.pop()
             arguments.append(parse())
