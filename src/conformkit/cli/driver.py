@@ -8,7 +8,6 @@ from conformkit.cli.console import say
 from conformkit.cli.options import complete_driver, plugin_option, timeout_option
 from conformkit.drivers import open_driver
 from conformkit.drivers.checkup import Step, check_driver
-from conformkit.drivers.reference import open_reference
 from conformkit.drivers.stdio.protocol import ProtocolError
 from conformkit.drivers.stdio.server import serve
 from conformkit.reports.text import printable, printable_lines
@@ -37,7 +36,7 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
         raise click.UsageError("Name a driver, such as 'exec:./my-driver'.")
     cases = [case for case in load_cases() if isinstance(case, Case)]
     with open_driver(name, timeout=timeout) as driver:
-        for step in check_driver(driver, open_reference().info, cases, timeout):
+        for step in check_driver(driver, cases, timeout):
             say(_draw(step))
             if not step.ok:
                 raise SystemExit(1)

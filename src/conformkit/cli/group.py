@@ -64,7 +64,10 @@ def _treat_termination_as_interrupt(ctx: click.Context) -> None:
 
 
 @click.group(
-    "conformkit", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    "conformkit",
+    cls=_Commands,
+    commands=[click.Command(name) for name in _COMMANDS],  # Stand-ins, from which Click suggests a near name.
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="conformkit", message="%(prog)s %(version)s")
 @click.pass_context

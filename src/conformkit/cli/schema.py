@@ -1,8 +1,8 @@
 """`conformkit schema`."""
 
-from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from types import GenericAlias
+from typing import Annotated, Any
 
 import click
 import msgspec
@@ -11,26 +11,51 @@ from conformkit.drivers.stdio.protocol import Message
 from conformkit.reports.findings import LintReport
 from conformkit.runner import jsontext
 from conformkit.runner.runs import Run
+from conformkit.suites.judgment_pack import observation as pack_observation
+from conformkit.suites.judgment_pack import scenario as pack_scenario
+from conformkit.suites.openarmature import observation, scenario
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-def _of(kind: Any) -> Callable[[], dict[str, Any]]:
-    return lambda: msgspec.json.schema(kind)
+def _any_of(*kinds: Any) -> dict[str, Any]:
+    schemas, definitions = msgspec.json.schema_components(kinds)
+    return {"anyOf": schemas, "$defs": definitions}
 
 
-def _fixture() -> dict[str, Any]:
-    schema: dict[str, Any] = import_module("conformkit.suites.openarmature.fixture_schema").fixture_schema()
-    return schema
+def _channels(at: str) -> Any:
+    fields = [
+        (channel.name, Annotated[channel.type, msgspec.Meta(description=channel.help)], msgspec.UNSET)
+        for channel in observation.channels().values()
+        if channel.at == at
+    ]
+    return msgspec.defstruct(f"{at.capitalize()}Channels", fields)
 
 
-_SCHEMAS = {"fixture": _fixture, "protocol": _of(Message), "report": _of(Run), "lint": _of(LintReport)}
+def _observation() -> dict[str, Any]:
+    steps, setup = _channels("step"), _channels("setup")
+    fields: list[Any] = [
+        ("steps", GenericAlias(list, steps)),
+        ("setup", setup, msgspec.UNSET),
+        ("reruns", list[Any], []),
+    ]
+    return _any_of(msgspec.defstruct("Observation", fields), pack_observation.Validated, pack_observation.Evaluated)
+
+
+_SCHEMAS = {
+    "fixture": lambda: import_module("conformkit.suites.openarmature.fixture_schema").fixture_schema(),
+    "protocol": lambda: msgspec.json.schema(Message),
+    "scenario": lambda: _any_of(scenario.Scenario, pack_scenario.Scenario),
+    "observation": _observation,
+    "report": lambda: msgspec.json.schema(Run),
+    "lint": lambda: msgspec.json.schema(LintReport),
+}
 
 
 @click.command("schema")
 @click.argument("name", type=click.Choice(list(_SCHEMAS)))
 def command(name: str) -> None:
-    """Print the JSON Schema of a fixture, a protocol message, or a report of `run` or `lint`.
+    """Print the JSON Schema of a fixture, of what crosses a driver's pipe, or of a report of `run` or `lint`.
 
     \b
     Example:

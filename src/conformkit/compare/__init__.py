@@ -2,12 +2,13 @@
 
 from conformkit.compare.comparer import Comparer, ShrinkPass
 from conformkit.compare.difference import Difference, first_difference
-from conformkit.compare.shrinking import hoist_children, remove_items, remove_members, simplify_scalars
+from conformkit.compare.shrinking import everywhere, hoist_children, remove_items, remove_members, simplify_scalars
 
 __all__ = [
     "Comparer",
     "Difference",
     "ShrinkPass",
+    "everywhere",
     "first_difference",
     "hoist_children",
     "remove_items",

@@ -15,6 +15,8 @@ from conformkit.runner.playing import require_capabilities
 from conformkit.runner.results import CaseError, Category
 
 _DRIVER_FAULTS = {Category.DRIVER_CRASHED, Category.DRIVER_TIMEOUT, Category.DRIVER_PROTOCOL}
+# Shrinking may turn a loop into one that never ends. Such a variant is not worth the whole time limit.
+_SECONDS_FOR_A_VARIANT = 2.0
 
 
 class Input(Struct, frozen=True):
@@ -78,7 +80,7 @@ class Contest:
         groups: dict[tuple[str, str], Group] = {}
         for given in inputs:
             try:
-                found = self._disagreement(given)
+                found = self._disagreement(given, self._timeout)
             except Unsupported as lack:
                 skipped[str(lack)] += 1
                 continue
@@ -91,7 +93,7 @@ class Contest:
 
     def shrink(self, group: Group, budget: int) -> Group:
         """The group with the simplest input that still gives its kind of disagreement."""
-        best = group.example
+        best, timeout = group.example, min(self._timeout, _SECONDS_FOR_A_VARIANT)
         # A broken Scenario may crash a driver too, for another reason. Only two answers tell that a variant is sound.
         if best.first.error or best.second.error:
             return group
@@ -99,7 +101,7 @@ class Contest:
         def still_disagree(scenario: Json) -> bool:
             nonlocal best
             try:
-                found = self._disagreement(replace(best.input, scenario=scenario))
+                found = self._disagreement(replace(best.input, scenario=scenario), timeout)
             except Unsupported:
                 return False
             if found and found.kind == best.kind:
@@ -109,10 +111,10 @@ class Contest:
         Shrinker(best.input.scenario, still_disagree, budget).shrink(self._comparer_for(best.input.spec).PASSES)
         return Group(best, group.origins)
 
-    def _disagreement(self, given: Input) -> Disagreement | None:
+    def _disagreement(self, given: Input, timeout: float) -> Disagreement | None:
         for driver in self._drivers:
             require_capabilities(driver, given.spec, given.needs)
-        first, second = (self._reply(driver, given) for driver in self._drivers)
+        first, second = (self._reply(driver, given, timeout) for driver in self._drivers)
         if first.error or second.error:
             kind = " against ".join(reply.error.category if reply.error else "an answer" for reply in (first, second))
         elif first_difference(first.answer, second.answer):
@@ -121,9 +123,9 @@ class Contest:
             return None
         return Disagreement(kind, given, first, second)
 
-    def _reply(self, driver: Driver, given: Input) -> Reply:
+    def _reply(self, driver: Driver, given: Input, timeout: float) -> Reply:
         try:
-            observation = driver.play(given.spec, given.scenario, self._timeout)
+            observation = driver.play(given.spec, given.scenario, timeout)
             return Reply(observation, self._comparer_for(given.spec).answer(given.scenario, observation))
         except DriverError as error:
             if error.category not in _DRIVER_FAULTS:

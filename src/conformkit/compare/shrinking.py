@@ -56,7 +56,7 @@ class Shrinker:
         return True
 
 
-def _everywhere(change: Callable[[Json], Iterator[Json]]) -> Callable[[Json], Iterator[Json]]:
+def everywhere(change: Callable[[Json], Iterator[Json]]) -> Callable[[Json], Iterator[Json]]:
     """Turn a change of one value into a pass over every value of a document, the outermost first."""
 
     @wraps(change)
@@ -72,14 +72,14 @@ def _everywhere(change: Callable[[Json], Iterator[Json]]) -> Callable[[Json], It
     return variants
 
 
-@_everywhere
+@everywhere
 def remove_members(value: Json) -> Iterator[Json]:
     """Drop one member of an object."""
     if isinstance(value, dict):
         yield from ({key: member for key, member in value.items() if key != dropped} for dropped in value)
 
 
-@_everywhere
+@everywhere
 def remove_items(value: Json) -> Iterator[Json]:
     """Drop a run of items from a list: all, then halves, and so on down to single items."""
     length = len(value) if isinstance(value, list) else 0
@@ -88,14 +88,14 @@ def remove_items(value: Json) -> Iterator[Json]:
         length //= 2
 
 
-@_everywhere
+@everywhere
 def hoist_children(value: Json) -> Iterator[Json]:
     """Put in an object's place an object that it holds, directly or in a list, as `not(x)` gives way to `x`."""
     for member in value.values() if isinstance(value, dict) else ():
         yield from (child for child in (member if isinstance(member, list) else [member]) if isinstance(child, dict))
 
 
-@_everywhere
+@everywhere
 def simplify_scalars(value: Json) -> Iterator[Json]:
     """Shorten a string, or bring a number nearer to zero."""
     if isinstance(value, str):

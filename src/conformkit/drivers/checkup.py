@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from msgspec import Struct
 
+from conformkit.drivers.reference import open_reference
 from conformkit.drivers.stdio.client import StdioDriver
 from conformkit.runner.cases import Case
 from conformkit.runner.driver import Driver, DriverInfo
@@ -18,12 +19,12 @@ class Step(Struct, frozen=True):
     detail: str = ""
 
 
-def check_driver(driver: Driver, reference: DriverInfo, cases: Sequence[Case], timeout: float) -> Iterator[Step]:
-    """`reference` declares every name that exists. Whether the answers are right is for `run` to say."""
+def check_driver(driver: Driver, cases: Sequence[Case], timeout: float) -> Iterator[Step]:
+    """Stop at the first step that fails. Whether the answers are right is for `run` to say."""
     info = driver.info
     yield Step(True, "starts and shakes hands", f"{info.name} {info.version}")
-    yield _declares("specs", info.specs, reference.specs)
-    yield _declares("capabilities", info.capabilities, reference.capabilities)
+    yield _declares("specs", info.specs, open_reference().info.specs)
+    yield _declares("capabilities", info.capabilities, open_reference(info.specs).info.capabilities)
     for sample in _samples(info, cases):
         yield _answers(driver, sample, timeout)
     if isinstance(driver, StdioDriver):

@@ -1,0 +1,8 @@
+"""OpenArmature as `compare` sees it."""
+
+from conformkit.suites.openarmature.comparison.answers import answer, kind
+from conformkit.suites.openarmature.comparison.fixtures import stage
+from conformkit.suites.openarmature.comparison.graphs import generate, needs
+from conformkit.suites.openarmature.comparison.passes import PASSES
+
+__all__ = ["PASSES", "answer", "generate", "kind", "needs", "stage"]

@@ -1,0 +1,40 @@
+import json
+import shlex
+
+import pytest
+
+from tests.running import conformkit
+
+READY = {"type": "ready", "protocol": 1, "name": "mine", "version": "1", "specs": {"judgment-pack": "0.2.0-draft"}}
+VALID = '{"result": "valid", "layer": "semantic"}'
+
+
+def check(capabilities=("jps-validate",), observation=VALID, after_each=":", at_end=":"):
+    """Check a driver that is a few lines of shell."""
+    ready = shlex.quote(json.dumps({**READY, "capabilities": capabilities}))
+    answer = shlex.quote(f'{{"type": "observation", "id": %d, "observation": {observation}}}\\n')
+    script = f"read _; echo {ready}; while read _; do printf {answer} $((n += 1)); {after_each}; done; {at_end}"
+    return conformkit("driver", "check", f"exec:sh -c {shlex.quote(script)}")
+
+
+def test_a_sound_driver_passes_even_if_its_implementation_is_wrong():
+    outcome = check()
+    assert outcome.stdout.count("ok   answers") == 2
+    assert outcome.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ({"capabilities": ["jps-valdate"]}, "Did you mean `jps-validate`?"),
+        ({"capabilities": []}, "Declare some of:"),
+        ({"capabilities": ["graph-engine"]}, "FAIL declares known capabilities"),
+        ({"observation": '{"result": "ok"}'}, "driver_protocol"),
+        ({"after_each": "exit"}, "exited with status 0 before it answered"),
+        ({"at_end": "exit 3"}, "its exit status was 3"),
+    ],
+)
+def test_the_step_that_fails_says_what_is_wrong(fault, words):
+    outcome = check(**fault)
+    assert words in outcome.stdout
+    assert outcome.exit_code == 1
