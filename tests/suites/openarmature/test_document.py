@@ -79,8 +79,9 @@ BAD = {
     "no anchor": ("a: *b", "no anchor"),
     "alias in itself": ("a: &a [*a]", "contains itself"),
     "alias bomb": (BOMB, "aliases expanded"),
-    "brackets": ("[" * 200_000, "nested deeper"),
-    "deep by alias": (DEEP_BY_ALIAS, "nested deeper"),
+    "brackets": ("[" * 200_000, "depth"),
+    "deep": ("[" * 101 + "]" * 101, "depth"),
+    "deep by alias": (DEEP_BY_ALIAS, "depth"),
 }
 
 

@@ -254,4 +254,4 @@ class _Builder:
 
     def _limit_depth(self, more: int, mark: Mark) -> None:
         if len(self._open) - 1 + more > MAX_DEPTH:
-            raise _invalid(f"Values are nested deeper than the limit of {MAX_DEPTH} levels.", mark)
+            raise _invalid(f"Values are nested past the depth limit of {MAX_DEPTH} levels.", mark)

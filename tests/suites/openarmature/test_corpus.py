@@ -1,0 +1,74 @@
+"""The public corpus, on the reference driver and on drivers that are wrong on purpose."""
+
+import json
+
+import pytest
+
+from conformkit.drivers.openarmature.reference import play
+from conformkit.runner import LoadOptions
+from conformkit.suites.openarmature.errata import errata_of
+from conformkit.suites.openarmature.load import read_fixture
+from conformkit.suites.openarmature.scenario import CAPABILITIES
+from tests.running import driver_of, run
+from tests.suites.openarmature.fixtures import write
+
+
+@pytest.fixture(scope="module")
+def corpus(shared):
+    return shared / "suites" / "openarmature"
+
+
+def not_passed(results):
+    return {key for key, result in results.items() if result.verdict != "passed"}
+
+
+def test_every_case_passes(corpus):
+    results = run(corpus)
+    assert not_passed(results) == set()
+    assert len(results) == 730
+    listed = {case for capability in CAPABILITIES for erratum in errata_of(capability) for case in erratum.cases}
+    assert {key for key, result in results.items() if result.errata} == listed
+    assert len(listed) <= 90
+
+
+def test_names_change_no_verdict_and_exactly_the_cases_with_errata_need_them(corpus, tmp_path):
+    listed, renamed = set(), set()
+    for number, file in enumerate(sorted(corpus.glob("spec/*/conformance/*.yaml"))):
+        cases = read_fixture(file, LoadOptions())
+        data, capability = cases[0].written.document.data, cases[0].capability
+        for index, case in enumerate(cases):
+            suffix = ""
+            if "cases" in data:
+                data["cases"][index]["name"], suffix = f"c{index}", f"::c{index}"
+            renamed.add(new_id := f"{capability}/f{number}{suffix}")
+            if case.errata:
+                listed.add(new_id)
+        write(tmp_path, json.dumps(data, ensure_ascii=False), name=f"f{number}.yaml", capability=capability)
+    results = run(tmp_path, errata=False)
+    assert results.keys() == renamed
+    assert not_passed(results) == listed
+
+
+def test_an_erratum_lapses_when_its_case_changes(corpus, tmp_path):
+    [original] = corpus.glob("spec/pipeline-utilities/conformance/008-*.yaml")
+    text = original.read_text()
+    verdicts = []
+    for content in (text + "# A comment is no content.\n", text + "caller_correlation_id: new\n"):
+        [result] = run(write(tmp_path, content, name=original.name, capability="pipeline-utilities")).values()
+        verdicts.append((result.verdict, bool(result.errata)))
+    assert verdicts == [("passed", True), ("failed", False)]
+
+
+def test_a_driver_that_sorts_directives_fails_the_fixture_on_their_order(corpus):
+    def sorting(scenario):
+        for directives in scenario["setup"]["nodes"].values():
+            directives.sort(key=lambda directive: directive["name"])
+        return play(scenario)
+
+    results = run(*corpus.glob("spec/observability/conformance/135-*.yaml"), driver=driver_of(sorting))
+    assert [result.verdict for result in results.values()] == ["passed", "failed"]
+
+
+def test_a_driver_that_observes_nothing_passes_nothing(corpus):
+    results = run(corpus, driver=driver_of(lambda scenario: {"steps": [{} for _ in scenario["steps"]]}))
+    assert {result.verdict for result in results.values()} == {"failed"}
