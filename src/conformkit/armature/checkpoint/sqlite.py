@@ -111,13 +111,17 @@ def _changes(old: Sequence[Any], new: Sequence[Any]) -> Mapping[int, Any]:
 
 
 def _load(db: Connection, invocation_id: str) -> CheckpointRecord | None:
-    row = db.execute("SELECT outline FROM checkpoints WHERE invocation_id = ?", (invocation_id,)).fetchone()
+    row = db.execute(
+        "SELECT outline, completed_node_count FROM checkpoints WHERE invocation_id = ?", (invocation_id,)
+    ).fetchone()
     if row is None:
         return None
     parts: dict[str, list[Any]] = {"positions": []}
     query = "SELECT part, item FROM checkpoint_items WHERE invocation_id = ? ORDER BY part, position"
     for part, item in db.execute(query, (invocation_id,)):
         parts.setdefault(part, []).append(from_json(item))
+    if len(parts["positions"]) != row[1]:
+        raise ValueError("some of its positions are missing")
     outline = _record_type().validate_json(row[0])
     data = from_json(row[0])
     for entry, fan_out in zip(data["fan_out_progress"], outline.fan_out_progress, strict=True):

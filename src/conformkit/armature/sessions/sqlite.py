@@ -22,7 +22,7 @@ class SQLiteSessionStore(SQLiteStore):
             return None
         state, *details = rows[0]
         try:
-            return SessionRecord(session_id, from_json(state), *details)
+            return SessionRecord(session_id, dict(from_json(state)), *details)
         except (ValueError, TypeError) as error:
             raise StoreError(self.path, f"session {session_id!r} is damaged: {error}") from error
 

@@ -1,0 +1,169 @@
+import asyncio
+
+import pytest
+
+from conformkit.armature.checkpoint import InMemoryCheckpointer
+from conformkit.armature.context import current_attempt_index, get_invocation_metadata
+from conformkit.armature.errors import classify_cause_chain
+from conformkit.armature.graph import BranchSpec, Completed, InvocationSuspended, NodeException
+from conformkit.armature.pipeline import FailureIsolationMiddleware, RetryConfig, RetryMiddleware, deterministic_backoff
+from conformkit.armature.sessions import InMemorySessionStore
+from conformkit.armature.suspension import (
+    InMemorySuspensionStore,
+    SignalDescriptor,
+    SQLiteSuspensionStore,
+    SuspensionInUnsupportedContext,
+    SuspensionPersistenceFailed,
+    SuspensionRecordInvalid,
+    SuspensionResumePayloadInvalid,
+    suspend,
+)
+from tests.armature.graphs import Transient, Work, chain, double, fails, fan_out, logs, observe
+
+APPROVAL = SignalDescriptor("approval", {"kind": "review"})
+
+
+@pytest.fixture(params=["memory", "sqlite"])
+async def store(request, tmp_path):
+    async with SQLiteSuspensionStore(tmp_path / "paused.db") as sqlite:
+        yield sqlite if request.param == "sqlite" else InMemorySuspensionStore()
+
+
+async def gate(state, *_):
+    await suspend(APPROVAL)
+
+
+async def paused(builder, store, *arguments, **options):
+    graph = builder.with_suspension_store(store).compile()
+    outcome = await graph.run(*arguments, invocation_id="job", **options)
+    assert outcome.outcome == "suspended"
+    return graph, outcome
+
+
+def resume(graph, **payload):
+    return graph.run(resume_invocation="job", signal_payload=payload)
+
+
+async def test_a_resume_overlays_the_payload_and_keeps_the_invocations_identity(store):
+    async def after(state):
+        return {"log": list(get_invocation_metadata())}
+
+    graph, first = await paused(chain(a=logs("a"), gate=gate, after=after), store, metadata={"tenant": "t"})
+    assert (first.state.log, first.descriptor, first.namespace) == (["a"], APPROVAL, ("gate",))
+    record = await graph.load_suspended("job")
+    assert [position.node_name for position in record.completed_positions] == ["a", "gate"]
+    state = Work(log=["signal", "tenant"])
+    assert await resume(graph, log=["signal"]) == Completed(
+        state=state, invocation_id="job", correlation_id=first.correlation_id
+    )
+
+
+async def test_a_node_in_a_subgraph_can_run_again_with_the_payload_and_its_attempt_index(store):
+    async def ask(state):
+        if current_attempt_index() == 0:
+            raise Transient
+        if state.n < 2:
+            await suspend(APPROVAL, mark_node_completed=False)
+        return {"log": [f"attempt {current_attempt_index()}"]}
+
+    retry = RetryMiddleware(RetryConfig(backoff=deterministic_backoff(0)))
+    graph, first = await paused(chain(sub=chain(a=logs("a"), ask=ask).add_middleware(retry).compile()), store)
+    assert first.namespace == ("sub", "ask")
+    assert (await resume(graph, n=1)).outcome == "suspended"
+    outcome, seen = await observe(graph, resume_invocation="job", signal_payload={"n": 2})
+    assert (outcome.state, len(seen.of())) == (Work(n=2, log=["a", "attempt 1"]), 2)
+
+
+async def test_an_id_that_is_not_suspended_is_refused(store):
+    graph, _ = await paused(chain(gate=gate), store)
+    await resume(graph)
+    for invocation_id in ("job", "never-existed"):
+        with pytest.raises(SuspensionRecordInvalid, match="not suspended") as raised:
+            await graph.run(resume_invocation=invocation_id, signal_payload={})
+        assert raised.value.category == "suspension_record_invalid"
+
+
+@pytest.mark.parametrize("payload", [{"n": "many"}, {"nope": 1}])
+async def test_a_bad_payload_leaves_the_invocation_suspended(store, payload):
+    graph, _ = await paused(chain(gate=gate), store)
+    with pytest.raises(SuspensionResumePayloadInvalid, match=next(iter(payload))):
+        await resume(graph, **payload)
+    assert (await resume(graph, n=1)).state.n == 1
+
+
+async def test_one_of_several_racing_resumes_wins(store):
+    graph, _ = await paused(chain(gate=gate), store)
+    results = await asyncio.gather(*(resume(graph, n=n) for n in range(4)), return_exceptions=True)
+    assert sorted(type(each).__name__ for each in results) == ["Completed", *["SuspensionRecordInvalid"] * 3]
+
+
+async def test_a_late_claim_on_one_pause_cannot_take_the_next(store):
+    graph, _ = await paused(chain(first=gate, second=gate), store)
+    stale = await store.load("job")
+    await resume(graph)
+    assert not await store.claim(stale)
+    assert [record.namespace for record in await store.list()] == [("second",)]
+
+
+async def test_a_fan_out_suspends_as_a_whole_and_keeps_what_had_finished(store):
+    async def work(state):
+        return await (gate if state.item == 2 else double)(state)
+
+    graph, first = await paused(chain(f=fan_out(work, concurrency=1), z=logs("z")), store, {"items": [1, 2, 3]})
+    assert (first.node_name, first.descriptor.metadata) == ("f", {"kind": "review", "fan_out_index": 1})
+    assert (await resume(graph)).state == Work(items=[1, 2, 3], results=[2], log=["z"])
+
+
+async def test_middleware_cannot_swallow_a_suspension_and_invoke_reports_it():
+    isolate = FailureIsolationMiddleware(degraded_update={}, event_name="gave_up")
+    graph = chain(gate=gate).add_middleware(isolate).compile()
+    with pytest.raises(InvocationSuspended) as raised:
+        await graph.invoke(invocation_id="job")
+    assert raised.value.outcome.descriptor == APPROVAL
+    assert (await resume(graph)).outcome == "completed"
+
+
+@pytest.mark.parametrize(
+    "builder",
+    [
+        chain(a=logs("a")).add_middleware(gate),
+        chain(f=fan_out(gate, error_policy="collect")),
+        chain(p={"branches": {"x": BranchSpec(call=gate)}, "error_policy": "collect"}),
+    ],
+)
+async def test_suspending_from_middleware_or_under_collect_is_an_error(builder):
+    error, _ = await observe(builder.compile(), {"items": [1]})
+    assert classify_cause_chain(error).category == "suspension_in_unsupported_context"
+
+
+async def test_suspending_outside_an_invocation_is_an_error():
+    with pytest.raises(SuspensionInUnsupportedContext):
+        await suspend(APPROVAL)
+
+
+async def test_the_session_is_saved_at_the_pause_and_again_at_the_end(store):
+    builder = chain(a=logs("a"), gate=gate, b=logs("b")).with_session_store(InMemorySessionStore(), optimistic=True)
+    graph, _ = await paused(builder, store, session_id="s")
+    assert (await graph.load_session("s")).log == ["a"]
+    with pytest.raises(SuspensionRecordInvalid, match="session 'other'"):
+        await graph.run(resume_invocation="job", signal_payload={}, session_id="other")
+    await resume(graph)
+    assert (await graph.load_session("s")).log == ["a", "b"]
+
+
+async def test_no_pause_is_recorded_when_its_session_cannot_be_saved(store):
+    class Full(InMemorySessionStore):
+        async def save(self, session_id, record):
+            raise OSError("no space left")
+
+    with pytest.raises(SuspensionPersistenceFailed, match="no space left"):
+        await paused(chain(gate=gate).with_session_store(Full()), store, session_id="s")
+    assert await store.load("job") is None
+
+
+async def test_with_a_checkpointer_a_failure_after_the_resume_does_not_lose_the_signal():
+    graph = chain(gate=gate, act=fails(OSError(), 1, log=["done"])).with_checkpointer(InMemoryCheckpointer()).compile()
+    await graph.run(invocation_id="job")
+    with pytest.raises(NodeException):
+        await resume(graph, n=7)
+    assert await graph.invoke(resume_invocation="job") == Work(n=7, log=["done"])

@@ -1,0 +1,149 @@
+"""The SQLite stores, against killed processes, rival processes and files that they must not touch."""
+
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from conformkit.armature.checkpoint import SQLiteCheckpointer
+from conformkit.armature.errors import ArmatureError
+from conformkit.armature.sessions import SQLiteSessionStore
+from conformkit.armature.suspension import SQLiteSuspensionStore
+from tests.armature.graphs import chain, logs
+from tests.armature.worker import BALLAST, ROWS, approval
+
+
+@pytest.fixture
+def database(tmp_path):
+    return tmp_path / "state #1?.db"
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "tests.armature.worker", *map(str, arguments)]
+    return subprocess.Popen(
+        command, cwd=Path(__file__).parents[2], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+
+def output_of(process):
+    with process:
+        return [json.loads(line) for line in process.stdout]
+
+
+async def test_a_killed_fan_out_resumes_in_another_process_and_reruns_no_saved_instance(database):
+    killed = start("fan_out", database)
+    ran = output_of(killed)
+    assert killed.returncode == -signal.SIGKILL
+
+    async with SQLiteCheckpointer(database) as checkpointer:
+        outer, *inner = (await checkpointer.load("first")).fan_out_progress
+    saved = {result // 2 for row in outer.instances for result in row.result or ()}
+    saved_in_unfinished_rows = {
+        each.result // 2 for row in inner for each in row.instances if each.state == "completed"
+    }
+    saved |= saved_in_unfinished_rows
+    assert saved_in_unfinished_rows
+    assert len(ran) - 6 <= len(saved) < len(ran)
+
+    *reran, results = output_of(start("fan_out", database, "first"))
+    assert results == [[item * 2 for item in row] for row in ROWS]
+    assert sorted(reran) == sorted(set(range(60)) - saved)
+
+
+def kill_while_saving(database, prefix, delay):
+    with start("suspend_forever", database, prefix) as process:
+        lines = [process.stdout.readline() for _ in range(2)]
+        time.sleep(delay)
+        process.kill()
+        return [json.loads(line) for line in [*lines, *process.stdout] if line.endswith("\n")]
+
+
+async def test_every_acknowledged_session_and_suspension_opens_whole_after_a_kill(database):
+    acknowledged = [name for turn in range(5) for name in kill_while_saving(database, f"{turn}-", turn * 0.0013)]
+    async with SQLiteSuspensionStore(database) as suspensions:
+        stored = [record.invocation_id for record in await suspensions.list()]
+    assert set(acknowledged) <= set(stored)
+    graph = approval(database)
+    for name in stored:
+        assert (await graph.load_session(name)).items == BALLAST
+        final = await graph.invoke(resume_invocation=name, signal_payload={})
+        assert (final.items, final.log) == (BALLAST, ["asked", "acted"])
+
+
+async def test_of_two_processes_that_resume_one_invocation_one_wins(database):
+    graph = approval(database)
+    with start("race", database) as one, start("race", database) as other:
+        for _ in range(25):
+            outcome = await graph.run()
+            for rival in (one, other):
+                print(outcome.invocation_id, file=rival.stdin, flush=True)
+            answers = {json.loads(rival.stdout.readline()) for rival in (one, other)}
+            assert answers == {"completed", "suspension_record_invalid"}
+
+
+def execute(database, statement):
+    with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+        connection.execute(statement)
+
+
+def foreign(database):
+    database.unlink()
+    execute(database, "CREATE TABLE invoices (total)")
+
+
+SPOILERS = {
+    "not a database": lambda database: database.write_text("These are my notes.\n" * 100),
+    "malformed": lambda database: database.write_bytes(database.read_bytes()[:5000]),
+    "format 2, and this release reads up to 1": lambda database: execute(database, "PRAGMA user_version = 2"),
+    "another program's database": foreign,
+}
+
+
+@pytest.mark.parametrize("problem", SPOILERS)
+@pytest.mark.parametrize(
+    ("options", "category"),
+    [
+        ({}, "checkpoint_save_failed"),
+        ({"resume_invocation": "job"}, "checkpoint_record_invalid"),
+        ({"resume_invocation": "job", "signal_payload": {}}, "suspension_record_invalid"),
+        ({"session_id": "s"}, "session_load_failed"),
+    ],
+)
+async def test_an_unusable_database_is_reported_and_left_untouched(database, problem, options, category):
+    async with SQLiteCheckpointer(database) as checkpointer:
+        await checkpointer.list()
+    SPOILERS[problem](database)
+    before = database.read_bytes()
+    graph = (
+        chain(a=logs("a")).with_checkpointer(checkpointer).with_session_store(SQLiteSessionStore(database)).compile()
+    )
+    with pytest.raises(ArmatureError, match=problem) as raised:
+        await graph.run(**options)
+    assert (raised.value.category, str(database) in str(raised.value)) == (category, True)
+    assert database.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "options"),
+    [
+        ("UPDATE checkpoint_items SET item = 'not json'", {"resume_invocation": "job"}),
+        ("DELETE FROM checkpoint_items WHERE part = 'states'", {"resume_invocation": "job"}),
+        ("DELETE FROM checkpoint_items WHERE part = 'positions'", {"resume_invocation": "job"}),
+        ("UPDATE suspensions SET record = '{}'", {"resume_invocation": "paused", "signal_payload": {}}),
+        ("UPDATE sessions SET state = '[1]'", {"session_id": "s"}),
+    ],
+)
+async def test_a_damaged_record_is_reported(database, damage, options):
+    await approval(database).run(invocation_id="paused", session_id="s")
+    builder = chain(a=logs("a")).with_checkpointer(SQLiteCheckpointer(database))
+    graph = builder.with_session_store(SQLiteSessionStore(database)).compile()
+    await graph.run(invocation_id="job")
+    execute(database, damage)
+    with pytest.raises(ArmatureError, match="is damaged"):
+        await graph.run(**options)
