@@ -1,7 +1,10 @@
 """What every trace says about the runtime that produced it (observability §5.1)."""
 
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 SPEC_VERSION = "0.109.0"
 IMPLEMENTATION_NAME = "conformkit"
-IMPLEMENTATION_VERSION = version(IMPLEMENTATION_NAME)
+try:
+    IMPLEMENTATION_VERSION = version(IMPLEMENTATION_NAME)
+except PackageNotFoundError:  # a source tree that is not installed
+    IMPLEMENTATION_VERSION = "0+unknown"

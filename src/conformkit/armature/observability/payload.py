@@ -1,7 +1,9 @@
 """Payloads as a back end may show them: canonical JSON, cut to a byte cap (observability §5.5.5)."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -9,12 +11,18 @@ DEFAULT_MAX_BYTES = 65_536
 MIN_MAX_BYTES = 256
 
 
+def present(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop what is unset: a back end's field is either absent or has a value."""
+    return {key: value for key, value in fields.items() if value is not None}
+
+
 def jsonable(value: object) -> object:
     """Turn any value into JSON data. A tool may return anything, so what JSON cannot hold becomes its `repr`."""
     try:
-        return to_jsonable_python(value, bytes_mode="base64", inf_nan_mode="strings", fallback=repr)
+        data = to_jsonable_python(value, bytes_mode="base64", fallback=repr)
     except ValueError:  # a cycle
         return repr(value)
+    return json.loads(json.dumps(data), parse_constant=str)  # JSON has no NaN or Infinity
 
 
 def canonical_json(value: object) -> str:

@@ -6,17 +6,12 @@ from typing import Any
 from conformkit.armature.context import current_session_id
 from conformkit.armature.events import Event, ScopeClosedEvent, ScopeOpenedEvent
 from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION, SPEC_VERSION
-from conformkit.armature.observability.payload import canonical_json, jsonable
+from conformkit.armature.observability.payload import canonical_json, jsonable, present
 from conformkit.armature.observability.tree import Role, Unit
 
 Attributes = dict[str, Any]
 
 _SCALARS = (str, bool, int, float)
-
-
-def present(attributes: Mapping[str, Any]) -> Attributes:
-    """Drop what is unset: an attribute is either absent or has a value."""
-    return {key: value for key, value in attributes.items() if value is not None}
 
 
 def caller_metadata(entries: Mapping[str, Any]) -> Attributes:

@@ -6,7 +6,8 @@ from typing import Any
 
 from conformkit.armature.llm import LlmRetryAttemptEvent, ToolCallEvent, ToolCallFailedEvent
 from conformkit.armature.observability.budget import evaluate_budget
-from conformkit.armature.observability.otel.attributes import Attributes, present
+from conformkit.armature.observability.otel.attributes import Attributes
+from conformkit.armature.observability.payload import present
 from conformkit.armature.retrieval import EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent
 
 LLM_SPAN = "openarmature.llm.complete"

@@ -5,7 +5,8 @@ import logging
 from opentelemetry.logs import LoggerProvider, SeverityNumber
 
 from conformkit.armature.context import current_correlation_id, current_session_id, get_invocation_metadata
-from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting, present
+from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting
+from conformkit.armature.observability.payload import present
 
 _SEVERITIES = (
     (logging.CRITICAL, SeverityNumber.FATAL),

@@ -6,7 +6,8 @@ from opentelemetry.metrics import Meter
 
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, LlmRetryAttemptEvent
 from conformkit.armature.observability.budget import evaluate_budget
-from conformkit.armature.observability.otel.attributes import Attributes, present
+from conformkit.armature.observability.otel.attributes import Attributes
+from conformkit.armature.observability.payload import present
 from conformkit.armature.retrieval import EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent
 
 _TOKEN_BUCKETS = [4**power for power in range(14)]

@@ -20,12 +20,11 @@ from conformkit.armature.observability.otel.attributes import (
     caller_metadata,
     event_attributes,
     outcome_attributes,
-    present,
     unit_attributes,
 )
 from conformkit.armature.observability.otel.calls import LLM_SPAN, CallSpan, Failure, call_span, prompt_attributes
 from conformkit.armature.observability.otel.metrics import Instruments
-from conformkit.armature.observability.payload import DEFAULT_MAX_BYTES, PayloadCap
+from conformkit.armature.observability.payload import DEFAULT_MAX_BYTES, PayloadCap, present
 from conformkit.armature.observability.tree import TreeObserver, Unit, error_category, started_ns
 
 _INSTRUMENTATION = "openarmature"
@@ -102,8 +101,7 @@ class OTelObserver(TreeObserver[Span]):
     def end(self, handle: Span, unit: Unit, closed: ScopeClosedEvent) -> None:
         handle.set_attributes(outcome_attributes(closed))
         if closed.outcome == "errored":
-            failure = Failure(error_category(closed), type(closed.error).__name__, str(closed.error))
-            _mark_failed(handle, failure, closed.time_ns, closed.error)
+            _mark_failed(handle, _failure(closed), closed.time_ns, closed.error)
         elif closed.outcome != "cancelled":
             handle.set_status(StatusCode.OK)
         if unit.role == "invocation" and closed.outcome == "suspended":
@@ -158,6 +156,14 @@ def _parent_context(unit: Unit, parent: Span | None) -> Context | None:
     if parent is not None:
         return set_span_in_context(parent)
     return None if unit.role == "invocation" else Context()
+
+
+def _failure(closed: ScopeClosedEvent) -> Failure:
+    """Name what the user's code raised. The engine's wrappers around it show in the stack trace."""
+    error = closed.error
+    while error is not None and error.__cause__ is not None and getattr(error, "carrier", False):
+        error = error.__cause__
+    return Failure(error_category(closed), type(error).__name__, str(error))
 
 
 def _mark_failed(span: Span, failure: Failure, time_ns: int, error: BaseException | None = None) -> None:

@@ -1,0 +1,1 @@
+"""Mocks that need a heavy library, and so are imported only by the parts that use them."""

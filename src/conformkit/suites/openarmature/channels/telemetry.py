@@ -1,0 +1,54 @@
+"""What OpenTelemetry exported (§6.3, §6.9). Ids are lowercase hex, and null where OTel has an invalid one."""
+
+from typing import Any, Literal, TypedDict
+
+from conformkit.suites.openarmature.observation import Channel
+
+
+class SpanEvent(TypedDict):
+    name: str
+    attributes: dict[str, Any]
+
+
+class SpanLink(TypedDict):
+    trace_id: str
+    span_id: str
+
+
+class Span(TypedDict):
+    """A double among the `attributes` is written with a fraction or an exponent, since its type is asserted."""
+
+    name: str
+    trace_id: str
+    span_id: str
+    parent_span_id: str | None
+    status: Literal["OK", "ERROR", "UNSET"]
+    status_description: str | None
+    attributes: dict[str, Any]
+    events: list[SpanEvent]
+    links: list[SpanLink]
+
+
+class LogRecord(TypedDict):
+    body: Any
+    level: str | None
+    attributes: dict[str, Any]
+    trace_id: str | None
+    span_id: str | None
+
+
+class Measurement(TypedDict):
+    """One histogram record or one counter add, before any aggregation."""
+
+    instrument: str
+    kind: Literal["histogram", "counter"]
+    value: float
+    dimensions: dict[str, Any]
+
+
+CHANNELS = [
+    Channel("spans", list[Span], "The spans of the observer's private provider, in the order that they ended."),
+    Channel("global_spans", list[Span], "The spans of the global provider, under `caller_global_otel_active`."),
+    Channel("log_records", list[LogRecord], "The records that passed through the log bridge."),
+    Channel("metrics", list[Measurement], "Each measurement, whether or not `enable_metrics` is set."),
+]

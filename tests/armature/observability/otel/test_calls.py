@@ -1,0 +1,82 @@
+"""The spans and measurements of provider and tool calls."""
+
+from contextlib import suppress
+
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader
+from opentelemetry.trace import StatusCode
+
+from conformkit.armature.llm import RuntimeConfig, ToolCallScope, with_tool_call
+from conformkit.armature.pipeline import RetryConfig, deterministic_backoff
+from tests.armature.observability.otel.tracing import LLM, ROOT, Traced, ask, single
+
+TOOL = "openarmature.tool.call"
+
+
+def asking(*statuses, **options):
+    async def node(state):
+        await ask(*statuses, **options)
+        return {}
+
+    return single("a", node)
+
+
+async def test_each_attempt_is_a_span_within_its_node():
+    traced = Traced()
+    await traced.run(asking(503, retry=RetryConfig(backoff=deterministic_backoff(0))))
+    first, second = traced.named(LLM)
+    assert (first.status.description, second.status.status_code) == ("provider_unavailable", StatusCode.OK)
+    assert first.parent == second.parent == traced.one("a").context
+    assert first.start_time < first.end_time < second.end_time <= traced.one("a").end_time
+
+
+async def test_a_whole_number_temperature_is_still_a_double():
+    traced = Traced()
+    await traced.run(asking(config=RuntimeConfig(temperature=1, max_tokens=8)))
+    attributes = traced.one(LLM).attributes
+    assert [type(attributes[f"gen_ai.request.{name}"]) for name in ("temperature", "max_tokens")] == [float, int]
+
+
+async def test_metrics_count_every_attempt_even_without_spans():
+    reader = InMemoryMetricReader()
+    traced = Traced(disable_llm_spans=True, enable_metrics=True, meter_provider=MeterProvider([reader]))
+    await traced.run(asking(503, 503, retry=RetryConfig(backoff=deterministic_backoff(0))))
+    (scope,) = reader.get_metrics_data().resource_metrics[0].scope_metrics
+    points = {metric.unit: metric.data.data_points for metric in scope.metrics}
+    assert {p.attributes.get("error.type"): p.count for p in points["s"]} == {"provider_unavailable": 2, None: 1}
+    assert {p.attributes["openarmature.gen_ai.token.type"]: p.sum for p in points["{token}"]} == {
+        "input": 5,
+        "output": 1,
+    }
+    assert points["s"][0].explicit_bounds[-3:] == (20.48, 40.96, 81.92)
+    assert traced.named(LLM) == []
+
+
+async def test_a_failed_tool_has_an_error_type_and_a_capped_payload():
+    async def node(state):
+        with suppress(KeyError), with_tool_call("lookup", {"key": "é" * 500}):
+            raise KeyError("missing")
+        return {}
+
+    traced = Traced(disable_provider_payload=False, payload_max_bytes=256)
+    await traced.run(single("a", node))
+    span = traced.one(TOOL)
+    assert span.status.status_code is StatusCode.ERROR
+    assert span.attributes["error.type"] == span.events[0].attributes["exception.type"] == "KeyError"
+    assert span.attributes[f"{TOOL}.arguments"].endswith("é…[truncated, 1010 bytes total]")
+    assert not {f"{TOOL}.result", "openarmature.error.category"} & span.attributes.keys()
+
+
+async def test_a_tool_that_outlives_its_invocation_keeps_the_correlation_id():
+    scopes = []
+
+    async def node(state):
+        scopes.append(ToolCallScope("export"))
+        return {}
+
+    traced, graph = Traced(), single("a", node)
+    await traced.run(graph, correlation_id="request-1")
+    scopes[0].complete()
+    await graph.drain()
+    assert traced.one(TOOL).attributes["openarmature.correlation_id"] == "request-1"
+    assert traced.one(TOOL).context.trace_id != traced.one(ROOT).context.trace_id
