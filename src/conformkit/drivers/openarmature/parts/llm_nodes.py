@@ -1,0 +1,136 @@
+"""Nodes that call an LLM provider or run a tool."""
+
+import copy
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from conformkit.drivers.openarmature import tables
+from conformkit.drivers.openarmature.completions import arguments_of
+from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
+from conformkit.drivers.openarmature.stage import Part, Stage
+from conformkit.suites.openarmature.inputs import llm as written
+from conformkit.suites.openarmature.inputs.wire import MockReply
+
+
+@tables.part
+class NodeProviders(Part):
+    """The providers of a case's nodes. They share one mock for atomic calls and one for streamed calls."""
+
+    reads = ("mock_llm", "mock_llm_stream", "provider")
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        streams = stage.setup.get("mock_llm_stream", list[list[written.Chunk] | written.WireAttempts]) or []
+        self._atomic = self._server(stage.setup.get("mock_llm", list[MockReply]) or [])
+        self._streamed = self._server(list(_stream_replies(streams))) if streams else self._atomic
+        self._providers: list[Any] = []
+
+    async def before_step(self) -> None:
+        self.stage.record["llm_responses"] = []
+
+    async def close(self) -> None:
+        for provider in self._providers:
+            await provider.aclose()
+
+    async def complete(self, call: written.CallsLlm) -> Any:
+        arguments = arguments_of(call, self.stage)
+        if call.messages is None:
+            arguments["messages"] = self._default_messages(call)
+        response = await self._provider(call).complete(**arguments)
+        self.stage.note("llm_responses", response)
+        return response
+
+    def _default_messages(self, call: written.CallsLlm) -> list[Any]:
+        if call.response is not None:
+            return [self.api.llm.UserMessage(content="Answer.")]
+        if (prompt := self.api.prompts.current_prompt_result()) is None:
+            self.stage.refuse("`calls_llm` needs `messages`, or a prompt that the node has rendered before it.")
+        return list(prompt.messages)
+
+    def _provider(self, call: written.CallsLlm) -> Any:
+        from conformkit.drivers.openarmature.mocks.transport import BASE_URL
+
+        settings = self.stage.setup.get("provider", written.ProviderSettings) or written.ProviderSettings()
+        observers = self.stage.setup.values.get("typed_observers", ())
+        mock = self._streamed if call.stream else self._atomic
+        provider = self.api.llm.OpenAIProvider(
+            model=call.model,
+            base_url=BASE_URL,
+            transport=mock if call.response is None else self._server([_answer(call.response)]),
+            genai_system=settings.genai_system,
+            populate_caller_metadata=any(observer.get("include_caller_metadata") for observer in observers),
+        )
+        self._providers.append(provider)
+        return provider
+
+    def _server(self, replies: list[MockReply]) -> Any:
+        from conformkit.drivers.openarmature.mocks.transport import MockServer
+
+        return MockServer(self.stage, "llm", replies)
+
+
+def _answer(text: str) -> MockReply:
+    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+    return MockReply(body={"choices": [choice]})
+
+
+def _stream_replies(calls: list[list[written.Chunk] | written.WireAttempts]) -> Iterator[MockReply]:
+    for call in calls:
+        yield from map(_stream_reply, [call] if isinstance(call, list) else call.wire_attempts)
+
+
+def _stream_reply(chunks: list[written.Chunk]) -> MockReply:
+    """A failure before the first chunk is the status. After it, it is an event and then a broken connection."""
+    events: list[Any] = []
+    for chunk in chunks:
+        if chunk.error:
+            body = {"error": {"code": chunk.error.status, "message": "The mock stream fails."}}
+            broken = MockReply(stream_body=[*events, body], connection_failure=True)
+            return broken if events else MockReply(chunk.error.status, body=body)
+        events.append(msgspec.to_builtins(chunk))
+    return MockReply(stream_body=[*events, "[DONE]"])
+
+
+@tables.action("calls_llm")
+def _calls_llm(call: written.CallsLlm, site: NodeSite) -> tables.Action:
+    providers = site.stage.part(NodeProviders)
+
+    async def act(node: NodeCall) -> None:
+        content = (await providers.complete(call)).message.content
+        if call.stores_response_in:
+            blocks = content if isinstance(content, list) else ()
+            text = "".join(block.text for block in blocks if block.type == "text") if blocks else content
+            node.write({call.stores_response_in: text or ""})
+
+    return act
+
+
+@tables.wrapper("calls_llm_from_wrapper")
+def _calls_llm_from_wrapper(call: written.CallsLlmFromWrapper, site: NodeSite) -> list[Any]:
+    providers = site.stage.part(NodeProviders)
+
+    async def wrapper(state: Any, next_: Callable[[Any], Awaitable[Any]]) -> Any:
+        if call.phase == "pre":
+            await providers.complete(call)
+        update = await next_(state)
+        if call.phase == "post":
+            await providers.complete(call)
+        return update
+
+    return [wrapper]
+
+
+@tables.action("calls_tool")
+def _calls_tool(call: written.CallsTool, site: NodeSite) -> tables.Action:
+    async def act(node: NodeCall) -> None:
+        result = copy.deepcopy(call.mock_tool.returns)
+        with site.stage.api.llm.with_tool_call(call.tool_name, call.arguments, tool_call_id=call.tool_call_id) as scope:
+            if failure := call.mock_tool.raises:
+                raise type(failure.error_type, (Exception,), {})(failure.message)
+            scope.set_result(result)
+        if call.stores_result_in:
+            node.write({call.stores_result_in: result})
+
+    return act
