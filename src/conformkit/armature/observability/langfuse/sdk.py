@@ -8,10 +8,12 @@ client's masking, media handling, environment and release.
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import dataclass
 from typing import Any
 
 from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.sampling import TraceIdRatioBased
 from opentelemetry.trace import NoOpTracer, Span, Tracer, use_span
 
 from conformkit.armature.observability.langfuse._spans import start_span, trace_anchor
@@ -56,6 +58,8 @@ class LangfuseSDKAdapter:
     @classmethod
     def connect(cls, credentials: LangfuseCredentials, provider: TracerProvider) -> LangfuseSDKAdapter:
         """Build an SDK client whose observations go through `provider` and no other (§6, mode b)."""
+        # The SDK applies its sample rate only to a provider that it builds itself.
+        provider.sampler = TraceIdRatioBased(float(os.environ.get("LANGFUSE_SAMPLE_RATE", "1")))
         account: dict[str, Any] = {
             "public_key": credentials.public_key,
             "secret_key": credentials.secret_key,

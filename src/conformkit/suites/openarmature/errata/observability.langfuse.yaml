@@ -5,7 +5,7 @@
     `target_field`, and its subgraph has no state. The patch declares them, and types `results` as the scores that it
     receives.
   evidence: >-
-    pipeline-utilities §9.1 requires the three fields, and a declared list for `items_field`. Proposal 0127 §6.3 declares
+    pipeline-utilities §9 (Configuration) requires the three fields, and a declared list for `items_field`. Proposal 0127 §6.3 declares
     `products`.
   patch:
     - {op: add, path: /state/fields/products, value: {type: list<dict>, default: []}}
@@ -46,7 +46,7 @@
     `target_field`. The inner one reads `inner_seed` as a state field, though it is a member of the outer item. The
     patch declares the fields, and makes each outer item the seed list itself.
   evidence: &fan-out-fields >-
-    pipeline-utilities §9.1 requires the three fields and a declared list for `items_field`, and assigns the whole item
+    pipeline-utilities §9 (Configuration) requires the three fields and a declared list for `items_field`, and assigns the whole item
     to `item_field`. Proposal 0127 §6.3 declares `products`.
   patch:
     - {op: add, path: /state/fields/products, value: {type: list<list<dict>>, default: []}}
@@ -85,7 +85,7 @@
     `item_field`, `collect_field` or `target_field`, and the list of picks is mapped out to a `dict`. The case also
     asserts which of two concurrent instances writes last. The patch mends the fields, and runs one instance at a time.
   evidence: >-
-    pipeline-utilities §9.1 requires the three fields. Proposal 0127 §6.3 declares and projects `products` and retypes
+    pipeline-utilities §9 (Configuration) requires the three fields. Proposal 0127 §6.3 declares and projects `products` and retypes
     `result`, and its §6.5 sets `concurrency: 1`.
   patch:
     - {op: add, path: /state/fields/products, value: {type: list<dict>, default: []}}
