@@ -21,7 +21,7 @@ class Comparer(Protocol):
         """A Scenario that depends on `random` alone."""
 
     def needs(self, scenario: Json) -> frozenset[str]:
-        """The capabilities that a generated Scenario needs."""
+        """The capabilities that a generated or shrunk Scenario needs. Raises `Unsupported` for an unsound one."""
 
     def answer(self, scenario: Json, observation: Json) -> Json:
         """The part of an Observation on which correct implementations agree.

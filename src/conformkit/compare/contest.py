@@ -97,18 +97,20 @@ class Contest:
         # A broken Scenario may crash a driver too, for another reason. Only two answers tell that a variant is sound.
         if best.first.error or best.second.error:
             return group
+        comparer = self._comparer_for(best.input.spec)
 
         def still_disagree(scenario: Json) -> bool:
             nonlocal best
             try:
-                found = self._disagreement(replace(best.input, scenario=scenario), timeout)
+                variant = replace(best.input, scenario=scenario, needs=comparer.needs(scenario))
+                found = self._disagreement(variant, timeout)
             except Unsupported:
                 return False
             if found and found.kind == best.kind:
                 best = found
             return best is found
 
-        Shrinker(best.input.scenario, still_disagree, budget).shrink(self._comparer_for(best.input.spec).PASSES)
+        Shrinker(best.input.scenario, still_disagree, budget).shrink(comparer.PASSES)
         return Group(best, group.origins)
 
     def _disagreement(self, given: Input, timeout: float) -> Disagreement | None:

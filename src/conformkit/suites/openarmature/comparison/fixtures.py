@@ -30,7 +30,7 @@ def case_of(scenario: Json) -> Json | None:
 def stage(scenario: Json, observation: Json, name: str) -> dict[str, bytes]:
     if (case := case_of(scenario)) is None:
         return {}
-    case |= dict(_assertions(answer(scenario, observation)))
+    case |= dict(_assertions(case, answer(scenario, observation)))
     parts = _split(case, scenario["capability"])
     if parts.problems or parts.expectation.judge(observation).verdict is not Verdict.PASSED:
         return {}
@@ -54,11 +54,11 @@ def _as_written(value: Json) -> Json:
     return [_as_written(item) for item in value]
 
 
-def _assertions(seen: Json) -> Iterator[tuple[str, Json]]:
+def _assertions(case: Json, seen: Json) -> Iterator[tuple[str, Json]]:
     if error := seen["setup"].get("compile_error"):
         yield "expected_compile_error", error.get("category")
         return
-    if warnings := seen["setup"].get("compile_warnings"):
+    if (warnings := seen["setup"].get("compile_warnings", [])) or "subgraphs" in case:
         yield "expected_compile_warning", sorted(set(warnings))
     for step in seen["steps"]:
         yield from [("expected_error", step["error"])] if "error" in step else []

@@ -30,10 +30,6 @@ def generate(random: Random) -> Json:
     return scenario_of(_Author(random, has_pipeline=capability == "pipeline-utilities").case(), capability)
 
 
-def needs(scenario: Json) -> frozenset[str]:
-    return frozenset({scenario["capability"]})
-
-
 class _Author:
     """Writes one case as a fixture would."""
 

@@ -1,10 +1,29 @@
-"""Ways to simplify a Scenario's graphs."""
+"""Ways to simplify a Scenario's graphs, and how far they may go."""
 
 from collections.abc import Iterator
 
 from conformkit.compare import ShrinkPass, everywhere, remove_items, remove_members
-from conformkit.runner.driver import Json
+from conformkit.runner.driver import Json, Unsupported
 from conformkit.suites.openarmature.comparison.fixtures import case_of
+
+
+def needs(scenario: Json) -> frozenset[str]:
+    """Shrinking must not stray where the spec is silent, or where no fixture can follow."""
+    setup = scenario["setup"]
+    if not case_of(scenario) or not all(map(_is_whole, [setup, *setup.get("subgraphs", {}).values()])):
+        raise Unsupported("it is not a whole graph")
+    return frozenset({scenario["capability"]})
+
+
+def _is_whole(graph: Json) -> bool:
+    """Each node has an edge, each field a default, and each fan-out its bound."""
+    nodes, fields = graph.get("nodes", {}), graph.get("state", {}).get("fields", {})
+    fan_outs = [each["value"] for body in nodes.values() for each in body if each["name"] == "fan_out"]
+    return (
+        {edge["from"] for edge in _edges_of(graph)} == set(nodes)
+        and all("default" in field for field in fields.values())
+        and all("concurrency" in fan_out for fan_out in fan_outs)
+    )
 
 
 @everywhere
@@ -57,13 +76,7 @@ def _renamed(routes: Json, old: str, new: str) -> Json:
 
 
 def _of_setup(change: ShrinkPass) -> ShrinkPass:
-    """Apply a change to the setup, and keep the variants that a fixture could still express."""
-
-    def variants(scenario: Json) -> Iterator[Json]:
-        changed = ({**scenario, "setup": setup} for setup in change(scenario["setup"]))
-        yield from filter(case_of, changed) if case_of(scenario) else ()
-
-    return variants
+    return lambda scenario: ({**scenario, "setup": setup} for setup in change(scenario["setup"]))
 
 
 PASSES = {
