@@ -8,8 +8,8 @@ from conformkit.armature.events import Event
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, ToolCallEvent, ToolCallFailedEvent, Usage
 from conformkit.armature.observability.budget import evaluate_budget
 from conformkit.armature.observability.langfuse.client import LangfuseObservation
-from conformkit.armature.observability.langfuse.scopes import event_metadata, present
-from conformkit.armature.observability.payload import PayloadCap
+from conformkit.armature.observability.langfuse.scopes import event_metadata
+from conformkit.armature.observability.payload import PayloadCap, present
 from conformkit.armature.retrieval import EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent
 
 Show = Callable[[object], object]

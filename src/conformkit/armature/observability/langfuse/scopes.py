@@ -4,14 +4,12 @@ import hashlib
 import re
 import secrets
 from collections.abc import Mapping
-from typing import TypeVar
 
 from conformkit.armature.events import Event, ScopeOpenedEvent
 from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION, SPEC_VERSION
 from conformkit.armature.observability.langfuse.client import LangfuseObservation, LangfuseTrace
+from conformkit.armature.observability.payload import present
 from conformkit.armature.observability.tree import Unit
-
-V = TypeVar("V")
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -89,8 +87,3 @@ def _dispatch_metadata(opened: ScopeOpenedEvent) -> dict[str, object]:
             "parallel_branches_error_policy": branches.error_policy,
         }
     return {}
-
-
-def present(fields: Mapping[str, V | None]) -> dict[str, V]:
-    """Leave out what is unset: in Langfuse's maps, null and absent differ."""
-    return {key: value for key, value in fields.items() if value is not None}

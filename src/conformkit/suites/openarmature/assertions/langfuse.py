@@ -12,6 +12,7 @@ from conformkit.suites.openarmature.judge.query import Query, it
 from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Read, Record, Recursive, Written, plain
 from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.sources import channel, first, step
+from conformkit.suites.openarmature.judge.spans import spans
 from conformkit.suites.openarmature.judge.values import EXACT, VALUE
 from conformkit.suites.openarmature.scenario import EXPECTED
 
@@ -39,8 +40,8 @@ def _carries_observation(span: Json) -> bool:
     return any(key.startswith("langfuse.observation.") for key in span["attributes"])
 
 
-def _observations_among(spans: Query) -> Query:
-    return spans.where(it.map(_carries_observation)).count()
+def _observations_among(exported: Query) -> Query:
+    return exported.where(it.map(_carries_observation)).count()
 
 
 level = it.map(_level)
@@ -113,7 +114,7 @@ DIRECTIVES = {
         Assertion(
             "no_langfuse_observations_on_private",
             EXPECTED,
-            _observations_among(channel("spans")).equals(0),
+            _observations_among(spans).equals(0),
             BOOLEAN,
             section="5.5",
             help="No Langfuse observation reached the exporter of the implementation's own OTel observer.",

@@ -98,3 +98,11 @@
     - {op: add, path: /subgraphs/wrapped_fan_out/nodes/pick/fan_out/target_field, value: picks}
     - {op: add, path: /subgraphs/wrapped_fan_out/nodes/pick/fan_out/concurrency, value: 1}
     - {op: add, path: /inner_subgraphs/per_product/state/fields/product, value: {type: dict, default: {}}}
+
+- cases:
+    observability/117-otel-langfuse-atomic-under-stream::langfuse_one_generation_no_per_token_observations_under_stream: '3200551a9e9dad12'
+  reason: >-
+    The case asserts the model `gpt-test`, which nothing in it configures. The patch binds the call to that model.
+  evidence: Proposal 0127 §6.5 makes the same correction, and its §5 states that the default model is `test-model`.
+  patch:
+    - {op: add, path: /nodes/ask/calls_llm/model, value: gpt-test}

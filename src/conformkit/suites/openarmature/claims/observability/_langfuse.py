@@ -13,16 +13,14 @@ def _descend(observations: list[Json], above: list[Json]) -> Iterator[Json]:
         yield from _descend(observation["children"], [*above, observation])
 
 
-def _within(trace: Json) -> list[Json]:
+def observations_of(trace: Json) -> list[Json]:
+    """A trace's observations at any depth. Each also has `above`: those that enclose it, outermost first."""
     return list(_descend(trace["observations"], []))
 
 
 def _subtree(observation: Json) -> list[Json]:
     return list(_descend([observation], []))
 
-
-within = it.map(_within)
-"""A trace's observations at any depth. Each also has `above`: those that enclose it, outermost first."""
 
 subtree = it.map(_subtree)
 """An observation and those beneath it."""
@@ -31,7 +29,7 @@ metadata = it["metadata"]
 parent = it["above"][-1]
 
 trace = traces.only().named("trace")
-observations = traces.each(within).flatten().named("observations")
+observations = traces.each(it.map(observations_of)).flatten().named("observations")
 calls = observations.where(it["type"].differs_from("span")).named("calls")
 generations = observations.where(type="generation").named("generations")
 

@@ -3,10 +3,11 @@
 import hashlib
 
 from conformkit.suites.openarmature.assertions.langfuse import traces
-from conformkit.suites.openarmature.claims.observability._langfuse import includes, metadata, trace
+from conformkit.suites.openarmature.claims.observability._langfuse import includes, metadata, observations, trace
 from conformkit.suites.openarmature.judge.claims import Claim
-from conformkit.suites.openarmature.judge.query import Query, it
-from conformkit.suites.openarmature.judge.sources import channel, first, given, last, scoped, step
+from conformkit.suites.openarmature.judge.query import Query, it, together
+from conformkit.suites.openarmature.judge.sources import first, given, last, scoped, step
+from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans
 
 
 def _without_dashes(invocation_id: str) -> str:
@@ -25,31 +26,26 @@ _caller_id, _caller_user = given("caller_invocation_id"), given("caller_metadata
 _attributed = _trace_has("implementation_name") & _trace_has("implementation_version")
 _settings = given("langfuse_observer").otherwise(given("langfuse_observer_config")).otherwise({})
 _state_is_hidden = _settings["disable_state_payload"].otherwise(True)
-_invocation_spans = channel("spans").where(name="openarmature.invocation")
 _resumed = last["langfuse_traces"].only()
+_own_trace_id = step["invocation_id"].map(_without_dashes)
+_dispatch = observations.where(metadata.contains("detached_child_trace_ids")).only()
+_detached_from = traces.where(it["id"].differs_from(_own_trace_id)).each(metadata["detached_from_invocation_id"])
 
 CLAIMS: dict[str, Claim] = {
     # The trace id
-    "trace_id_equals_invocation_id_dashes_stripped": trace["id"].equals(step["invocation_id"].map(_without_dashes)),
+    "trace_id_equals_invocation_id_dashes_stripped": trace["id"].equals(_own_trace_id),
     "langfuse_trace_id_is_uuid_hex_dashes_stripped": trace["id"].equals(_caller_id.map(_without_dashes)),
     "langfuse_trace_id_is_sha256_first16_hex": trace["id"].equals(_caller_id.map(_sha256_first_16_bytes)),
     "raw_invocation_id_in_trace_metadata": trace["metadata"]["invocation_id"].equals(_caller_id),
-    "caller_invocation_id_verbatim_on_attribute": _invocation_spans.all(
-        it["attributes"]["openarmature.invocation_id"].equals(_caller_id)
+    "caller_invocation_id_verbatim_on_attribute": invocation_spans.all(
+        attribute("openarmature.invocation_id").equals(_caller_id)
     ),
     "each_invocation_distinct_trace_id": scoped.each(it["langfuse_traces"].only()["id"]).all_distinct(),
     # Detached traces
-    "dispatch_detached_child_trace_id_count": traces.each(it["observations"])
-    .flatten()
-    .where(metadata.contains("detached_child_trace_ids"))
-    .only()["metadata"]["detached_child_trace_ids"]
-    .count(),
-    "all_instance_traces_carry_detached_from_invocation_id": traces.where(
-        it["id"].differs_from(step["invocation_id"].map(_without_dashes))
-    )
-    .each(metadata["detached_from_invocation_id"])
-    .nonempty()
-    .map(lambda ids, own: own if set(ids) == {own} else None, step["invocation_id"], name="if_all_equal"),
+    "dispatch_detached_child_trace_id_count": _dispatch["metadata"]["detached_child_trace_ids"].count(),
+    "all_instance_traces_carry_detached_from_invocation_id": together(
+        _detached_from.common(), step["invocation_id"]
+    ).common(),
     # Input and output
     "hooks_refire_on_resumed_trace": _resumed["output"].equals(last["state"])
     & _resumed["input"].equals(last["node_runs"][0]["state"])
