@@ -2,7 +2,7 @@
 
 import json
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Any, Literal
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.assertions._payloads import PAYLOAD_FIELDS
@@ -40,7 +40,7 @@ from conformkit.suites.openarmature.judge.spans import (
 from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.scenario import EXPECTED
 
-ATTRIBUTES = Written(dict[str, object], Data(typed=True))
+ATTRIBUTES = Written(dict[str, Any], Data(typed=True))
 ABSENT_KEYS = Each(Written(str, LACKS))
 
 _SPAN_FIELDS: dict[str, Matcher] = {
@@ -188,6 +188,13 @@ DIRECTIVES = {
             invocation_spans.each(attribute("openarmature.invocation_id")).distinct().count(),
             INTEGER,
             help="How many invocations the spans show.",
+        ),
+        Assertion(
+            "invocation_id",
+            EXPECTED,
+            invocation_spans.each(attribute("openarmature.invocation_id")).common(),
+            TEXT,
+            help="The id that each invocation span carries.",
         ),
         Assertion("span_tree_private", EXPECTED, span_tree, _TREE, help="`span_tree`, beside `span_tree_global`."),
         Assertion(

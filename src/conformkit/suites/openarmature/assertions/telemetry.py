@@ -1,5 +1,7 @@
 """Assertions on log records and metrics (§5.8; proposal 0127 §4.6)."""
 
+from typing import Any
+
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.assertions.spans import ABSENT_KEYS, ATTRIBUTES
 from conformkit.suites.openarmature.judge.assertion import Assertion
@@ -27,7 +29,7 @@ _LOG_RECORD = Record(
         "attributes_absent": Read(it["attributes"], ABSENT_KEYS),
     }
 )
-_MEASUREMENT = Record({"instrument": TEXT, "value": Written(float), "dimensions": Written(dict[str, object], EXACT)})
+_MEASUREMENT = Record({"instrument": TEXT, "value": Written(float), "dimensions": Written(dict[str, Any], EXACT)})
 
 DIRECTIVES = {
     "sessions": [
