@@ -1,0 +1,25 @@
+"""What nodes read from queryable observers, and what a direct call returned."""
+
+from typing import Any, TypedDict
+
+from conformkit.suites.openarmature.observation import Channel
+
+
+class ObserverQuery(TypedDict):
+    """A node's call of an observer's method. A bucket maps each node's name to its events, and is null once dropped."""
+
+    node: str
+    method: str
+    value: Any
+
+
+class ReturnedMapping(TypedDict):
+    value: dict[str, Any]
+    mutable: bool
+
+
+CHANNELS = [
+    Channel("observer_queries", list[ObserverQuery], "Each call that a node made on one of `queryable_observers`."),
+    Channel("kept_buckets", list[str], "The invocation ids that the accumulators still hold once the step has ended."),
+    Channel("direct_call_result", ReturnedMapping, "What a `direct_call` returned."),
+]
