@@ -58,7 +58,15 @@ class Langfuse(Part):
             return observer.from_credentials(
                 **_CREDENTIALS, client_factory=lambda _, provider: self._record_on(provider), **self._options()
             )
-        return observer(self._record_on(client and _supplied_provider(client)), **self._options())
+        return observer(self._record_on(client and self._supplied_provider(client)), **self._options())
+
+    def _supplied_provider(self, client: ClientSettings) -> Any:
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.trace import get_tracer_provider
+
+        # Unless the case installs a global provider, that is the host program's own, and may export anywhere.
+        is_global = client.provider == "global" and self.stage.setup.get("caller_global_otel_active", bool)
+        return get_tracer_provider() if is_global else TracerProvider(shutdown_on_exit=False)
 
     def _record_on(self, provider: Any) -> "langfuse.InMemoryLangfuseClient":
         self._recorder = self.api.langfuse.InMemoryLangfuseClient(provider)
@@ -71,13 +79,6 @@ class Langfuse(Part):
             written = {name: value for name, value in msgspec.structs.asdict(settings).items() if value is not None}
             options |= {name: _HOOKS.get(value, value) for name, value in written.items()}
         return options
-
-
-def _supplied_provider(client: ClientSettings) -> Any:
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.trace import get_tracer_provider
-
-    return get_tracer_provider() if client.provider == "global" else TracerProvider(shutdown_on_exit=False)
 
 
 def _trace(trace: "langfuse.LangfuseTrace") -> LangfuseTrace:
