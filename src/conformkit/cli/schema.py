@@ -1,5 +1,6 @@
 """`conformkit schema`."""
 
+from collections.abc import Callable
 from importlib import import_module
 from types import GenericAlias
 from typing import Annotated, Any
@@ -42,7 +43,7 @@ def _observation() -> dict[str, Any]:
     return _any_of(msgspec.defstruct("Observation", fields), pack_observation.Validated, pack_observation.Evaluated)
 
 
-_SCHEMAS = {
+_SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
     "fixture": lambda: import_module("conformkit.suites.openarmature.fixture_schema").fixture_schema(),
     "protocol": lambda: msgspec.json.schema(Message),
     "scenario": lambda: _any_of(scenario.Scenario, pack_scenario.Scenario),

@@ -92,14 +92,15 @@ def read_known_failures(path: Path) -> KnownFailures:
     require_format(path, data, FORMAT, "known-failures file")
     try:
         document = msgspec.convert(data, _Document)
-    except msgspec.ValidationError as error:
+        suite = tuple((path.parent / root).resolve() for root in document.suite)
+    except ValueError as error:
         raise CannotRun(f"{path}: {error}") from None
     entries: dict[str, KnownFailure] = {}
     for entry in document.failure:
         if fault := _fault(entry, entries):
             raise CannotRun(f"{path}: the entry for {entry.case} {fault}")
         entries[entry.case] = entry
-    return KnownFailures(entries, tuple((path.parent / root).resolve() for root in document.suite))
+    return KnownFailures(entries, suite)
 
 
 def write_known_failures(path: Path, known: KnownFailures) -> None:

@@ -12,7 +12,7 @@ from conformkit.suites.openarmature.comparison.fixtures import scenario_of
 
 _WORDS = ("red", "green", "blue")
 _TRANSIENT = {"transient": True, "category": "provider_rate_limit", "message": "busy"}
-_RECENT_REDUCERS = ("append", {"bounded_append": {"max_len": 2}}, {"dedupe_append": {}})
+_RECENT_REDUCERS: tuple[Json, ...] = ("append", {"bounded_append": {"max_len": 2}}, {"dedupe_append": {}})
 
 # A value that a node might give each field.
 _UPDATES: dict[str, Callable[[Random], Json]] = {
