@@ -50,11 +50,13 @@ async def test_a_token_reaches_observers_before_the_rest_of_the_stream_is_sent()
     heard = asyncio.Event()
     whole = event_stream(chunk(content="Hel"), chunk("stop", content="lo"), "[DONE]")
     cut = whole.index(b"\n\n") + 2
-    async with serving([whole[:cut], heard, whole[cut:]]) as server:
-        async with OpenAIProvider(model="m", base_url=server.url, timeout=20) as provider:
-            events, _ = await events_of(
-                lambda: provider.complete(HI, stream=True), lambda event: hasattr(event, "delta") and heard.set()
-            )
+    async with (
+        serving([whole[:cut], heard, whole[cut:]]) as server,
+        OpenAIProvider(model="m", base_url=server.url, timeout=20) as provider,
+    ):
+        events, _ = await events_of(
+            lambda: provider.complete(HI, stream=True), lambda event: hasattr(event, "delta") and heard.set()
+        )
     assert [type(event) for event in events] == [LlmTokenEvent, LlmTokenEvent, LlmRetryAttemptEvent, LlmCompletionEvent]
 
 
