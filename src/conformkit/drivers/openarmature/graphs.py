@@ -45,8 +45,9 @@ def body_of(directives: NodeBody, site: NodeSite) -> Callable[[Any], Awaitable[d
     async def body(state: Any) -> dict[str, Any]:
         call = NodeCall(site, state)
         async with probes.running(call):
-            for action in actions:
-                await action(call)
+            with call.exits:
+                for action in actions:
+                    await action(call)
         return call.update
 
     return body

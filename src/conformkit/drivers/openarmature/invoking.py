@@ -7,6 +7,7 @@ from typing import Any
 from conformkit.drivers.openarmature.stage import Stage
 from conformkit.suites.openarmature.channels.observers import DrainSummary
 from conformkit.suites.openarmature.inputs.cases import Drain
+from conformkit.suites.openarmature.scenario import RESUME
 
 _OPTIONS = {
     "caller_metadata": "metadata",
@@ -36,8 +37,13 @@ async def invoke(stage: Stage, **overrides: Any) -> None:
 
 def initial_state(stage: Stage) -> Any:
     assert stage.graph is not None
+    cls = stage.graph.state_cls
+    if stage.scenario.steps[stage.index].kind == RESUME:
+        return cls.model_construct()  # The engine ignores it, so required fields may stay unset.
+    for part in list(stage.parts.values()):
+        cls = part.state_class(cls)
     try:
-        return stage.graph.state_cls(**stage.args.values.get("initial_state", {}))
+        return cls(**stage.args.values.get("initial_state", {}))
     except ValueError as error:
         faults = [f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}" for each in getattr(error, "errors", list)()]
         stage.refuse(f"`initial_state` does not fit the state's fields. {'; '.join(faults) or error}.")

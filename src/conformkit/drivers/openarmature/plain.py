@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import date
 from enum import Enum
 from typing import Any
@@ -21,7 +21,7 @@ def to_plain(value: Any, api: Binding) -> Json:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [to_plain(item, api) for item in value]
     if isinstance(value, BaseException):
         return describe_error(value, api)

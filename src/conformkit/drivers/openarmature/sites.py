@@ -1,5 +1,6 @@
 """Where a directive is played: in which graph, on which node, during which run of it."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,12 +49,16 @@ class NodeSite:
 
 @dataclass
 class NodeCall:
-    """One run of a node's body. `scratch` lets a directive leave something for those after it."""
+    """One run of a node's body.
+
+    A directive can leave values in `scratch` for those after it, and contexts in `exits` that last until the body ends.
+    """
 
     site: NodeSite
     state: Any
     update: dict[str, Any] = field(default_factory=dict)
     scratch: dict[str, Any] = field(default_factory=dict)
+    exits: ExitStack = field(default_factory=ExitStack)
 
     def read(self, name: str) -> Any:
         return self.site.read(self.state, name)

@@ -71,6 +71,10 @@ class Part:
     async def before_step(self) -> None:
         """`stage.args` and `stage.record` are now the step's."""
 
+    def state_class(self, declared: Any) -> Any:
+        """The class of an invocation's initial state."""
+        return declared
+
     def invoke_options(self, options: dict[str, Any]) -> None:
         """Change the keyword arguments of an invocation. `options["observers"]` is a list."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
 from conformkit.runner.results import Category
@@ -45,7 +46,8 @@ class _Splitter:
         self._uses: list[Use] = []
         self._asserted: list[Asserted] = []
         self._steps: list[Step] = []
-        self._step_names: dict[str, str] = {}
+        self._names: dict[int, str] = {}
+        self._references: dict[str, str] = {}
         self._scope: int | None = None
         self._labels: set[str] | None = None
 
@@ -59,7 +61,9 @@ class _Splitter:
             setup["subgraphs"] = shared["subgraphs"] | own["subgraphs"]
         self._require_graph(setup)
         scenario = Scenario(self._capability, setup, tuple(self._steps))
-        return Split(Expectation(scenario, tuple(self._asserted), case.document, case.root), self._uses, self._problems)
+        names = [self._names.get(index) for index in range(len(self._steps))]
+        asserted = tuple(replace(each, step_names=names) for each in self._asserted)
+        return Split(Expectation(scenario, asserted, case.document, case.root), self._uses, self._problems)
 
     def invalid(self, path: KeyPath, message: str) -> None:
         self._report(path, Category.SCHEMA_INVALID, message)
@@ -86,7 +90,8 @@ class _Splitter:
                     yield name, self._input(entry, value, path)
                 case Assertion():
                     entry.shape.read(value, path, self)
-                    self._asserted.append(Asserted(entry, path, self._anonymous(value), self._scope))
+                    scope = self._scope if entry.step is None else entry.step
+                    self._asserted.append(Asserted(entry, path, self._anonymous(value), scope))
                 case Steps():
                     self._add_steps(entry, value, path)
                 case Block():
@@ -96,14 +101,18 @@ class _Splitter:
 
     def _find(self, position: str, name: str) -> Entry | None:
         for_labels = self._vocabulary.find(position, LABEL, self._capability)
-        if for_labels and name in self._bound_labels():
+        if (
+            for_labels
+            and self._vocabulary.capability_of(for_labels) == self._capability
+            and name in self._bound_labels()
+        ):
             return for_labels
         return None if name == LABEL else self._vocabulary.find(position, name, self._capability)
 
     def _bound_labels(self) -> set[str]:
         if self._labels is None:
             binders = {entry.name for entry in self._vocabulary if isinstance(entry, Input) and entry.binds_label}
-            values = descend(self._case.shared | self._case.own, ()) if "calls" in self._case.own else ()
+            values = descend(self._case.shared | self._case.own, ())
             self._labels = {value for path, value in values if path and path[-1] in binders and isinstance(value, str)}
         return self._labels
 
@@ -147,18 +156,19 @@ class _Splitter:
         self._scope = len(self._steps)
         self._steps.append(Step(entry.kind, self.position(entry.kind, written, path), entry.name))
         if isinstance(name := written.get("name"), str):
-            self._step_names[f"<from {name} suspended outcome>"] = step_reference(self._scope)
+            self._names[self._scope] = name
+            self._references[f"<from {name} suspended outcome>"] = step_reference(self._scope)
         self._scope = None
 
     def _anonymous(self, value: Json) -> Json:
         """The value, with each reference to a step's name turned into one to its index."""
-        if not self._step_names:
+        if not self._references:
             return value
         if isinstance(value, dict):
             return {key: self._anonymous(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self._anonymous(item) for item in value]
-        return self._step_names.get(value, value) if isinstance(value, str) else value
+        return self._references.get(value, value) if isinstance(value, str) else value
 
     def _implies_invocation(self, directives: dict[str, Json]) -> bool:
         """§4.1. A graph under `graph:` is only compiled, unless the case gives it a state to start from."""

@@ -23,6 +23,8 @@ def _flaky(mock: flaky.Flaky, site: NodeSite) -> Action:
         if mock.fail_first_invocation_only and site.stage.index <= 0:
             return MockFailure(cause=mock.cause)
         run = runs.count(lineage(site.stage))
+        if run < mock.fail_count:
+            return MockFailure(category=mock.category, cause=mock.cause)
         return sequence[run] if run < len(sequence) else None
 
     return _failing(failure, mock.success_update | mock.on_success)

@@ -13,6 +13,8 @@ from conformkit.suites.openarmature.scenario import NODE
 
 
 class Flaky(Struct, frozen=True):
+    fail_count: Count = 0
+    category: str | None = None
     failure_sequence: list[MockFailure | None] = []
     success_update: dict[str, Any] = {}
     fail_first_invocation_only: bool = False

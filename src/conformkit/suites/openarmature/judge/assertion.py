@@ -1,7 +1,9 @@
 """The vocabulary's entry for a directive that asserts."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.directives import Entry
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import Query
@@ -16,13 +18,15 @@ LABEL = "<label>"
 class Assertion(Entry):
     """`matcher` compares the written value with what `reads` finds.
 
-    A step that raises fails its case unless an assertion that `reads_error` is written for it.
+    A step that raises fails its case unless an assertion that `reads_error` is written for it. With `step`, the
+    assertion is on that step, wherever it stands.
     """
 
     reads: Query
     matcher: Matcher = VALUE
     _: KW_ONLY
-    reads_error: bool = False
+    reads_error: bool | Callable[[Json], bool] = False
+    step: int | None = None
 
     @property
     def shape(self) -> Shape:

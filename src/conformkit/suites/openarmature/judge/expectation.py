@@ -26,9 +26,15 @@ class Asserted(Struct, frozen=True):
     path: KeyPath
     written: Json
     scope: int | None
+    step_names: list[str | None] = []
+
+    @property
+    def reads_error(self) -> bool:
+        reads = self.assertion.reads_error
+        return reads(self.written) if callable(reads) else reads
 
     def view(self, scenario: Scenario, observation: Observation) -> View:
-        return View(scenario, observation, self.scope, {"label": self.path[-1]})
+        return View(scenario, observation, self.scope, {"label": self.path[-1], "step_names": self.step_names})
 
     def match(self, view: View, ledger: Ledger) -> Match:
         observed = self.assertion.reads.read(view)
@@ -82,7 +88,7 @@ class Expectation:
         return frozenset(text for text, uses in texts.items() if uses > 1 and BINDING_TOKEN.fullmatch(text))
 
     def _unexpected_errors(self, observation: Observation) -> Iterator[Mismatch]:
-        read = {each.scope for each in self.asserted if each.assertion.reads_error}
+        read = {each.scope for each in self.asserted if each.reads_error}
         if "compile_error" in observation.setup and not read:
             yield Mismatch(self.root, "no error", observation.setup["compile_error"], "the graph did not compile")
         elif None not in read:

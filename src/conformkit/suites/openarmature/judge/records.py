@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
+from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.values import VALUE, Reading, member
 from conformkit.suites.openarmature.judge.view import Missing
@@ -168,6 +168,14 @@ class Recursive(Matcher):
         return self.resolve().match(expected, observed, site)
 
 
+class Remark(Reading):
+    """A key that is written like an assertion, but asserts nothing. Its case is `unchecked`."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return HELD
+
+
+REMARK = Remark()
 TEXT = Written(str)
 INTEGER = Written(int)
 BOOLEAN = Written(bool)

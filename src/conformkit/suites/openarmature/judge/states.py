@@ -85,7 +85,7 @@ class StateSnapshot(Matcher):
 
 
 def _holds_records(value: Json) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    return any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value]))
 
 
 STATE = StateSnapshot()
