@@ -1,39 +1,27 @@
 """Spans reach a collector over OTLP/HTTP, and read back whole."""
 
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+import ast
+import logging
+import re
+from pathlib import Path
 
 import pytest
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
+from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 from conformkit.armature.observability.otel import OTelObserver
+from tests.armature.observability.collector import receiving
 from tests.armature.observability.otel.tracing import LLM, ROOT, Work, ask, nest, single
-
-
-class Collector(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.batches.extend(ExportTraceServiceRequest.FromString(body).resource_spans)
-        self.send_response(200)
-        self.send_header("Content-Length", "0")
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def collector(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Collector) as server:
-        server.batches = []
-        Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
-        yield server
-        server.shutdown()
+    with receiving() as collector:
+        yield collector
 
 
 def attributes(message):
@@ -45,7 +33,7 @@ async def test_a_collector_receives_the_tree_with_its_links_and_typed_attributes
         await ask()
         return {}
 
-    exporter = OTLPSpanExporter(endpoint=f"http://127.0.0.1:{collector.server_port}/v1/traces")
+    exporter = OTLPSpanExporter(endpoint=f"{collector.url}/v1/traces")
     observer = OTelObserver(
         BatchSpanProcessor(exporter),
         resource=Resource({"service.name": "orders"}),
@@ -57,7 +45,7 @@ async def test_a_collector_receives_the_tree_with_its_links_and_typed_attributes
     await graph.drain()
     observer.shutdown()
 
-    spans = [span for batch in collector.batches for scope in batch.scope_spans for span in scope.spans]
+    spans = collector.spans
     assert [span.name for span in spans] == [LLM, "ask", "sub", ROOT, "sub", ROOT]
     llm, asker, detached, detached_root, dispatcher, root = spans
     parents = [asker.span_id, detached.span_id, detached_root.span_id, b"", root.span_id, b""]
@@ -71,3 +59,14 @@ async def test_a_collector_receives_the_tree_with_its_links_and_typed_attributes
     namespace = attributes(asker)["openarmature.node.namespace"].array_value.values
     assert [name.string_value for name in namespace] == ["sub", "ask"]
     assert attributes(collector.batches[0].resource)["service.name"].string_value == "orders"
+
+
+async def test_the_guide_runs(collector, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])
+    guide = (Path(__file__).parents[4] / "docs" / "observability.md").read_text()
+    names = {"graph": single("a"), "state": Work(), "logger_provider": LoggerProvider(shutdown_on_exit=False)}
+    for block in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
+        if running := eval(compile(block, "docs/observability.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names):
+            await running
+    assert [attributes(span)["openarmature.user.tenantId"].string_value for span in collector.spans] == ["acme"] * 2

@@ -96,13 +96,13 @@ async def test_an_invocation_joins_the_callers_span_and_lends_its_own_to_other_l
         inner.append(tracer.start_span("SELECT"))
         return {}
 
-    traced = Traced()
+    global_provider, traced = trace.get_tracer_provider(), Traced()
     with tracer.start_as_current_span("request") as request:
         await traced.run(single("a", query))
         assert trace.get_current_span() is request
     assert traced.one(ROOT).parent == request.get_span_context()
     assert inner[0].parent == traced.one("a").context
-    assert not isinstance(trace.get_tracer_provider(), TracerProvider)
+    assert trace.get_tracer_provider() is global_provider
 
 
 async def test_a_detached_subgraph_inside_another_makes_three_traces_and_two_links():

@@ -1,8 +1,9 @@
-"""Assertions on log records and metrics (§5.8; proposal 0127 §4.6)."""
+"""Assertions on log records, metrics and the usage behind them (§5.8; proposal 0127 §4.6)."""
 
 from typing import Any
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.assertions.llm import USAGE
 from conformkit.suites.openarmature.assertions.spans import ABSENT_KEYS, ATTRIBUTES
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Some, Unordered
@@ -42,6 +43,13 @@ DIRECTIVES = {
         ),
     ],
     "observability": [
+        Assertion(
+            "response_usage",
+            EXPECTED,
+            channel("llm_responses").only()["usage"],
+            USAGE,
+            help="The usage record of the one response that `calls_llm` got.",
+        ),
         Assertion(
             "metrics",
             EXPECTED,

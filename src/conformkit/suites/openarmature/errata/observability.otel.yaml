@@ -84,3 +84,16 @@
     - {op: add, path: /expected/metrics/-, value: {instrument: openarmature.gen_ai.client.token.usage}}
     - {op: add, path: /expected/metrics/-, value: {instrument: openarmature.gen_ai.client.token.usage}}
     - {op: add, path: /expected/metrics/-, value: {instrument: openarmature.gen_ai.client.operation.duration}}
+
+- cases:
+    observability/089-embedding-metrics-token-and-duration::embedding_records_input_token_and_duration: '8da5ea2a9ae1d3bb'
+    observability/143-embedding-metrics-no-usage-no-token-observation::embedding_no_usage_records_duration_but_no_token_observation: '19f78b7af2890fe6'
+    observability/154-embedding-metrics-on-failure::errored_embedding_records_duration_with_error_type: '46faecf8100c964e'
+  reason: >-
+    The case asserts the request model `test-embed-model`, which nothing in it configures. Fixtures 075 and 082 configure
+    none either, and assert `text-embedding-test`. The patch binds the call to the model that the case asserts.
+  evidence: >-
+    observability §11.3 and §5.5.8 take `gen_ai.request.model` from the bound model, not from the reply. Fixtures 075 and
+    154 both get a 503 that names no model, so no rule that reads the mock passes both.
+  patch:
+    - {op: add, path: /nodes/embed_node/calls_embed/model, value: test-embed-model}

@@ -30,6 +30,7 @@ _inner_spans = spans.where(it["name"].differs_from(INVOCATION_SPAN)).named("inne
 _attributed, _unattributed = shows(_NAME, _VERSION), hides(_NAME, _VERSION)
 
 _node_logs = log_records.where(given_directives("emits_log").each("message").contains(it["body"])).named("node_logs")
+_own_trace_id = invocation_spans.where(~is_detached).only()["trace_id"]
 _span_places = spans.each(together(it["trace_id"], it["span_id"], it["name"]))
 
 CLAIMS = {
@@ -52,13 +53,12 @@ CLAIMS = {
     "attribution_attrs_absent_on_inner_spans_both_traces": _inner_spans.all(_unattributed),
     "always_emit_invariant_applies_to_every_invocation_span": invocation_spans.all(_attributed),
     # Logs
-    "all_logs_same_trace_id": log_records.all(it["trace_id"].equals(invocation_spans.only()["trace_id"])),
+    "all_logs_same_trace_id": log_records.all(it["trace_id"].equals(_own_trace_id)),
     "all_logs_carry_correlation_id": log_records.each(_CORRELATION_ID).common(),
     "log_span_ids_match_active_span_at_emission": _node_logs.all(
         _span_places.contains(together(it["trace_id"], it["span_id"], it["body"].map(_logger_of, given("nodes"))))
     ),
     "log_trace_ids_differ_when_detached": (
-        _node_logs.any(is_detached)
-        & _node_logs.any(spans.where(~is_detached).each("trace_id").contains(it["trace_id"]))
+        _node_logs.any(is_detached) & _node_logs.any(it["trace_id"].equals(_own_trace_id))
     ),
 }

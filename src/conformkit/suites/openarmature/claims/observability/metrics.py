@@ -22,7 +22,8 @@ _utilization, _exceeded = _recorded("token_budget.utilization"), _recorded("toke
 _budget = metrics.nonempty().where(it["instrument"].contains(".token_budget.")).named("budget")
 _token_types = _tokens.each(_dimension("token.type")).sorted()
 _input_tokens, _output_tokens = (_tokens.where(_dimension("token.type").equals(kind)) for kind in ("input", "output"))
-_kinds = _budget.each(_dimension("token_budget.kind"))
+_KIND = _dimension("token_budget.kind")
+_kinds = _budget.each(_KIND)
 
 _outcomes = events.where(it["type"].matches("(LlmCompletion|LlmFailed|Embedding(Failed)?|Rerank(Failed)?)Event"))
 _one_duration_per_call = _durations.count().equals(_outcomes.nonempty().count())
@@ -71,9 +72,7 @@ CLAIMS = {
     "no_token_budget_instrument_observation_for_unevaluable_input_bound": _kinds.lacks("input"),
     "no_input_kind_budget_observation_when_prompt_tokens_null": _kinds.lacks("input"),
     "input_bound_not_evaluated_when_prompt_tokens_null": _kinds.lacks("input"),
-    "total_bound_evaluated_when_total_tokens_sound": _utilization.each(_dimension("token_budget.kind")).contains(
-        "total"
-    ),
+    "total_bound_evaluated_when_total_tokens_sound": _utilization.each(_KIND).contains("total"),
     "token_budget_null_on_completion_event": ~llm_event.is_set("token_budget"),
     "token_budget_populated_but_not_evaluated_without_usage": (
         llm_event.is_set("token_budget") & _budget.equals([]) & _no_exceeded_signal
