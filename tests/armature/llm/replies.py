@@ -55,9 +55,9 @@ def answered(provider_class, *replies, **options):
                 text = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
                 return httpx2.Response(200, text=text, headers={"Content-Type": "text/event-stream"})
             case (status, body):
-                return httpx2.Response(status, json=body)
+                return httpx2.Response(status, text=json.dumps(body))
             case body:
-                return httpx2.Response(200, json=body)
+                return httpx2.Response(200, text=json.dumps(body))
 
     transport = httpx2.MockTransport(answer)
     return provider_class(model="m", base_url="http://127.0.0.1", transport=transport, **options), sent

@@ -26,6 +26,7 @@ from tests.armature.loopback import DROP, STALL, event_stream, reply, serving
 
 TEXT = "a\u2028b é 🦉"
 WHOLE = {False: reply(completion(TEXT)), True: event_stream(chunk(content=TEXT), chunk("stop"), "[DONE]")}
+LAST_NEEDED = {False: len(WHOLE[False]), True: WHOLE[True].index(b"[DONE]\n\n") + 8}
 KEY = "test-key-0123456789"
 both_modes = pytest.mark.parametrize("stream", [False, True], ids=["atomic", "streamed"])
 
@@ -65,11 +66,18 @@ async def test_two_deltas_of_one_call_in_one_chunk_are_joined_in_order():
 
 @both_modes
 async def test_a_connection_dropped_at_any_byte_is_unavailable(stream):
-    drops = [[WHOLE[stream][:cut], DROP] for cut in range(len(WHOLE[stream]))]
+    drops = [[WHOLE[stream][:cut], DROP] for cut in range(LAST_NEEDED[stream])]
     async with talking(*drops) as (provider, _):
         for _ in drops:
             with pytest.raises(ProviderUnavailable):
                 await provider.complete(HI, stream=stream)
+
+
+@pytest.mark.parametrize("then", [DROP, STALL])
+async def test_nothing_after_the_sentinel_loses_the_answer(then):
+    async with talking([WHOLE[True][: LAST_NEEDED[True]], then]) as (provider, server):
+        assert (await provider.complete(HI, stream=True)).message.content == TEXT
+        await server.all_closed()
 
 
 async def test_a_stream_that_ends_cleanly_before_the_model_has_finished_is_unavailable():

@@ -30,7 +30,7 @@ def read_as(shape: type[T], reply: object) -> T:
     """A parsed reply as the msgspec type `shape`. The error names the place where it differs."""
     try:
         return msgspec.convert(reply, shape)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise ProviderInvalidResponse(f"The reply is malformed: {error}") from error
 
 

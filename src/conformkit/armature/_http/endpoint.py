@@ -1,8 +1,8 @@
 """The one place where providers do HTTP: a pooled client whose every failure is a provider error."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from types import MappingProxyType
 from typing import Any
 
@@ -18,6 +18,7 @@ DEFAULT_TIMEOUT = 60.0
 # No cap on connections: concurrent calls go to the wire concurrently (llm-provider §8.1.4).
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _END_OF_STREAM = "[DONE]"
+_READ_OUT_SECONDS = 1.0
 # Local servers take any key, and striking a placeholder such as "x" out of their messages would garble them.
 _SHORTEST_SECRET = 8
 
@@ -70,11 +71,12 @@ class Endpoint:
             response = await self._client.send(self._posting(path, body), stream=True)
             try:
                 await self._require_success(response)
-                ended = False
-                # Reading on past the sentinel is what returns the connection to the pool.
-                async for event in httpx2.EventSource(response):
-                    ended = ended or event.data.strip() == _END_OF_STREAM
-                    if event.data and not ended:
+                events = aiter(httpx2.EventSource(response))
+                async for event in events:
+                    if event.data.strip() == _END_OF_STREAM:
+                        await _read_out(events)
+                        return
+                    if event.data:
                         yield self._read_event(event.data)
             finally:
                 await response.aclose()
@@ -133,6 +135,14 @@ class Endpoint:
 
     def _redacted(self, text: str) -> str:
         return text.replace(self._api_key, "[redacted]") if len(self._api_key) >= _SHORTEST_SECRET else text
+
+
+async def _read_out(events: AsyncIterator[object]) -> None:
+    """Reading to the body's end returns the connection to the pool. The answer is whole, so nothing can fail it now."""
+    with suppress(TimeoutError, httpx2.RequestError):
+        async with asyncio.timeout(_READ_OUT_SECONDS):
+            async for _ in events:
+                pass
 
 
 def _checked_key(api_key: str | None) -> str:

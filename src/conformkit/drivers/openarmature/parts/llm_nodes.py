@@ -8,6 +8,7 @@ import msgspec
 
 from conformkit.drivers.openarmature import tables
 from conformkit.drivers.openarmature.completions import arguments_of
+from conformkit.drivers.openarmature.parts.collectors import wants_caller_metadata
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
 from conformkit.suites.openarmature.inputs import llm as written
@@ -53,14 +54,13 @@ class NodeProviders(Part):
         from conformkit.drivers.openarmature.mocks.transport import BASE_URL
 
         settings = self.stage.setup.get("provider", written.ProviderSettings) or written.ProviderSettings()
-        observers = self.stage.setup.values.get("typed_observers", ())
         mock = self._streamed if call.stream else self._atomic
         provider = self.api.llm.OpenAIProvider(
             model=call.model,
             base_url=BASE_URL,
             transport=mock if call.response is None else self._server([_answer(call.response)]),
             genai_system=settings.genai_system,
-            populate_caller_metadata=any(observer.get("include_caller_metadata") for observer in observers),
+            populate_caller_metadata=wants_caller_metadata(self.stage),
         )
         self._providers.append(provider)
         return provider
@@ -124,9 +124,13 @@ def _calls_llm_from_wrapper(call: written.CallsLlmFromWrapper, site: NodeSite) -
 
 @tables.action("calls_tool")
 def _calls_tool(call: written.CallsTool, site: NodeSite) -> tables.Action:
+    options: dict[str, Any] = {"tool_call_id": call.tool_call_id}
+    if wants_caller_metadata(site.stage):
+        options["populate_caller_metadata"] = True
+
     async def act(node: NodeCall) -> None:
         result = copy.deepcopy(call.mock_tool.returns)
-        with site.stage.api.llm.with_tool_call(call.tool_name, call.arguments, tool_call_id=call.tool_call_id) as scope:
+        with site.stage.api.llm.with_tool_call(call.tool_name, call.arguments, **options) as scope:
             if failure := call.mock_tool.raises:
                 raise type(failure.error_type, (Exception,), {})(failure.message)
             scope.set_result(result)

@@ -69,14 +69,14 @@ CLAIMS = {
     "attempt_index_attribute_distinct_per_span": llm_spans.each(
         attribute("openarmature.llm.attempt_index")
     ).all_distinct(),
-    "every_attempt_span_carries_error_category": llm_spans.all(failure.matches(".+")),
+    "every_attempt_span_carries_error_category": llm_spans.all(failure.otherwise("").matches(".+")),
     "call_returns_successful_response_after_transient_retry": _TRANSIENT.contains(llm_spans[-2].then(failure))
     & returned,
     "exhaustion_propagates_final_error": (
         exhausted & call["error"].then(raised.message).contains(last_reply["body"]["error"]["message"])
     ),
     "non_transient_exits_retry_loop_on_first_occurrence": _TRANSIENT.lacks(error_category) & stopped_early,
-    "exactly_one_attempt_span_for_non_transient": _TRANSIENT.lacks(llm_spans.only().then(failure)),
+    "exactly_one_attempt_span_for_non_transient": llm_spans.count().equals(1) & _TRANSIENT.lacks(error_category),
     "no_backoff_sleep_invoked": channel("llm_backoffs").count().equals(0),
     "exactly_one_attempt_issued": attempts.equals(1),
     "second_mock_response_never_consumed": replies.count().at_least(2) & wire_requests.none(it["reply"].equals(1)),
