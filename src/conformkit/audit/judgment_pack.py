@@ -1,4 +1,4 @@
-"""Wrong versions of a Judgment Pack case's Expectation. Each contradicts the Observation by a rule, not by the judge."""
+"""Wrong versions of a Judgment Pack Expectation. Each contradicts the Observation by a rule, not by the judge."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias, get_args

@@ -1,6 +1,7 @@
 """The input preflight (§8.2): one function for each input, which refuses it with its error class."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from itertools import chain
 
 from conformkit.jps import carrier, semantics
 from conformkit.jps.conditions import PRESENCE
@@ -32,8 +33,8 @@ def admit_evidence(evidence: object, declared: Set[str], limits: Limits) -> Mapp
     if evidence is None:
         return {}
     states: dict[str, str] = admit_document("evidence", evidence, limits)
-    if diagnostics := locate(evidence_faults(states, declared), evidence):
-        raise _refusal(ErrorClass.MALFORMED_INPUT, "evidence", diagnostics)
+    for fault in (faults := evidence_faults(states, declared)):
+        raise _refusal(ErrorClass.MALFORMED_INPUT, "evidence", locate(chain([fault], faults), evidence))
     return states
 
 

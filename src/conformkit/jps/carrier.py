@@ -18,6 +18,7 @@ INVALID_JSON = "JPS-CARRIER-INVALID-JSON"
 DUPLICATE_MEMBER = "JPS-CARRIER-DUPLICATE-MEMBER"
 LIMIT = "JPS-CARRIER-LIMIT"
 
+_LONGEST_CHARACTER = 4
 _STRICT = Context(traps=[InvalidOperation])
 _BRACKET = re.compile(r"[][{}]")
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
@@ -37,10 +38,11 @@ def read(document: object, limits: Limits) -> Value:
     """Bytes and `str` are JSON text. Anything else is taken to be parsed already."""
     if not isinstance(document, TEXT):
         return _adopt(document, limits.depth, limits)
-    _check_bytes(document, limits)
+    # Each test of length spares an ordinary document a pass that could not fail.
+    if len(document) * _LONGEST_CHARACTER > limits.document_bytes:
+        _check_bytes(document, limits)
     text = decode(document)
-    # Each length test spares an ordinary document a pass that could not fail.
-    if text.count("[") + text.count("{") > limits.depth and _depth(text) > limits.depth:
+    if len(text) > limits.depth and text.count("[") + text.count("{") > limits.depth and _depth(text) > limits.depth:
         raise _too_deep(limits)
     value = parse(text)
     if len(text) > limits.string_length:
@@ -138,28 +140,37 @@ def _check_strings(root: Value, limits: Limits) -> None:
 
 def _adopt(data: object, room: int, limits: Limits) -> Value:
     """Copy parsed data into values. `room` is how many more levels may open, which also ends a cycle."""
+    if type(data) is dict and room:
+        members, longest = data.copy(), limits.string_length
+        for name, member in data.items():
+            if type(name) is not str or len(name) > longest:
+                _check_name(name, limits)
+            # Most members are short strings, and a call for each would double the time.
+            if type(member) is not str or len(member) > longest:
+                members[name] = _adopt(member, room - 1, limits)
+        return members
+    if type(data) is list and room:
+        return [_adopt(item, room - 1, limits) for item in data]
+    if data is None or type(data) is bool:
+        return data
     if isinstance(data, str):
         if len(data) > limits.string_length:
             raise _too_long(limits)
-        return data if type(data) is str else str.__str__(data)
-    if data is None or type(data) is bool:
-        return data
+        return str.__str__(data)
     if isinstance(data, (int, float, Decimal)):
         return _adopt_number(data)
-    if not isinstance(data, (dict, list, tuple, Mapping)):
+    if not isinstance(data, (list, tuple, Mapping)):
         raise CarrierError(INVALID_JSON, f"not JSON: a value of type {type(data).__name__}")
     if not room:
         raise _too_deep(limits)
-    if isinstance(data, (list, tuple)):
-        return [_adopt(item, room - 1, limits) for item in data]
-    members = {}
-    for name, member in data.items():
-        if not isinstance(name, str):
-            raise CarrierError(INVALID_JSON, f"not JSON: a member name of type {type(name).__name__}")
-        if len(name) > limits.string_length:
-            raise _too_long(limits)
-        members[name] = _adopt(member, room - 1, limits)
-    return members
+    return _adopt(dict(data) if isinstance(data, Mapping) else list(data), room, limits)
+
+
+def _check_name(name: object, limits: Limits) -> None:
+    if not isinstance(name, str):
+        raise CarrierError(INVALID_JSON, f"not JSON: a member name of type {type(name).__name__}")
+    if len(name) > limits.string_length:
+        raise _too_long(limits)
 
 
 def _adopt_number(number: int | float | Decimal) -> Number:

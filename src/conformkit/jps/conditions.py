@@ -1,7 +1,7 @@
 """Three-valued conditions (§7), compiled to closures."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from typing import TypeAlias
@@ -119,12 +119,3 @@ OPERATORS: dict[str, Callable[[pointers.Steps, Value], Test]] = {
 def children(condition: Value) -> Sequence[Value]:
     found: Sequence[Value] = (condition["condition"],) if "condition" in condition else condition.get("conditions", ())
     return found
-
-
-def descendants(conditions: Sequence[Value]) -> Iterator[Value]:
-    """These conditions and all that they hold, in no particular order."""
-    pending = list(conditions)
-    while pending:
-        condition = pending.pop()
-        yield condition
-        pending += children(condition)

@@ -47,8 +47,8 @@ def _is_ip_literal(text: str) -> bool:
 def is_date(text: str) -> bool:
     if not (match := _DATE(text)):
         return False
-    year, month, day = map(int, match.groups())
-    return 1 <= day <= calendar.monthrange(year, month)[1]
+    year, month, day = match.groups()
+    return "01" <= day <= "28" or 1 <= int(day) <= calendar.monthrange(int(year), int(month))[1]
 
 
 def is_date_time(text: str) -> bool:

@@ -19,7 +19,7 @@ _STRAY_TILDE = re.compile(r"~(?![01])").search
 
 
 def is_pointer(text: str) -> bool:
-    return text[:1] in ("", "/") and not _STRAY_TILDE(text)
+    return text[:1] in ("", "/") and not ("~" in text and _STRAY_TILDE(text))
 
 
 def to_pointer(path: Path) -> str:
@@ -36,7 +36,7 @@ def unescape(token: str) -> str:
 
 def array_index(token: str) -> int:
     """A token that is no index, such as `-` or `01`, lies past the end of every array."""
-    return int(token) if _INDEX(token) else sys.maxsize
+    return int(token) if token.isdigit() and _INDEX(token) else sys.maxsize
 
 
 def select(node: Value, steps: Steps) -> Value:

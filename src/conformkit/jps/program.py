@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from conformkit.jps.conditions import Test, descendants
+from conformkit.jps.conditions import Test, children
 from conformkit.jps.limits import Limits
 from conformkit.jps.structure import EFFECT_TARGETS
 from conformkit.jps.values import Value, size
@@ -95,13 +95,14 @@ def overruns(parts: dict[Part, Sequence[Value]], limits: Limits) -> dict[Part, s
 
 def _measure(conditions: Sequence[Value]) -> tuple[int, int]:
     """The work that these conditions can take, and the largest collection that they go through."""
-    work, widest = 0, len(conditions)
-    for condition in descendants(conditions):
-        work += 1
+    reached = list(conditions)
+    work, widest = 0, len(reached)
+    for condition in reached:
         if "path" in condition:
-            work += condition["path"].count("/") + size(condition["value"])
-            if type(condition["value"]) in (list, dict):
-                widest = max(widest, len(condition["value"]))
-        elif "conditions" in condition:
-            widest = max(widest, len(condition["conditions"]))
-    return work, widest
+            collection = condition["value"]
+            work += condition["path"].count("/") + size(collection)
+        else:
+            reached += (collection := children(condition))
+        if type(collection) in (list, dict) and len(collection) > widest:
+            widest = len(collection)
+    return work + len(reached), widest

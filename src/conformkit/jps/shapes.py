@@ -1,8 +1,11 @@
 """Combinators that check the shape of a value. A sound value costs no path and no message."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from conformkit.jps.diagnostics import MOST_FAULTS, Fault, suggestion
 from conformkit.jps.values import Value, describe, hashable
@@ -32,13 +35,27 @@ def text(value: Value) -> Sequence[Fault]:
     return () if value else (fault("MINLENGTH", "the string must not be empty"),)
 
 
-def string(code: str, wanted: str, holds: Callable[[str], object]) -> Shape:
-    return lambda value: () if type(value) is str and holds(value) else _mismatch(code, wanted, value)
+class String(Struct, frozen=True):
+    """A string for which `holds` is true."""
+
+    code: str
+    wanted: str
+    holds: Callable[[str], object]
+
+    def __call__(self, value: Value) -> Sequence[Fault]:
+        return () if type(value) is str and self.holds(value) else _mismatch(self.code, self.wanted, value)
+
+
+def _string_test(shape: Shape) -> Callable[[str], object]:
+    """A test that only strings of this shape pass. Most are built-in functions, so a record can skip the shape."""
+    if isinstance(shape, String):
+        return shape.holds
+    return len if shape in (text, anything) else frozenset[str]().__contains__
 
 
 def one_of(*names: str, code: str = "ENUM") -> Shape:
     quoted = ", ".join(map(describe, names))
-    return string(code, f"one of {quoted}" if len(names) > 1 else quoted, frozenset(names).__contains__)
+    return String(code, f"one of {quoted}" if len(names) > 1 else quoted, frozenset(names).__contains__)
 
 
 def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None = None) -> Shape:
@@ -89,6 +106,7 @@ def mapping(name: Shape, member: Shape) -> Shape:
 def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None = None) -> Shape:
     """An object with these members and no others (§4)."""
     members = {**required, **(optional or {})}
+    tests = {name: _string_test(shape) for name, shape in members.items()}
     needed = frozenset(required)
 
     def check(value: Value) -> Sequence[Fault]:
@@ -96,8 +114,13 @@ def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None =
             return _mismatch("TYPE", "an object", value)
         faults: list[Fault] = []
         for name, member in value.items():
-            shape = members.get(name)
-            if found := shape(member) if shape else (_unknown_member(name, members),):
+            try:
+                if type(member) is str and tests[name](member):
+                    continue
+                shape = members[name]
+            except KeyError:
+                shape = partial(_unknown_member, name, members)
+            if found := shape(member):
                 faults += (one.under(name) for one in found)
                 if len(faults) >= MOST_FAULTS:
                     break
@@ -108,8 +131,8 @@ def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None =
     return check
 
 
-def _unknown_member(name: str, members: Mapping[str, Shape]) -> Fault:
-    return fault("UNKNOWN-MEMBER", f"{describe(name)} is not a member of this object{suggestion(name, members)}")
+def _unknown_member(name: str, members: Mapping[str, Shape], value: Value) -> Sequence[Fault]:
+    return (fault("UNKNOWN-MEMBER", f"{describe(name)} is not a member of this object{suggestion(name, members)}"),)
 
 
 def _missing_member(name: str) -> Fault:

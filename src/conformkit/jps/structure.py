@@ -6,27 +6,27 @@ from collections.abc import Sequence
 from conformkit.jps import formats
 from conformkit.jps.diagnostics import Fault
 from conformkit.jps.pointers import is_pointer
-from conformkit.jps.shapes import Shape, anything, array, boolean, fault, mapping, one_of, record, string, tagged, text
+from conformkit.jps.shapes import Shape, String, anything, array, boolean, fault, mapping, one_of, record, tagged, text
 from conformkit.jps.values import Value
 
 SPEC_VERSION = "0.2.0-draft"
 
-LOCAL_ID = string(
+LOCAL_ID = String(
     "LOCAL-ID", 'a lower-case id such as "manual-review"', re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*").fullmatch
 )
-_VERSION = string(
+_VERSION = String(
     "PACK-VERSION", 'a version such as "1.0.0"', re.compile(r"(?:(?:0|[1-9][0-9]*)\.){2}(?:0|[1-9][0-9]*)").fullmatch
 )
-EXTENSION_NAME = string(
+EXTENSION_NAME = String(
     "EXTENSION-NAME",
     'a reverse-domain name such as "com.example.policy", outside "org.judgmentpack."',
     re.compile(r"(?!org\.judgmentpack\.)[a-z][a-z0-9]*(?:\.[a-z][a-z0-9-]*)+").fullmatch,
 )
-_URI = string("FORMAT-URI", "an absolute URI", formats.is_uri)
-_DATE = string("FORMAT-DATE", 'a date such as "2026-01-31"', formats.is_date)
-_DATE_TIME = string("FORMAT-DATE-TIME", 'a date and time such as "2026-01-31T09:30:00Z"', formats.is_date_time)
-_DECIMAL = string("DECIMAL-OPERAND", 'a decimal in a string, such as "1000.50"', formats.is_decimal)
-_FACT_PATH = string("FACT-PATH", 'a JSON Pointer such as "/invoice/total"', is_pointer)
+_URI = String("FORMAT-URI", "an absolute URI", formats.is_uri)
+_DATE = String("FORMAT-DATE", 'a date such as "2026-01-31"', formats.is_date)
+_DATE_TIME = String("FORMAT-DATE-TIME", 'a date and time such as "2026-01-31T09:30:00Z"', formats.is_date_time)
+_DECIMAL = String("DECIMAL-OPERAND", 'a decimal in a string, such as "1000.50"', formats.is_decimal)
+_FACT_PATH = String("FACT-PATH", 'a JSON Pointer such as "/invoice/total"', is_pointer)
 _EXTENSIONS = mapping(EXTENSION_NAME, anything)
 _REFERENCES = array(LOCAL_ID)
 _ON_UNKNOWN = one_of("ignore", "escalate")

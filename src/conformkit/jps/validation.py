@@ -28,6 +28,9 @@ class Validation(Struct, frozen=True):
         return self.valid
 
 
+_VALID = Validation("valid", Layer.SEMANTIC)
+
+
 def validate(
     pack: object, *, supported_extensions: Collection[str] = (), limits: Limits = DEFAULT_LIMITS
 ) -> Validation:
@@ -45,10 +48,11 @@ def read_pack(pack: object, limits: Limits) -> tuple[Value, Validation]:
         document = carrier.read(pack, limits)
     except carrier.CarrierError as error:
         return None, Validation("invalid", Layer.CARRIER, (error.diagnostic,))
-    for layer, check in ((Layer.STRUCTURAL, structure.check), (Layer.SEMANTIC, semantics.check)):
-        if diagnostics := locate(check(document), pack):
-            return document, Validation("invalid", layer, diagnostics)
-    return document, Validation("valid", Layer.SEMANTIC)
+    if faults := structure.check(document):
+        return document, Validation("invalid", Layer.STRUCTURAL, locate(faults, pack))
+    if diagnostics := locate(semantics.check(document), pack):
+        return document, Validation("invalid", Layer.SEMANTIC, diagnostics)
+    return document, _VALID
 
 
 def locate(faults: Iterable[Fault], source: object) -> tuple[Diagnostic, ...]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class Fault(Struct, frozen=True):
-    """Inside `with fault.apply():` the reference driver of this process has the fault. The engines know nothing of it."""
+    """Inside `with fault.apply():`, the reference driver of this process has the fault."""
 
     name: str
     description: str

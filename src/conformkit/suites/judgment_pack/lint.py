@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import UNSET
 
 from conformkit.jps import ErrorClass, EvaluationError, validate
-from conformkit.jps.shapes import Shape, anything, array, record, string, text
+from conformkit.jps.shapes import Shape, String, anything, array, record, text
 from conformkit.jps.structure import EXTENSION_NAME, LOCAL_ID, SPEC_VERSION
 from conformkit.runner.findings import Finding
 from conformkit.suites.judgment_pack import legality, rules
@@ -24,7 +24,7 @@ from conformkit.suites.judgment_pack.release import portable, release_of
 from conformkit.suites.judgment_pack.rows import EVIDENCE_STATES, DocumentCase, EvaluationRow
 from conformkit.suites.judgment_pack.scenario import Evaluate
 
-_ERROR_CLASS = string(
+_ERROR_CLASS = String(
     "ERROR-CLASS",
     f"{', '.join(ErrorClass)} or a reverse-domain name",
     lambda name: name in tuple(ErrorClass) or not EXTENSION_NAME(name),
@@ -38,11 +38,11 @@ _PUBLISHED_ROW = record(
     {
         "id": LOCAL_ID,
         "origin": text,
-        "pack": string("PACK", '"packs/NAME.json"', re.compile(r"packs/[a-z0-9][a-z0-9-]*\.json").fullmatch),
+        "pack": String("PACK", '"packs/NAME.json"', re.compile(r"packs/[a-z0-9][a-z0-9-]*\.json").fullmatch),
         "facts": anything,
         "supportedExtensions": _ANY_ROW["supportedExtensions"],
         "focus": text,
-        "specSection": string("SECTION", 'a section such as "§8.4"', lambda section: section.startswith("§")),
+        "specSection": String("SECTION", 'a section such as "§8.4"', lambda section: section.startswith("§")),
     },
     {
         "evidenceAvailability": EVIDENCE_STATES,

@@ -1,7 +1,7 @@
 """Faults in admitting the inputs (§8.2) and in reporting errors (§8.4)."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import permutations
@@ -88,10 +88,10 @@ def _relabelled(true_class: ErrorClass, reported: ErrorClass) -> Patch:
     )
 
 
-def _lenient_evidence(mend: Callable[[Any, frozenset[str]], Any]) -> Patch:
+def _lenient_evidence(mend: Callable[[Any, Set[str]], Any]) -> Patch:
     """`mend` gets the parsed evidence and the declared ids, and returns the evidence to go on with."""
 
-    def wrong(admit: Callable[..., Any], evidence: bytes | None, declared: frozenset[str], limits: Any) -> Any:
+    def wrong(admit: Callable[..., Any], evidence: bytes | None, declared: Set[str], limits: Any) -> Any:
         if evidence is None:
             return admit(None, declared, limits)
         admission.admit_document("evidence", evidence, limits)
@@ -100,11 +100,11 @@ def _lenient_evidence(mend: Callable[[Any, frozenset[str]], Any]) -> Patch:
     return around(admission, "admit_evidence", wrong)
 
 
-def _declared_only(states: Any, declared: frozenset[str]) -> Any:
+def _declared_only(states: Any, declared: Set[str]) -> Any:
     return {name: states[name] for name in declared & states.keys()} if isinstance(states, dict) else states
 
 
-def _known_states_only(states: Any, declared: frozenset[str]) -> Any:
+def _known_states_only(states: Any, declared: Set[str]) -> Any:
     if not isinstance(states, dict):
         return states
     return {name: state if state in ("present", "absent") else "unknown" for name, state in states.items()}
