@@ -13,8 +13,8 @@ def span(step, name):
     return next(each for each in step["spans"] if each["name"] == name)
 
 
-def llm(step):
-    return span(step, "openarmature.llm.complete")
+def llm_spans(step):
+    return [each for each in step["spans"] if each["name"] == "openarmature.llm.complete"]
 
 
 def add_span(**changes):
@@ -26,7 +26,8 @@ def add_span(**changes):
 
 def rewrite_messages(change):
     def corrupt(step):
-        llm(step)["attributes"][MESSAGES] = change(llm(step)["attributes"][MESSAGES])
+        attributes = llm_spans(step)[0]["attributes"]
+        attributes[MESSAGES] = change(attributes[MESSAGES])
 
     return corrupt
 
@@ -42,10 +43,6 @@ def swap(key, items):
 def leak_image(step):
     url = step["wire_requests"][0]["body"]["messages"][0]["content"][1]["image_url"]["url"]
     rewrite_messages(lambda text: text.replace('"detail"', f'"url":"{url}","detail"'))(step)
-
-
-def llm_spans(step):
-    return [each for each in step["spans"] if each["name"] == "openarmature.llm.complete"]
 
 
 FAULTS = {

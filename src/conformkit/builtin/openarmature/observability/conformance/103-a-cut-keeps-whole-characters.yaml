@@ -3,7 +3,7 @@ entry: ask
 nodes:
   ask:
     calls_llm:
-      messages: [{role: user, content_repeat: {char: 語, bytes: 90000}}]
+      messages: [{role: user, content_repeat: {char: 𝄞, bytes: 90000}}]
       stores_response_in: answer
 edges:
   - {from: ask, to: END}
@@ -21,6 +21,6 @@ expected:
       attribute_truncation:
         openarmature.llm.input.messages:
           max_bytes: 65536
-          marker_pattern: '語…\[truncated, 90030 bytes total\]$'
+          marker_pattern: '𝄞…\[truncated, 90030 bytes total\]$'
           utf8_valid: true
           prefix_of_full_serialization: true
