@@ -7,10 +7,12 @@ from pydantic_core import to_json
 
 M = TypeVar("M", bound=BaseModel)
 
+UNVERSIONED = "unversioned"
+
 
 def schema_version(cls: type[BaseModel]) -> str:
-    """The version that a class declares, or the empty string (pipeline-utilities §10.2)."""
-    return str(getattr(cls, "schema_version", ""))
+    """The version that a class declares, or else a sentinel (pipeline-utilities §10.2)."""
+    return str(getattr(cls, "schema_version", "") or UNVERSIONED)
 
 
 def dump_state(state: BaseModel) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from conformkit.armature.checkpoint import (
     InMemoryCheckpointer,
     SQLiteCheckpointer,
 )
-from conformkit.armature.events import CheckpointMigratedEvent
+from conformkit.armature.events import CheckpointMigratedEvent, CheckpointSavedEvent
 from conformkit.armature.graph import NodeException, State
 from conformkit.armature.pipeline import FailureIsolationMiddleware
 from tests.armature.graphs import Item, Work, chain, double, fails, fan_out, logs, nested_fan_out, observe, returns
@@ -208,3 +208,11 @@ async def test_a_record_that_cannot_migrate_says_why(sqlite, migrations, categor
 async def test_a_live_state_cannot_migrate():
     error, _ = await resume_from_version_one(InMemoryCheckpointer(), [("1", "3", dict)], Work())
     assert error.category == "checkpoint_record_invalid"
+
+
+@pytest.mark.parametrize("failing", [fails(OSError()), returns(log="not a list")])
+async def test_a_failed_node_is_saved_without_a_position(failing):
+    store = InMemoryCheckpointer()
+    _, seen = await observe(chain(a=logs("a"), b=failing).with_checkpointer(store).compile(), invocation_id="first")
+    assert [event.node_name for event in seen.of(CheckpointSavedEvent)] == ["a", "b"]
+    assert [position.node_name for position in (await store.load("first")).completed_positions] == ["a"]

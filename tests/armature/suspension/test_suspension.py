@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from conformkit.armature.checkpoint import InMemoryCheckpointer
+from conformkit.armature.checkpoint import CheckpointSaveFailed, InMemoryCheckpointer
 from conformkit.armature.context import current_attempt_index, get_invocation_metadata
 from conformkit.armature.errors import classify_cause_chain
 from conformkit.armature.graph import BranchSpec, Completed, InvocationSuspended, NodeException
@@ -167,3 +167,13 @@ async def test_with_a_checkpointer_a_failure_after_the_resume_does_not_lose_the_
     with pytest.raises(NodeException):
         await resume(graph, n=7)
     assert await graph.invoke(resume_invocation="job") == Work(n=7, log=["done"])
+
+
+async def test_a_resume_that_cannot_save_its_first_checkpoint_leaves_the_invocation_suspended(store):
+    checkpointer = InMemoryCheckpointer()
+    graph, _ = await paused(chain(gate=gate).with_checkpointer(checkpointer), store)
+    full = fails(OSError("no space left"), 1)
+    checkpointer.save = lambda invocation_id, record: full(record)
+    with pytest.raises(CheckpointSaveFailed):
+        await resume(graph, n=1)
+    assert (await resume(graph)).state == Work()

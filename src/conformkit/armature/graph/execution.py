@@ -196,8 +196,11 @@ class Step:
             self._returned[0].close(error)
         if isinstance(error, Pause):
             self._locate(error)
-        elif isinstance(error, Exception) and (recorder := self._frame.run.recorder) and not recorder.has_saved:
-            await self._record_failure()
+        elif isinstance(error, RuntimeGraphError) and (recorder := self._frame.run.recorder):
+            # A failed attempt was saved where it failed. That leaves a failed merge or edge, and a run with no record.
+            after_attempt = not error.carrier and error.node_name == self._node.name
+            if after_attempt or not recorder.has_saved:
+                await self._record_failure()
 
     async def _record_failure(self) -> None:
         if (recorder := self._frame.run.recorder) is not None:

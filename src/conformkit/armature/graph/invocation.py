@@ -1,8 +1,8 @@
 """One invocation of an outermost graph, from its context and its first state to its outcome."""
 
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, TypedDict
@@ -15,6 +15,7 @@ from conformkit.armature._positions import NodePosition
 from conformkit.armature._stored import schema_version
 from conformkit.armature.events import AttributeValue, CheckpointMigratedEvent
 from conformkit.armature.graph.blueprint import Blueprint
+from conformkit.armature.graph.errors import StateValidationError
 from conformkit.armature.graph.execution import Frame
 from conformkit.armature.graph.outcomes import Completed, Suspended
 from conformkit.armature.graph.persistence import Session, Stores
@@ -93,20 +94,37 @@ class Invocation:
 
     async def execute(self) -> Completed[Any] | Suspended[Any]:
         frame = self._frame
+        refusal = self._admit_initial_state()
         with self._ambient_context():
-            details = {"label": self._request.label, "resumed": self._resumed and self._resumed.kind}
-            place = Place(frame.lineage, (), None)
-            scope = ActiveScope(
-                place, "invocation", frame.graph.entry, frame.state, scope_fields(frame.graph) | details
-            )
+            scope = self._scope()
             try:
                 with scope as place:
+                    if refusal is not None:
+                        raise refusal
                     outcome, pause = await self._run(place)
             except BaseException as error:
                 scope.close(error, state=frame.state, final_node=frame.node_name)
                 raise
             scope.close(pause, state=outcome.state, final_node=frame.node_name)
         return outcome
+
+    def _admit_initial_state(self) -> StateValidationError | None:
+        """Make the state typed before observers see it. If it is invalid, they see the invocation fail without one."""
+        frame = self._frame
+        given, frame.state = frame.state, None
+        try:
+            frame.state = given if self._resumed else frame.graph.schema.admit(given)
+        except StateValidationError as error:
+            return error
+        return None
+
+    def _scope(self) -> ActiveScope:
+        frame = self._frame
+        fields = scope_fields(frame.graph) | {
+            "label": self._request.label,
+            "resumed": self._resumed and self._resumed.kind,
+        }
+        return ActiveScope(Place(frame.lineage, (), None), "invocation", frame.graph.entry, frame.state, fields)
 
     @contextmanager
     def _ambient_context(self) -> Iterator[None]:
@@ -140,10 +158,6 @@ class Invocation:
 
     async def _begin(self) -> None:
         frame, schema = self._frame, self._frame.graph.schema
-        if frame.state is None or isinstance(frame.state, Mapping):
-            frame.state = schema.build(frame.state or {})
-        else:
-            schema.check(frame.state, "initial")
         if self._session is not None:
             frame.state = await self._session.enter(frame.state)
         if self._stores.tracks_positions:
@@ -156,13 +170,25 @@ class Invocation:
             audience.send(CheckpointMigratedEvent(**place.identity(), **resumed.migrated))
         if self._stores.tracks_positions:
             version, next_node = schema_version(frame.graph.schema.cls), () if point.completed else point.path
-            frame.run.recorder = recorder = Recorder(
+            frame.run.recorder = Recorder(
                 self._stores.checkpointer, version, point.states, resumed.positions, resumed.fan_outs, next_node
             )
-            if resumed.kind == "suspension":  # The pause is claimed and gone, so a crash must not lose the signal.
-                await recorder.save(place, resumed.next_step, None)
-        if self._session is not None:
-            await self._session.rejoin()
+        async with self._giving_back(resumed.claimed):
+            if self._session is not None:
+                await self._session.rejoin()
+            if resumed.claimed and frame.run.recorder:  # The pause is gone, so a crash must not lose the signal.
+                await frame.run.recorder.save(place, resumed.next_step, None)
+
+    @asynccontextmanager
+    async def _giving_back(self, claimed: SuspensionRecord | None) -> AsyncIterator[None]:
+        """If a store fails before any node has run, leave the invocation suspended, for the signal to come again."""
+        try:
+            yield
+        except (Abort, Exception):
+            if claimed is not None:
+                with suppress(Exception):  # The first failure is the one to report.
+                    await self._stores.suspensions.save(claimed)
+            raise
 
     async def _suspend(self, pause: Pause) -> Suspended[Any]:
         """Save the session first, so that no paused record ever stands beside a stale one (suspension §8.6)."""

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from conformkit.armature._migrations import Migrations
-from conformkit.armature._stored import describe, dump_state, restore_state, schema_version
+from conformkit.armature._stored import UNVERSIONED, describe, dump_state, restore_state, schema_version
 from conformkit.armature.checkpoint import Checkpointer
 from conformkit.armature.graph.state import Schema
 from conformkit.armature.sessions import (
@@ -60,7 +60,7 @@ class Session:
         record = await self._fetch()
         if record is None:
             return None
-        chain = self._migrations.chain(record.schema_version, schema_version(self._settings.cls))
+        chain = self._migrations.chain(record.schema_version or UNVERSIONED, schema_version(self._settings.cls))
         stored = self._migrations.apply(chain, dict(record.state))
         try:
             return restore_state(self._settings.cls, stored)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from conformkit.armature._migrations import Migrations
 from conformkit.armature._positions import NodePosition
-from conformkit.armature._stored import describe, restore_state, schema_version
+from conformkit.armature._stored import UNVERSIONED, describe, restore_state, schema_version
 from conformkit.armature.checkpoint import (
     CheckpointNotFound,
     CheckpointRecord,
@@ -38,6 +38,7 @@ class Resumption:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     migrated: Mapping[str, Any] | None = None
     """The fields of the event that reports a migration."""
+    claimed: SuspensionRecord | None = None
 
 
 async def resume_checkpoint(graph: Blueprint, stores: Stores, invocation_id: str) -> Resumption:
@@ -88,7 +89,8 @@ def _restore(
     graph: Blueprint, path: Sequence[str], stored: Sequence[Any], version: str, migrations: Migrations
 ) -> tuple[tuple[Any, ...], Mapping[str, Any] | None]:
     """The state of each graph along the path, migrated (§10.12). Raises `ValueError` if they do not fit."""
-    graphs, current = _graphs_along(graph, path), schema_version(graph.schema.cls)
+    graphs = _graphs_along(graph, path)
+    version, current = version or UNVERSIONED, schema_version(graph.schema.cls)
     if not len(path) == len(graphs) <= len(stored):
         raise ValueError(f"it does not hold a state for each graph along {'/'.join(path)!r}")
     if version != current and migrations.registered and isinstance(stored[0], BaseModel):
@@ -116,7 +118,8 @@ async def load_suspension(
         states, migrated = _restore(graph, record.namespace, stored, record.schema_version, stores.state_migrations)
     except ValueError as error:
         raise SuspensionRecordInvalid(invocation_id, f"its record does not fit: {describe(error)}") from error
-    return replace(record, state=states[0], subgraph_states=states[1:]), migrated
+    version = schema_version(graph.schema.cls)
+    return replace(record, state=states[0], subgraph_states=states[1:], schema_version=version), migrated
 
 
 async def resume_suspension(
@@ -139,6 +142,7 @@ async def resume_suspension(
         next_step=record.next_step,
         session_id=record.session_id,
         metadata=record.metadata,
+        claimed=record,
         migrated=migrated,
     )
 

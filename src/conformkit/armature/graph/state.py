@@ -23,7 +23,7 @@ class State(BaseModel):
     )
 
     schema_version: ClassVar[str] = ""
-    """Declare one to make stored states eligible for migration (pipeline-utilities §10.12)."""
+    """What migrations know this class by (pipeline-utilities §10.12). Without one, it is stored as `unversioned`."""
 
 
 S = TypeVar("S", bound=BaseModel)
@@ -63,6 +63,13 @@ class Schema(Generic[S]):
             return self._validate(self.cls, values)
         except ValidationError as error:
             raise _invalid(f"the initial {self.cls.__name__}", error, node_name, None) from error
+
+    def admit(self, initial: S | Mapping[str, Any] | None) -> S:
+        """The state that a caller gave, as an instance, as its fields' values, or not at all."""
+        if initial is None or isinstance(initial, Mapping):
+            return self.build(initial or {})
+        self.check(initial, "initial")
+        return initial
 
     def check(self, state: S, boundary: str) -> None:
         """Validate a whole state, at the entry or the exit of an invocation."""
