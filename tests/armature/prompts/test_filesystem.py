@@ -56,7 +56,7 @@ async def test_a_malformed_budget_is_dropped_with_a_warning(root, budget, caplog
     (root / "production/greet.config.json").write_text(json.dumps({"seed": 1, "token_budget": budget}))
     prompt = await FilesystemPromptBackend(root).fetch("greet")
     assert (prompt.sampling.seed, prompt.token_budget) == (1, None)
-    assert "greet.config.json" in caplog.text
+    assert "token_budget of prompt 'greet'" in caplog.text
 
 
 @pytest.mark.parametrize(

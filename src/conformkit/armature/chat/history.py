@@ -1,7 +1,7 @@
 """A conversation's `messages` field, and what may enter it (harness-chat §3, §4, §7)."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -10,6 +10,9 @@ from conformkit.armature.graph import State, append
 from conformkit.armature.harness import HarnessError
 from conformkit.armature.llm import Message, ProviderInvalidRequest, ToolMessage, validate_message
 from conformkit.armature.suspension import SuspensionRecord
+
+ChatMessage: TypeAlias = Message
+"""§3: a chat message is a provider's message, and needs no translation."""
 
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
 

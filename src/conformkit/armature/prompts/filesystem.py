@@ -2,21 +2,16 @@
 
 import asyncio
 import json
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
-from pydantic import ValidationError
-
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.prompts.backends import reject_negative_ttl
 from conformkit.armature.prompts.errors import PromptNotFound, PromptStoreUnavailable
-from conformkit.armature.prompts.prompt import DEFAULT_LABEL, ChatPrompt, Prompt, TextPrompt, TokenBudget
-
-_log = logging.getLogger(__name__)
+from conformkit.armature.prompts.prompt import DEFAULT_LABEL, ChatPrompt, Prompt, TextPrompt
 
 _UNIFIED_CONFIG = "prompt_configs.json"
 
@@ -59,10 +54,10 @@ class FilesystemPromptBackend:
     def _config(self, name: str, stem: str) -> dict[str, Any]:
         with self._blaming(f"{stem}.config.json") as path:
             if (text := self._read(path)) is not None:
-                return _parse_config(json.loads(text), path)
+                return _parse_config(json.loads(text))
         with self._blaming(_UNIFIED_CONFIG) as path:
             text = self._read(path)
-            return {} if text is None else _parse_config(_as_object(json.loads(text)).get(name, {}), path)
+            return {} if text is None else _parse_config(_as_object(json.loads(text)).get(name, {}))
 
     def _read(self, path: Path) -> str | None:
         if not path.resolve().is_relative_to(self._root.resolve()):
@@ -96,16 +91,7 @@ def _as_object(value: object) -> dict[str, Any]:
     return value
 
 
-def _parse_config(value: object, path: Path) -> dict[str, Any]:
+def _parse_config(value: object) -> dict[str, Any]:
     settings = dict(_as_object(value))
-    budget = _parse_budget(settings.pop("token_budget", None), path)
+    budget = settings.pop("token_budget", None)
     return {"sampling": RuntimeConfig.model_validate(settings) if settings else None, "token_budget": budget}
-
-
-def _parse_budget(value: object, path: Path) -> TokenBudget | None:
-    """§5: a budget is advisory, so a malformed one is dropped and the call goes on."""
-    try:
-        return None if value is None else TokenBudget.model_validate(value)
-    except ValidationError as error:
-        _log.warning("%s: ignoring the malformed token_budget: %s", path, error)
-        return None

@@ -1,14 +1,17 @@
 """Unrendered prompts and their parts (prompt-management §3)."""
 
+import logging
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from conformkit.armature._records import Record
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.messages import ImageSourceInline, ImageSourceURL
 from conformkit.armature.prompts.hashing import content_hash
+
+_log = logging.getLogger(__name__)
 
 DEFAULT_LABEL = "production"
 
@@ -67,6 +70,16 @@ class _PromptBase(Record):
     token_budget: TokenBudget | None = None
     observability_entities: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
+
+    @field_validator("token_budget", mode="before")
+    @classmethod
+    def _drop_malformed_budget(cls, budget: object, info: ValidationInfo) -> TokenBudget | None:
+        """§5: a budget is advisory, so a malformed one must not break the call, whichever backend read it."""
+        try:
+            return None if budget is None else TokenBudget.model_validate(budget)
+        except ValidationError as error:
+            _log.warning("ignoring the malformed token_budget of prompt %r: %s", info.data.get("name"), error)
+            return None
 
     def _identified_by(self, content: str | list[ChatSegment]) -> Self:
         """Derive from the content whichever of the hash and the version was not given."""

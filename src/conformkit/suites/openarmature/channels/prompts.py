@@ -1,0 +1,33 @@
+"""What a call on a prompt backend or manager returned, under the field names of prompt-management §3, §4 and §10."""
+
+from typing import Any, TypedDict
+
+from conformkit.suites.openarmature.observation import Channel
+
+
+class Prompt(TypedDict):
+    """It also has the record's other fields. One that is unset is null or missing."""
+
+    name: str
+    version: str
+    label: str
+    template_hash: str
+
+
+class PromptResult(Prompt):
+    rendered_hash: str
+    messages: list[dict[str, Any]]
+
+
+class PromptGroup(TypedDict):
+    group_name: str
+    members: list[PromptResult]
+
+
+CHANNELS = [
+    Channel("prompt", Prompt, "What `fetch` returned."),
+    Channel("prompt_result", PromptResult, "What `render` or `get` returned."),
+    Channel("prompt_group", PromptGroup, "The group that was constructed."),
+    Channel("backend_calls", dict[str, int], "How often the step called each backend's `fetch`."),
+    Channel("source_reads", dict[str, int], "How many fetches have so far reached each backend's source (§6.8)."),
+]
