@@ -1,7 +1,10 @@
 """Playing one Scenario on a bound implementation."""
 
 import asyncio
+import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import msgspec
@@ -31,8 +34,7 @@ def _load_parts() -> None:
 
 def _play_once(scenario: Scenario, api: Binding) -> Json:
     stage = Stage(scenario, api)
-    # An engine warns of each observer that raises, which fixtures make it do.
-    with warnings.catch_warnings(action="ignore"), asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
+    with _quiet(), asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
         try:
             runner.run(_perform(stage))
         except Exception:
@@ -41,6 +43,18 @@ def _play_once(scenario: Scenario, api: Binding) -> Json:
     if obstacle := api.lack or stage.refusal:
         raise obstacle
     return {"setup": stage.setup_record, "steps": stage.records}
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Fixtures provoke the engine's warnings on purpose, so those are kept off standard error."""
+    handler = logging.NullHandler()
+    logging.root.addHandler(handler)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.root.removeHandler(handler)
 
 
 async def _perform(stage: Stage) -> None:
