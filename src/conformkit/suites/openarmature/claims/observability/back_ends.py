@@ -20,7 +20,7 @@ class _Keys(NamedTuple):
     """What a back end calls each field (observability §8.4)."""
 
     correlation_id: str
-    index: str
+    fan_out_index: str
     instance_of: str
     item_count: str
     response_id: str
@@ -38,7 +38,7 @@ _LANGFUSE = _Keys("correlation_id", "fan_out_index", "fan_out_parent_node_name",
 
 def _unit(keys: _Keys, trace: str, name: str, path: list[tuple[str, Json]], fields: Json) -> Json:
     """`path` has the name and the fields of each unit above, short of the trace's own."""
-    place = [[above, held.get(keys.index) if keys.instance_of in held else None] for above, held in path]
+    place = [[above, held.get(keys.fan_out_index) if keys.instance_of in held else None] for above, held in path]
     known = {own: fields.get(key) for own, key in keys._asdict().items()}
     return {"trace": trace, "name": name, "place": place, **known}
 
@@ -70,7 +70,7 @@ def _range(indices: list[int]) -> list[int] | None:
 def _fan_out_with_unique_indices(instances: list[Json]) -> str | None:
     indices = defaultdict(list)
     for instance in instances:
-        indices[repr(instance["place"])].append(instance["index"])
+        indices[repr(instance["place"])].append(instance["fan_out_index"])
     (name,) = {instance["place"][-1][0] for instance in instances}
     return name if all(sorted(each) == list(range(len(each))) for each in indices.values()) else None
 
@@ -88,7 +88,7 @@ def _in_each_back_end(claim: Query) -> Query:
 
 _traces = it.where(name=INVOCATION_SPAN).each("trace")
 _instances = it.where(it.is_set("instance_of")).nonempty()
-_inside_instances = it.where(it.is_set("index")).nonempty()
+_inside_instances = it.where(it.is_set("fan_out_index")).nonempty()
 _parent_trace = it.where(it.is_set("item_count")).only()["trace"]
 _one_correlation_id = it.each("correlation_id").all_same() & it.all(it.is_set("correlation_id"))
 _llm_places = it.where(name=LLM_SPAN).nonempty().each(together(it["response_id"], it["place"]).map(repr)).sorted()
@@ -102,7 +102,7 @@ CLAIMS: dict[str, Claim] = {
     ),
     "no_instance_spans_in_parent_trace": _in_each_back_end(_inside_instances.each("trace").lacks(_parent_trace)),
     "unique_fan_out_indices_under": _in_each_back_end(_instances.map(_fan_out_with_unique_indices)),
-    "fan_out_index_range": _in_each_back_end(_instances.each("index").map(_range)),
+    "fan_out_index_range": _in_each_back_end(_instances.each("fan_out_index").map(_range)),
     "langfuse_parent_matches_otel_parent": _UNITS["langfuse_traces"]
     .then(_llm_places)
     .equals(_UNITS["spans"].then(_llm_places)),
