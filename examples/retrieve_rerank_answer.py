@@ -12,7 +12,6 @@ import os
 import sys
 
 from conformkit.armature.graph import END, GraphBuilder, NodeException, State
-
 from conformkit.armature.llm import OpenAIProvider, SystemMessage, UserMessage
 from conformkit.armature.retrieval import CohereRerankProvider, EmbeddingRuntimeConfig, OpenAIEmbeddingProvider
 

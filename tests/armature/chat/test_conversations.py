@@ -54,7 +54,7 @@ async def test_history_outlives_the_harness_and_a_repeated_reply_is_still_new(tm
 
 async def test_a_default_history_opens_each_conversation_once():
     class Primed(State):
-        messages: Annotated[list[Message], append] = [SystemMessage(content="Be brief.")]  # noqa: RUF012
+        messages: Annotated[list[Message], append] = [SystemMessage(content="Be brief.")]
 
     chat = chat_over(says("ok"), state=Primed)
     assert texts((await chat.send("s", user("one"))).replies) == ["ok"]
@@ -168,7 +168,7 @@ async def test_what_was_said_during_a_pause_survives_the_resume():
 
 def test_a_state_without_an_appended_history_is_refused():
     class Overwritten(State):
-        messages: list[Message] = []  # noqa: RUF012
+        messages: list[Message] = []
 
     with pytest.raises(TypeError, match="extend ChatState"):
         chat_over(says("ok"), state=Overwritten)

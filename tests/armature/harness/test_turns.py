@@ -13,7 +13,7 @@ from conformkit.armature.suspension import SignalDescriptor, suspend
 
 
 class Order(State):
-    log: Annotated[list[str], append] = []  # noqa: RUF012
+    log: Annotated[list[str], append] = []
     approved: bool = False
 
 

@@ -1,10 +1,10 @@
 """Only a declared bound with a reported counter is evaluated."""
 
 import pytest
-from conformkit.armature.prompts import TokenBudget
 
 from conformkit.armature.llm import Usage
 from conformkit.armature.observability.budget import evaluate_budget
+from conformkit.armature.prompts import TokenBudget
 
 
 @pytest.mark.parametrize(

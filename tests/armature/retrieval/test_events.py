@@ -1,8 +1,7 @@
 from contextlib import suppress
 
-from conformkit.armature.graph import END, GraphBuilder, State
-
 from conformkit.armature._calls import ProviderCallEvent
+from conformkit.armature.graph import END, GraphBuilder, State
 from conformkit.armature.retrieval import (
     EmbeddingEvent,
     EmbeddingFailedEvent,

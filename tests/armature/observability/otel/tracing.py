@@ -19,9 +19,9 @@ COMPLETION = {
 
 
 class Work(State):
-    items: list[int] = [0, 1]  # noqa: RUF012
+    items: list[int] = [0, 1]
     item: int = 0
-    results: list[int] = []  # noqa: RUF012
+    results: list[int] = []
 
 
 async def idle(state):

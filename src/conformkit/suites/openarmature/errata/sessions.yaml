@@ -1,0 +1,12 @@
+- cases:
+    sessions/011-session-composition-fan-out::fan_out_instances_see_only_projected_per_instance_input: 'a5fcaaf2767a0d63'
+  reason: >-
+    The fan-out has no `item_field`, `collect_field` or `target_field`. In their place stands a `mapping` with the token
+    `<fan_out_item>`, which nothing defines. The patch says the same in the three fields.
+  evidence: >-
+    pipeline-utilities §9.1 requires the three fields when `items_field` is given, and has no `mapping`.
+  patch:
+    - {op: remove, path: /nodes/fan_out_node/fan_out/mapping}
+    - {op: add, path: /nodes/fan_out_node/fan_out/item_field, value: item}
+    - {op: add, path: /nodes/fan_out_node/fan_out/collect_field, value: processed}
+    - {op: add, path: /nodes/fan_out_node/fan_out/target_field, value: outputs}
