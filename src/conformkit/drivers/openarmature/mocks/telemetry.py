@@ -67,7 +67,7 @@ class _LogCapture(LogRecordProcessor):
     def force_flush(self, timeout_millis: int = 0) -> bool:
         return True
 
-    def shutdown(self) -> None:
+    def shutdown(self, *_: Any, **__: Any) -> None:
         pass
 
 
