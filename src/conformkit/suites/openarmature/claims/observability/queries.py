@@ -1,0 +1,70 @@
+"""Claims on queryable observers (observability §9), and on where the invocation metadata can be read (§3.4)."""
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.assertions.observers import node_events
+from conformkit.suites.openarmature.assertions.outcomes import final_state
+from conformkit.suites.openarmature.judge.query import it
+from conformkit.suites.openarmature.judge.sources import channel, first, given, given_directives, scoped, step
+
+
+def _due_in_instances(fan_out: Json, state: Json, baseline: Json) -> list[Json]:
+    sources = fan_out["augment_metadata_from_field"]
+    return [baseline | {key: item[name] for key, name in sources.items()} for item in state[fan_out["items_field"]]]
+
+
+def _events_before_body(events: list[Json], node: str) -> int:
+    return [event["node_name"] for event in events].index(node) + 1
+
+
+def _static_path(edges: list[Json], entry: str) -> list[str]:
+    following = {edge["from"]: edge["to"] for edge in edges}
+    path = [entry]
+    while following[path[-1]] not in ("END", *path):
+        path.append(following[path[-1]])
+    return path
+
+
+_fan_out = given_directives("fan_out").only()
+_in_outermost_graph = given("nodes").contains(it["node"])
+_outer_read = channel("metadata_reads").where(_in_outermost_graph).only()["value"]
+_inner_reads = channel("metadata_reads").where(~_in_outermost_graph).each("value")
+_due_inside = _fan_out.map(_due_in_instances, given("initial_state"), given("caller_metadata"))
+_direct = step["direct_call_result"]
+
+_query = channel("observer_queries").only()
+_read_into = given_directives("capture_queryable_observer_read_into").only()["state_field"]
+
+# These take a step as their `it`.
+_bucket = it["state"][_read_into].values().flatten()
+_bucket_reads = it["observer_queries"].where(method="get_bucket_for_current_invocation").each("value")
+
+CLAIMS = {
+    "per_instance_reads_isolated_from_siblings": _inner_reads.count().equals(_due_inside.count())
+    & _due_inside.all(_inner_reads.contains(it)),
+    "outermost_read_sees_pre_fan_out_baseline_only": _outer_read.equals(given("caller_metadata")),
+    "no_global_aggregator_layered_across_join": _fan_out["augment_metadata_from_field"]
+    .keys()
+    .none(_outer_read.contains(it)),
+    "outside_invocation_returns_empty_mapping": _direct["value"].equals({}),
+    "outside_invocation_does_not_raise": step["outcome"].equals("completed"),
+    "outside_invocation_return_is_immutable": ~_direct["mutable"],
+    # Reading an observer
+    "observer_attach_emit_consume_cycle_works": final_state[_read_into].equals(_query["value"]),
+    "read_returns_non_negative_integer": _query["value"].map(repr).matches(r"\d+"),
+    "read_is_consistent_no_torn_view": _query["value"].at_least(0)
+    & _query["value"].at_most(node_events.map(_events_before_body, _query["node"])),
+    "observer_does_not_mutate_state_or_influence_routing": channel("node_runs").each("state").all_same()
+    & channel("execution_order").equals(given("edges").map(_static_path, given("entry"))),
+    "snapshot_total_equals_sum_of_breakdown": _query["value"].then(
+        it["total"].equals(it["breakdown"].values().map(sum))
+    ),
+    "read_does_not_raise_on_concurrent_write": step["outcome"].equals("completed") & _query.is_set("value"),
+    # An accumulator's lifecycle
+    "captured_bucket_is_non_empty": _bucket.count().at_least(1),
+    "captured_bucket_disjoint_from_invocation_1": _bucket.none(first.then(_bucket).contains(it)),
+    "bucket_after_drop_is_absent": it["state"][given_directives("then_assert_bucket_absent_into").only()],
+    "no_auto_drop_on_completion_signal": scoped.all(it["kept_buckets"].contains(it["invocation_id"])),
+    "explicit_drop_removes_bucket": scoped.all(_bucket_reads.each(it.equals(None)).equals([False, True])),
+    "per_invocation_id_bucket_isolation": scoped.all(_bucket.each("invocation_id").common().equals(it["invocation_id"])),
+    "accumulator_exposes_drop_method": scoped.all(it["observer_queries"].each("method").contains("drop")),
+}

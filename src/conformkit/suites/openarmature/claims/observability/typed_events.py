@@ -1,0 +1,192 @@
+"""Claims on the typed events of LLM, embedding, rerank and tool calls (graph-engine §6)."""
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.assertions.collectors import collected
+from conformkit.suites.openarmature.assertions.observers import events
+from conformkit.suites.openarmature.assertions.outcomes import error
+from conformkit.suites.openarmature.claims.observability._typed_events import (
+    completion,
+    completions,
+    exactly,
+    llm_call,
+    of_type,
+    outcomes,
+)
+from conformkit.suites.openarmature.judge import raised
+from conformkit.suites.openarmature.judge.claims import restates
+from conformkit.suites.openarmature.judge.query import Query, it, together
+from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, step
+
+_RESPONSE_SIDE = ["output_content", "finish_reason", "usage", "response_id", "response_model"]
+_TOOL_CALL_FIELDS = [
+    *("invocation_id", "correlation_id", "node_name", "namespace", "attempt_index", "fan_out_index", "branch_name"),
+    *("call_id", "tool_name", "tool_call_id", "arguments", "result", "latency_ms"),
+]
+
+
+def _reported(reply: Json) -> dict[str, Json]:
+    """The usage figures of a stand-in reply, under the names that its event gives them."""
+    if "meta" in reply:
+        return dict(reply["meta"]["billed_units"])
+    return {"input_tokens": reply["usage"]["prompt_tokens"]} if "data" in reply else dict(reply["usage"])
+
+
+def _without_nulls(record: Json) -> Json:
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def _declared(config: Json) -> Json:
+    return {name: value for name, value in config.items() if name != "extras"}
+
+
+def _failure_category(failure: Json) -> Json:
+    return failure.get("error_category", "node_exception")
+
+
+def _only_outcome(kind: str) -> Query:
+    return outcomes.each("type").equals([kind])
+
+
+def _ids_distinct(of: Query) -> Query:
+    return of.count().at_least(2) & of.each("call_id").all_distinct()
+
+
+def _each_has(field: str, due: Query) -> Query:
+    return completions.each(field).sorted().equals(due.sorted())
+
+
+_event = outcomes.only().named("event")
+_failure = outcomes.where(it["type"].matches(r"\w+FailedEvent")).only().named("failure")
+_embedded, _reranked, _tool_ran = (of_type(f"{kind}Event").only() for kind in ("Embedding", "Rerank", "ToolCall"))
+_has_call_id = it["call_id"].matches(".+")
+
+_calls = together(*(given_directives(f"calls_{kind}") for kind in ("llm", "embed", "rerank")))
+_call = _calls.flatten().only().named("call")
+_reply = given("mock_llm").otherwise(given("mock_embedding")).otherwise(given("mock_rerank")).only()["body"]
+_as_supplied = _event["request_params"].equals(_call["config"].map(_declared))
+_run = channel("node_runs").only()
+
+_propagates = error.then(raised.raised_from).equals(_failure["node_name"]) & error.then(raised.category).equals(
+    _failure.map(_failure_category)
+)
+_order = events.where(node_name=completion["node_name"]).each(it["phase"].otherwise(it["type"]))
+_after_started = _order.map(list.index, "LlmCompletionEvent").at_least(_order.map(list.index, "started"))
+_before_completed = _order.map(list.index, "LlmCompletionEvent").at_most(_order.map(list.index, "completed"))
+
+_filtering = given("typed_observers").where(it.is_set("filter_event_type")).only()
+_filtered = collected[_filtering["name"]]
+_snapshot = _filtered.only()["caller_invocation_metadata"]
+_instances = given("initial_state")[given_directives("fan_out").only()["items_field"]].count()
+_turns = together(it["role"], it["content"])
+
+CLAIMS = {
+    # One event for each call
+    "exactly_one_llm_completion_event": exactly(1, "LlmCompletionEvent"),
+    "exactly_one_llm_completion_event_observed": exactly(1, "LlmCompletionEvent"),
+    "no_typed_event_on_failure": exactly(0, "LlmCompletionEvent"),
+    "zero_llm_completion_events_on_failed_call": exactly(0, "LlmCompletionEvent"),
+    "zero_llm_completion_events_per_failed_call": exactly(0, "LlmCompletionEvent"),
+    "exactly_one_llm_failed_event_observed": exactly(1, "LlmFailedEvent"),
+    "exactly_one_llm_failed_event_per_failed_call": exactly(1, "LlmFailedEvent"),
+    "exactly_one_embedding_event_observed": exactly(1, "EmbeddingEvent"),
+    "zero_embedding_events_on_failed_call": exactly(0, "EmbeddingEvent"),
+    "exactly_one_embedding_failed_event_observed": exactly(1, "EmbeddingFailedEvent"),
+    "success_emits_one_event_zero_failures": _only_outcome("EmbeddingEvent"),
+    "failure_emits_one_event_zero_successes": _only_outcome("EmbeddingFailedEvent"),
+    "exactly_one_rerank_event": exactly(1, "RerankEvent"),
+    "exactly_one_rerank_event_observed": exactly(1, "RerankEvent"),
+    "zero_rerank_success_events": exactly(0, "RerankEvent"),
+    "zero_rerank_success_events_observed": exactly(0, "RerankEvent"),
+    "exactly_one_rerank_failed_event": exactly(1, "RerankFailedEvent"),
+    "exactly_one_rerank_failed_event_observed": exactly(1, "RerankFailedEvent"),
+    "zero_rerank_failed_events": exactly(0, "RerankFailedEvent"),
+    "exactly_one_tool_call_event_observed": exactly(1, "ToolCallEvent"),
+    "zero_tool_call_events_on_failure": exactly(0, "ToolCallEvent"),
+    "exactly_one_tool_call_failed_event_observed": exactly(1, "ToolCallFailedEvent"),
+    "zero_tool_call_failed_events_on_success": exactly(0, "ToolCallFailedEvent"),
+    "success_one_tool_call_event_zero_failed": _only_outcome("ToolCallEvent"),
+    "failure_one_tool_call_failed_event_zero_success": _only_outcome("ToolCallFailedEvent"),
+    # Delivery
+    "type_discrimination_filter_works": _filtered.each("type").common().equals(_filtering["filter_event_type"]),
+    "type_filtered_count_independent_of_sentinel_emission": _filtered.count().equals(_calls.flatten().count()),
+    "typed_event_arrives_after_node_started": _after_started,
+    "typed_event_arrives_before_node_completed": _before_completed,
+    "typed_event_arrives_within_calling_node_span": _after_started & _before_completed,
+    # Where the call was made
+    "identity_scoping_fields_populated": together(
+        _event["invocation_id"], _event["node_name"], _event["namespace"][-1], _event["attempt_index"]
+    ).equals(together(step["invocation_id"], _run["node"], _run["node"], _run["attempt_index"])),
+    "per_instance_fan_out_index_populated": _each_has("fan_out_index", _instances.map(range).map(list)),
+    "sibling_instances_have_distinct_fan_out_index": completions.each("fan_out_index").all_distinct(),
+    "fan_out_index_null_outside_fan_out": completions.all(it["fan_out_index"].equals(None)),
+    "per_branch_branch_name_populated": _each_has(
+        "branch_name", given_directives("parallel_branches").only()["branches"]
+    ),
+    "sibling_branches_have_distinct_branch_name": completions.each("branch_name").all_distinct(),
+    "branch_name_null_outside_parallel_branches": completions.all(it["branch_name"].equals(None)),
+    "opt_in_disabled_yields_null_caller_metadata": _snapshot.equals(None),
+    "opt_in_enabled_yields_snapshot_caller_metadata": _snapshot.equals(given("caller_metadata")),
+    "snapshot_is_immutable_mapping": channel("metadata_snapshots").none(it["mutable"]),
+    # Call ids
+    "all_call_ids_present": outcomes.all(it.is_set("call_id")),
+    "all_call_ids_non_null": outcomes.all(it.is_set("call_id")),
+    "all_call_ids_are_non_empty_strings": outcomes.all(_has_call_id),
+    "completion_event_call_id_present_and_non_empty": completion.then(_has_call_id),
+    "failed_event_call_id_present_and_non_empty": _failure.then(_has_call_id),
+    "completion_and_failed_event_call_ids_distinct": completion["call_id"].differs_from(_failure["call_id"]),
+    "call_ids_pairwise_distinct": _ids_distinct(outcomes),
+    "call_ids_distinct_across_embedding_events": _ids_distinct(of_type("EmbeddingEvent")),
+    "call_ids_distinct_across_rerank_events": _ids_distinct(of_type("RerankEvent")),
+    # The request's side
+    "input_messages_populated_unconditionally": completion["input_messages"].count().equals(llm_call["messages"].count()),
+    "input_messages_shape_matches_llm_provider_section_3": completion["input_messages"]
+    .each(_turns)
+    .equals(llm_call["messages"].each(_turns)),
+    "input_strings_match_input_list_verbatim": _embedded["input_strings"].equals(_call["input"]),
+    "input_count_matches_input_list_length": _embedded["input_count"].equals(_call["input"].count()),
+    "query_carried_verbatim": _reranked["query"].equals(_call["query"]),
+    "documents_carried_verbatim": _reranked["documents"].equals(_call["documents"]),
+    "document_count_matches_input": _reranked["document_count"].equals(_call["documents"].count()),
+    "top_k_matches_caller_supplied_value": _reranked["top_k"].equals(_call["top_k"]),
+    "top_k_null_when_caller_passed_none": _reranked["top_k"].equals(None),
+    "request_params_carries_only_caller_supplied_keys": _as_supplied,
+    "request_params_populated_with_caller_supplied_fields": _as_supplied,
+    "absence_distinct_from_zero_value": _event["request_params"].keys().all(_call["config"].contains(it)),
+    "request_params_empty_when_caller_supplied_none": _event["request_params"].equals({}),
+    "request_extras_is_native_mapping_not_json_string": _event["request_extras"].equals(_call["config"]["extras"]),
+    "active_prompt_snapshot_matches_prompt_management_section_12_identity_attrs": restates(
+        "contains_event.fields.active_prompt.*"
+    ),
+    "active_prompt_null_parallels_prompt_attr_absence_on_span": restates("contains_event.fields.active_prompt", None),
+    "active_prompt_and_group_both_populated_inside_group_context": _event.is_set("active_prompt")
+    & _event.is_set("active_prompt_group"),
+    # The response's side
+    "event_typed_fields_match_provider_response": together(
+        _event["response_id"], _event["response_model"], _event["usage"].map(_without_nulls)
+    ).equals(together(_reply["id"], _reply["model"], _reply.map(_reported))),
+    "response_model_distinct_from_request_model": _event["response_model"].equals(_reply["model"])
+    & _event["model"].differs_from(_event["response_model"]),
+    "response_model_null_when_absent_from_response": _event["response_model"].equals(None),
+    "output_content_null_when_tool_calls_present_with_empty_content": completion["output_content"].equals(None)
+    & completion.is_set("output_tool_calls"),
+    "dimensions_matches_inner_vector_length": _embedded["dimensions"].equals(_reply["data"][0]["embedding"].count()),
+    "result_count_matches_response": _reranked["result_count"].equals(_reply["results"].count()),
+    # Failures
+    "exception_propagates_alongside_typed_event": _propagates,
+    "exception_propagates_out_of_complete": _propagates,
+    "exception_propagates_out_of_rerank_call": _propagates,
+    "failure_surfaces_via_exception_path": error.then(raised.category).matches(r"provider_\w+"),
+    "error_category_matches_raised_exception_category": _failure["error_category"].equals(error.then(raised.category)),
+    "finish_reason_is_stop_not_truncation": _failure["finish_reason"].equals("stop"),
+    "response_side_surface_null_for_non_structured_output_failure": together(*_RESPONSE_SIDE).all(
+        _failure[it].equals(None)
+    ),
+    # Tools
+    "tool_call_event_carries_full_field_set": together(*_TOOL_CALL_FIELDS).all(_tool_ran.contains(it)),
+    "latency_ms_present": _event["latency_ms"].at_least(0),
+    "no_error_category_field_on_tool_failure_event": of_type("ToolCallFailedEvent").only().lacks("error_category"),
+    "standalone_tool_call_id_is_null": _tool_ran["tool_call_id"].equals(None),
+    "tool_call_id_matches_requesting_llm_output_tool_calls_id": completion["output_tool_calls"]
+    .each("id")
+    .contains(_tool_ran["tool_call_id"]),
+}
