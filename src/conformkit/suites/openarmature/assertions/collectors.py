@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered, Some, Subsequence
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, ByName, Param, Read, Record, Written
+from conformkit.suites.openarmature.judge.records import INTEGER, REMARK, TEXT, ByName, Param, Read, Record, Written
 from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.sources import param, scoped
 from conformkit.suites.openarmature.judge.values import VALUE, VERBATIM, Data
@@ -85,6 +85,7 @@ _COLLECTOR = Record(
         "every_captured_event_has": Read(it, Every(_FIELDS)),
         "captured_event_field_values_cover": Read(it, _COVER),
         "relative_order_of_events_matching": Read(it, _RELATIVE_ORDER),
+        "sentinel_node_event_emission_is_impl_defined": REMARK,
     }
 )
 

@@ -43,7 +43,6 @@ DIRECTIVES = {
             "capture_queryable_observer_read_into",
             NODE,
             ObserverRead,
-            section="5.1",
             help="Calls a read method of one of `queryable_observers`, and writes the result to a field.",
         ),
         Input("then_drop_for_current_invocation", NODE, ObserverCall, help="Drops this invocation's bucket."),

@@ -57,7 +57,7 @@ _has_extra_precisions = extras["embedding_types"].all(_precisions.contains(it))
 
 
 def _extra_changes_nothing(key: str) -> Query:
-    return completed & body[key].otherwise(extras[key]).equals(extras[key])
+    return completed & sent(1) & body[key].otherwise(extras[key]).equals(extras[key])
 
 
 CLAIMS = {
