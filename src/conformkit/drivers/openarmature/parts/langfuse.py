@@ -53,7 +53,7 @@ class Langfuse(Part):
         self._seen = traces
 
     def _build(self, client: ClientSettings | None) -> "langfuse.LangfuseObserver":
-        observer = self.api.langfuse.LangfuseObserver
+        observer: type[langfuse.LangfuseObserver] = self.api.langfuse.LangfuseObserver
         if client is not None and client.mode == "credentials":
             return observer.from_credentials(
                 **_CREDENTIALS, client_factory=lambda _, provider: self._record_on(provider), **self._options()
@@ -69,7 +69,8 @@ class Langfuse(Part):
         return get_tracer_provider() if is_global else TracerProvider(shutdown_on_exit=False)
 
     def _record_on(self, provider: Any) -> "langfuse.InMemoryLangfuseClient":
-        self._recorder = self.api.langfuse.InMemoryLangfuseClient(provider)
+        recorder: type[langfuse.InMemoryLangfuseClient] = self.api.langfuse.InMemoryLangfuseClient
+        self._recorder = recorder(provider)
         return self._recorder
 
     def _options(self) -> dict[str, Any]:

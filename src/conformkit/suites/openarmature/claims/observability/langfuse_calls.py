@@ -50,7 +50,7 @@ CLAIMS: dict[str, Claim] = {
     "usage_details_input_omitted_when_no_usage_record": _usage.lacks("input"),
     "usage_details_empty_when_no_usage_record": _usage.equals({}),
     "generation_usage_input_omitted_when_prompt_tokens_null": _generation["usage"].lacks("input"),
-    "generation_usage_output_and_total_present_when_sound": _usage["output"].at_least(0) & _usage["total"].at_least(0),
+    "generation_usage_output_and_total_present_when_sound": _usage.is_set("output") & _usage.is_set("total"),
     # Streaming
     "exactly_one_generation_observation_under_stream": generations.count().equals(1),
     "no_per_token_child_observations": _generation["children"].equals([]) & calls.count().equals(1),
