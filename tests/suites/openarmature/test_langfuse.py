@@ -36,16 +36,27 @@ def leak_into_the_silent_branch(traces):
     first(traces, lambda each: each["name"] == "baseline")["children"][0]["metadata"]["note"] = "alpha"
 
 
+def undetach_an_instance(traces):
+    fan_out(traces)["children"].append(traces[1]["observations"].pop())
+
+
+def hoist_a_generation(traces):
+    instance = first(traces, lambda each: any(child["type"] == "generation" for child in each["children"]))
+    fan_out(traces)["children"].append(instance["children"].pop(0))
+
+
 FAULTS = [
     ("022", "trace_id_equals_invocation_id_dashes_stripped", lambda traces: traces[0].update(id="0" * 32)),
     ("029", "fan_out_per_instance_metadata_isolation", lambda traces: traces[0]["metadata"].update(productId="A")),
     ("039", "shared_parent_spans_not_augmented", lambda traces: fan_out(traces)["metadata"].update(note="x")),
     ("039::parallel", "sibling_branch_isolated_from_probe_augmentation", leak_into_the_silent_branch),
     ("033::fan_out", "correlation_id_consistent_across_traces", lambda t: t[2]["metadata"].update(correlation_id="x")),
+    ("033::fan_out", "no_instance_spans_in_parent_trace", undetach_an_instance),
     ("084", "trace_user_id_unset", lambda traces: traces[0].update(userId="someone")),
     ("134", "generation_parents_under_own_lineage_calling_node_observation", swap_generations),
     ("134", "orphan_generation_not_under_coincidentally_indexed_sibling", swap_generations),
     ("134", "langfuse_parent_matches_otel_parent", swap_generations),
+    ("134", "orphan_generation_not_under_fan_out_node_or_trace", hoist_a_generation),
     ("140", "usageDetails", lambda traces: call(traces).update(usage={"input": 0})),
     ("148", "usage", lambda traces: call(traces)["usage"].update(input=0)),
     ("156", "no_warning_level_under_budget", lambda traces: call(traces).update(level="WARNING")),
@@ -76,9 +87,10 @@ def test_a_client_built_on_the_global_provider_is_caught_leaking(shared, monkeyp
     assert failing_keys(shared, "157") == {"no_langfuse_observations_on_global"}
 
 
-def test_a_resume_that_rewrites_the_first_trace_is_caught(shared, monkeypatch):
+def test_invocations_that_write_to_one_trace_are_caught(shared, monkeypatch):
     monkeypatch.setattr("conformkit.armature.observability.langfuse.scopes.langfuse_trace_id", lambda _: "0" * 32)
     assert "first_trace_unchanged" in failing_keys(shared, "037::refire_to")
+    assert "each_invocation_distinct_trace_id" in failing_keys(shared, "084")
 
 
 def test_a_supplied_client_on_its_own_provider_reaches_no_other(tmp_path):
