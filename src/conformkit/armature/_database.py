@@ -31,11 +31,13 @@ _TABLES = (
 class SQLiteStore:
     """A connection with a thread of its own: work runs in the order asked for, and never blocks the event loop.
 
-    The file is opened at the first use. A write is on the disk when it returns.
+    The file is opened at the first use. A write that has returned survives the process. With `sync`, it is on the disk
+    by then, and survives a power failure too.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, sync: bool = True) -> None:
         self.path = Path(path).absolute()
+        self._sync = sync
         self._thread = ThreadPoolExecutor(1, "armature-sqlite")
         self._connection: sqlite3.Connection | None = None
 
@@ -61,7 +63,7 @@ class SQLiteStore:
     def _transact(self, begin: str, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
             if self._connection is None:
-                self._connection = _connect(self.path)
+                self._connection = _connect(self.path, self._sync)
             with self._connection as connection:
                 connection.execute(begin)
                 return work(connection)
@@ -74,7 +76,7 @@ class SQLiteStore:
             self._connection = None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path, sync: bool) -> sqlite3.Connection:
     if path.exists():
         # Even closing a writable connection may change a file, by folding its write-ahead log into it.
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_LOCK_WAIT_SECONDS)) as reader:
@@ -83,7 +85,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
     try:
         _enable_write_ahead_log(connection)
-        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             if _check_format(path, connection) == 0:

@@ -31,10 +31,10 @@ class SQLiteCheckpointer(SQLiteStore):
     With `fan_out_flush_every = n`, a crash may lose up to n - 1 saves from inside a fan-out, whose work then reruns.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, fan_out_flush_every: int = 1) -> None:
-        super().__init__(path)
+    def __init__(self, path: str | os.PathLike[str], *, sync: bool = True, fan_out_flush_every: int = 1) -> None:
+        super().__init__(path, sync=sync)
         self.fan_out_flush_every = fan_out_flush_every
-        self.suspensions = SQLiteSuspensionStore(path)
+        self.suspensions = SQLiteSuspensionStore(path, sync=sync)
         self._written: dict[str, _Written] = {}
 
     async def aclose(self) -> None:

@@ -117,9 +117,8 @@ async def _run_branch(name: str, spec: BranchSpec, state: Any, frame: Frame, out
     first = graph.schema.build(projection.inward(state), outside.namespace[-1])
     scope = ActiveScope(outside, "branch", name, first, scope_fields(graph))
 
-    async def run_subgraph(state: Any) -> Update:
-        fork = Fork.within(frame.fork, frame.states, None, None)
-        return dict(vars(await frame.child(graph, state, scope.place, fork).execute()))
+    def run_subgraph(state: Any) -> Awaitable[Update]:
+        return frame.run_child(graph, scope.place, Fork.within(frame.fork, frame.states, None, None), state)
 
     return projection.outward(await scope.around(compose(spec.middleware, run_subgraph), first))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
+from itertools import islice
 from typing import Any, TypeVar, get_args
 
 from conformkit.armature.errors import category_of, classify_cause_chain
@@ -20,28 +21,39 @@ async def run_concurrently(
 
     The first to raise has the others cancelled, and its exception propagates as it is once they have cleaned up.
     """
-    running: dict[asyncio.Task[None], None] = {}  # A dict keeps the order, so that cancellation is deterministic.
-    finished: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+    waiting = iter(keys)
+    running: dict[K, asyncio.Task[None]] = {}
+    failures: list[BaseException] = []
+    settled = asyncio.Event()
     create_task = asyncio.get_running_loop().create_task
 
-    async def reap() -> None:
-        task = await finished.get()
-        del running[task]
-        task.result()
+    def start(count: int | None) -> None:
+        for key in islice(waiting, count):
+            running[key] = create_task(run(key))
 
+    async def run(key: K) -> None:
+        try:
+            await work(key)
+        except BaseException as error:
+            failures.append(error)
+            settled.set()
+        del running[key]
+        if not settled.is_set():
+            start(1)
+        if not running:
+            settled.set()
+
+    start(limit)
     try:
-        for key in keys:
-            while len(running) == limit or not finished.empty():
-                await reap()
-            task = create_task(work(key))
-            task.add_done_callback(finished.put_nowait)
-            running[task] = None
-        while running:
-            await reap()
+        if running:
+            await settled.wait()
     finally:
-        for task in running:
+        settled.set()
+        for task in running.values():
             task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await asyncio.gather(*running.values(), return_exceptions=True)
+    if failures:
+        raise failures[0]
 
 
 def is_collected(policy: ErrorPolicy, error: Exception) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from conformkit.armature._delivery import SubscribedObserver
 from conformkit.armature._interrupts import Pause
@@ -61,12 +61,15 @@ class Frame:
     resume: ResumePoint | None = None
     node_name: str | None = None
 
-    def child(self, graph: Blueprint, state: Any, place: Place, fork: Fork | None) -> "Frame":
-        """A run of `graph` inside this one's current node."""
+    async def run_child(
+        self, graph: Blueprint, place: Place, fork: Fork | None, state: Any, resume: ResumePoint | None = None
+    ) -> Update:
+        """Run `graph` inside this one's current node, and return the fields of its final state."""
         lineage = place.lineage
         if lineage.audience is not None and (attached := self.run.observers.get(graph)):
             lineage = lineage._replace(audience=lineage.audience.joined_by(attached))
-        return Frame(self.run, graph, state, lineage, place.scope, place.namespace, self.states, fork)
+        child = Frame(self.run, graph, state, lineage, place.scope, place.namespace, self.states, fork, resume)
+        return dict(vars(await child.execute()))
 
     @property
     def states(self) -> tuple[Any, ...]:
@@ -125,7 +128,8 @@ class Step:
     async def execute(self) -> str | End:
         frame, name = self._frame, self._node.name
         try:
-            update = await self._through_middleware()
+            bare = not (self._node.middleware or frame.lineage.audience)
+            update = await (self._bare_attempt() if bare else self._through_middleware())
             state = frame.graph.schema.merge(frame.state, update, name)
             target = frame.graph.route(name, state)
         except BaseException as error:
@@ -138,14 +142,27 @@ class Step:
             await recorder.node_completed(self._place, self._position(), frame.states, frame.fork, last=target is END)
         return target
 
+    async def _bare_attempt(self) -> Update:
+        """The common case, kept short: one attempt, with no middleware around it and nobody to tell."""
+        frame, node = self._frame, self._node
+        self._attempt_index = ATTEMPT_INDEX.get()
+        place = Place(frame.lineage, self._place.namespace, frame.scope, node.kind == "node")
+        token = PLACE.set(place)
+        try:
+            return await node.run(frame.state, node.plan(frame.state), frame, place)
+        except Exception as error:
+            if node.kind == "node":
+                await self._record_failure()
+            self._raise_carried(error)
+        finally:
+            PLACE.reset(token)
+
     async def _through_middleware(self) -> Update:
         token = PLACE.set(self._place)
         try:
             return await compose(self._node.middleware, self._attempt)(self._frame.state)
         except Exception as error:
-            if (carried := self._carry(error)) is error:
-                raise
-            raise carried from error
+            self._raise_carried(error)
         finally:
             PLACE.reset(token)
 
@@ -190,6 +207,10 @@ class Step:
         if not isinstance(error, Exception) or (self._node.kind != "node" and isinstance(error, RuntimeGraphError)):
             return error
         return NodeException(self._node.name, error, self._frame.state)
+
+    def _raise_carried(self, error: Exception) -> NoReturn:
+        carried = self._carry(error)
+        raise carried from carried.__cause__
 
     async def _fail(self, error: BaseException) -> None:
         if self._returned is not None:

@@ -1,6 +1,6 @@
 """Fan-out: one subgraph, run once for each item (pipeline-utilities §9)."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -172,7 +172,7 @@ class _Instances:
         if self._recorder is not None and self._key is not None:
             self._recorder.mark(self._key, index, _IN_FLIGHT)
         try:
-            result = self._contribution(await self._through_middleware(index, place))
+            result = self._contribution(await self._start(index, place))
         except Pause as pause:
             pause.attribute_to(fan_out_index=index)
             raise
@@ -185,16 +185,18 @@ class _Instances:
             self._recorder.mark(self._key, index, result)
             await self._recorder.save(place, self._frame.run.next_step - 1, self._fork(index))
 
-    async def _through_middleware(self, index: int, outside: Place) -> Update:
+    def _start(self, index: int, outside: Place) -> Awaitable[Update]:
         node = self._node
-        item = {} if node.item_field is None else {node.item_field: self._items[index]}
-        first = node.graph.schema.build({**self._inputs, **item}, node.name)
+        values = self._inputs if node.item_field is None else {**self._inputs, node.item_field: self._items[index]}
+        first = node.graph.schema.build(values, node.name)
+        if not (node.instance_middleware or outside.lineage.audience):
+            return self._frame.run_child(node.graph, outside, self._fork(index), first)
         scope = ActiveScope(outside, "instance", node.name, first, self._scope_fields)
 
-        async def attempt(state: Any) -> Update:
-            return dict(vars(await self._frame.child(node.graph, state, scope.place, self._fork(index)).execute()))
+        def attempt(state: Any) -> Awaitable[Update]:
+            return self._frame.run_child(node.graph, scope.place, self._fork(index), state)
 
-        return await scope.around(compose(node.instance_middleware, attempt), first)
+        return scope.around(compose(node.instance_middleware, attempt), first)
 
     def _fork(self, index: int) -> Fork | None:
         if self._recorder is None:

@@ -28,6 +28,8 @@ class State(BaseModel):
 
 S = TypeVar("S", bound=BaseModel)
 
+_set_slot = object.__setattr__
+
 
 class Schema(Generic[S]):
     """A state class, with what a merge needs to know about each field worked out once."""
@@ -115,9 +117,7 @@ class Schema(Generic[S]):
             return state
         if self._validates_whole:
             return self._validate(type(state), {**_values(state), **values})
-        changed = state.__copy__()
-        if len(changed.__dict__) > len(self.fields):  # What a cached_property computed is of the old state.
-            object.__setattr__(changed, "__dict__", _values(state))
+        changed = _shallow_copy(state, len(self.fields))
         assign = changed.__pydantic_validator__.validate_assignment
         for name, value in values.items():
             assign(changed, name, value)
@@ -150,7 +150,8 @@ class Schema(Generic[S]):
 
     @staticmethod
     def _validate(cls: type[S], values: Mapping[str, Any]) -> S:
-        return cls.model_validate(values, by_name=True)
+        state: S = cls.__pydantic_validator__.validate_python(values, by_name=True)
+        return state
 
 
 def plain_type(annotation: Any) -> Any:
@@ -175,6 +176,17 @@ def _is_json(value: Any) -> bool:
     if type(value) is dict:
         return all(type(key) is str and _is_json(item) for key, item in value.items())
     return all(map(_is_json, value)) if type(value) is list else type(value) in (str, int, float, bool, NoneType)
+
+
+def _shallow_copy(state: S, field_count: int) -> S:
+    """A third of the cost of `model_copy`. What a `cached_property` computed is of the old state, and stays behind."""
+    values, extra, private = state.__dict__, state.__pydantic_extra__, state.__pydantic_private__
+    copy = object.__new__(type(state))
+    _set_slot(copy, "__dict__", values.copy() if len(values) == field_count else _values(state))
+    _set_slot(copy, "__pydantic_fields_set__", state.__pydantic_fields_set__.copy())
+    _set_slot(copy, "__pydantic_extra__", None if extra is None else extra.copy())
+    _set_slot(copy, "__pydantic_private__", None if private is None else private.copy())
+    return copy
 
 
 def _values(state: BaseModel) -> dict[str, Any]:

@@ -80,6 +80,4 @@ class SubgraphNode(Node):
         resume, frame.resume = frame.resume.within_subgraph() if frame.resume else None, None
         first = resume.states[0] if resume else self.graph.schema.build(self.projection.inward(state), self.name)
         inside = Place(place.lineage.descend(None, None, False), place.namespace, place.scope)
-        child = frame.child(self.graph, first, inside, frame.fork)
-        child.resume = resume
-        return self.projection.outward(vars(await child.execute()))
+        return self.projection.outward(await frame.run_child(self.graph, inside, frame.fork, first, resume))

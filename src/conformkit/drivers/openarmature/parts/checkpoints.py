@@ -227,7 +227,7 @@ async def _overwrite(checkpointer: Any, invocation_id: str, fields: dict[str, An
 
 def _record_of(seeded: written.SeededRecord, api: Any) -> Any:
     """The record, in the implementation's own classes."""
-    classes = {
+    classes: dict[type, Any] = {
         written.Position: api.NodePosition,
         written.InstanceProgress: api.FanOutInstanceProgress,
         written.EnclosingInstance: api.EnclosingFanOutInstance,
