@@ -31,26 +31,29 @@ async def run_concurrently(
         for key in islice(waiting, count):
             running[key] = create_task(run(key))
 
+    def stop() -> None:
+        if not settled.is_set():  # Cancelling twice would interrupt a task's cleanup.
+            settled.set()
+            for task in running.values():
+                task.cancel()
+
     async def run(key: K) -> None:
         try:
             await work(key)
         except BaseException as error:
             failures.append(error)
-            settled.set()
         del running[key]
-        if not settled.is_set():
+        if not (failures or settled.is_set()):
             start(1)
-        if not running:
-            settled.set()
+        if failures or not running:
+            stop()
 
     start(limit)
     try:
         if running:
             await settled.wait()
     finally:
-        settled.set()
-        for task in running.values():
-            task.cancel()
+        stop()
         await asyncio.gather(*running.values(), return_exceptions=True)
     if failures:
         raise failures[0]
