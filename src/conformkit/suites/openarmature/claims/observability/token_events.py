@@ -27,7 +27,9 @@ def _tool_calls(deltas: list[Json]) -> list[Json]:
         {
             "id": first["id"],
             "name": first["function"]["name"],
-            "arguments": json.loads("".join(p["function"]["arguments"] for p in pieces if p["index"] == first["index"])),
+            "arguments": json.loads(
+                "".join(p["function"]["arguments"] for p in pieces if p["index"] == first["index"])
+            ),
         }
         for first in pieces
         if "id" in first
@@ -65,7 +67,12 @@ def _ends_with_one(kind: str) -> Query:
 
 
 def _share_call_id(node: str) -> Query:
-    return _tokens.where(node_name=node).each("call_id").common().equals(completions.where(node_name=node).only()["call_id"])
+    return (
+        _tokens.where(node_name=node)
+        .each("call_id")
+        .common()
+        .equals(completions.where(node_name=node).only()["call_id"])
+    )
 
 
 _streamed = given("mock_llm_stream").only().map(_deltas).named("streamed")
@@ -94,7 +101,7 @@ CLAIMS = {
     ),
     # Tool calls
     "tool_call_argument_deltas_emit_no_token_events": _one_for_each_content_chunk,
-    "no_tool_call_kind_token_events": _kinds.none(it.equals("tool_call")),
+    "no_tool_call_kind_token_events": _kinds.all(it.matches("content|reasoning")),
     "only_content_kind_token_events_emitted": _kinds.all(it.equals("content")),
     "terminal_output_tool_calls_reassembled_complete_and_parsed": _calls_as_if_atomic,
     "reassembled_tool_calls_identical_to_non_streamed": _calls_as_if_atomic,
@@ -108,7 +115,11 @@ CLAIMS = {
     "all_token_event_call_ids_match_terminal_completion_event": _match_completion,
     "token_event_call_id_matches_terminal_completion_event": _match_completion,
     "token_events_group_by_call_id_into_two_streams": _call_ids.distinct().count().equals(2),
-    "two_call_ids_distinct_and_non_null": completions.each("call_id").where(it.matches(".+")).distinct().count().equals(2),
+    "two_call_ids_distinct_and_non_null": completions.each("call_id")
+    .where(it.matches(".+"))
+    .distinct()
+    .count()
+    .equals(2),
     "chunk_index_restarts_at_zero_per_call": _tokens.map(_by_call).all(_in_sequence),
     # A retry within the call
     "all_token_events_node_level_attempt_index_zero": _tokens.all(it["attempt_index"].equals(0)),
@@ -117,7 +128,9 @@ CLAIMS = {
     "no_per_attempt_typed_event_for_caught_transient": exactly(0, "LlmFailedEvent"),
     "assembled_response_reflects_successful_attempt_only": _text.equals(_joined(_sent("content"))),
     # Reasoning
-    "reasoning_content_field_recognized_as_reasoning_kind": _said("reasoning").nonempty().equals(_sent("reasoning_content")),
+    "reasoning_content_field_recognized_as_reasoning_kind": _said("reasoning")
+    .nonempty()
+    .equals(_sent("reasoning_content")),
     "reasoning_field_recognized_as_reasoning_kind": _said("reasoning").nonempty().equals(_sent("reasoning")),
     "both_reasoning_field_names_produce_identical_token_events": _said("reasoning").nonempty().equals(_reasoning),
     "reasoning_deltas_precede_content_deltas": _reasoning_first,

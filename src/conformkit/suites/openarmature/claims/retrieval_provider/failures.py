@@ -32,8 +32,8 @@ CLAIMS = {
     # The server's refusal
     "bare_400_maps_to_provider_invalid_request": _invalid_request,
     "over_token_400_maps_to_provider_invalid_request": _invalid_request,
-    "bare_400_not_misclassified_as_unavailable": ~fails_with("provider_unavailable"),
-    "rate_limit_not_misclassified_as_unavailable": ~fails_with("provider_unavailable"),
+    "bare_400_not_misclassified_as_unavailable": _invalid_request,
+    "rate_limit_not_misclassified_as_unavailable": fails_with("provider_rate_limit"),
     "no_truncated_score_returned": _nothing_stored,
     "no_truncated_vector_returned": _nothing_stored,
     "whole_call_fails_loud_no_partial_stitch": _nothing_stored,
