@@ -4,7 +4,8 @@
     The fan-out has no `item_field`, `collect_field` or `target_field`. In their place stands a `mapping` with the token
     `<fan_out_item>`, which nothing defines. The patch says the same in the three fields.
   evidence: >-
-    pipeline-utilities §9.1 requires the three fields when `items_field` is given, and has no `mapping`.
+    The table of fields in pipeline-utilities §9 requires `item_field` beside `items_field`, gives the other two no
+    default, and has no `mapping`.
   patch:
     - {op: remove, path: /nodes/fan_out_node/fan_out/mapping}
     - {op: add, path: /nodes/fan_out_node/fan_out/item_field, value: item}

@@ -15,6 +15,6 @@
     The fan-out has no `collect_field`, so the graph cannot be built and never reaches `suspend()`. The patch collects
     the subgraph's only field.
   evidence: >-
-    pipeline-utilities §9.1 lists `collect_field` with no default, and §9.3 reads each instance's result from it.
+    pipeline-utilities §9 lists `collect_field` with no default, and §9.3 reads each instance's result from it.
   patch:
     - {op: add, path: /nodes/fan_out/fan_out/collect_field, value: item_idx}

@@ -19,7 +19,8 @@ _BLOCK_TYPES = together("text", "image", "thinking", "redacted_thinking")
 
 
 def _is_one_variant(turn: Json) -> bool:
-    return bool(turn.keys() & set().union(*_VARIANT_FIELDS.values()) == _VARIANT_FIELDS[turn["outcome"]])
+    filled = {name for names in _VARIANT_FIELDS.values() for name in names if turn.get(name) is not None}
+    return filled == _VARIANT_FIELDS[turn["outcome"]]
 
 
 def _after(messages: list[Json], earlier: list[Json]) -> list[Json]:

@@ -6,27 +6,14 @@ from conformkit.suites.openarmature.assertions.sessions import inner_runs, opera
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import Claim
 from conformkit.suites.openarmature.judge.lists import Each
-from conformkit.suites.openarmature.judge.query import Query, it
+from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.records import Read, Written
-from conformkit.suites.openarmature.judge.relations import CONTAINS
+from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.sources import channel, first, given, last, setup, steps
-
-_ERROR_CATEGORIES = (
-    "session_load_failed",
-    "session_save_failed",
-    "session_state_migration_missing",
-    "session_state_migration_chain_ambiguous",
-    "session_state_migration_failed",
-    "session_write_conflict",
-)
 
 
 def _picked(state: Json, fields: list[str]) -> Json:
     return {name: state[name] for name in fields}
-
-
-def _other_categories(category: str) -> list[str]:
-    return [each for each in _ERROR_CATEGORIES if each != category]
 
 
 def _stored(of: Query) -> Query:
@@ -69,7 +56,7 @@ CLAIMS: dict[str, Claim] = {
     "migration_runs_before_projection_merge": _entry_state(first).equals(_migrations[-1]["returned"]),
     "node_never_invoked": channel("node_runs").count().equals(0),
     "no_invoke_attempted": setup.contains("compile_error") & steps.all(it.lacks("invocation_id")),
-    "error_category_not": Read(error.then(raised.category).map(_other_categories), Each(Written(str, CONTAINS))),
+    "error_category_not": Read(together(error.then(raised.category)), Each(Written(str, LACKS))),
     "subgraph_state_fields_match_subgraph_schema": inner_runs.all(_has_declared_fields),
     "subgraph_does_not_see_session_state_directly": inner_runs.all(_lacks_session_fields),
     "no_inner_session_load_or_save": _one_load_and_one_save,

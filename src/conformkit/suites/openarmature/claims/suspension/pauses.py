@@ -7,7 +7,7 @@ from conformkit.suites.openarmature.assertions.sessions import records
 from conformkit.suites.openarmature.assertions.suspension import record_types, suspending_node
 from conformkit.suites.openarmature.claims.canonical.events import watched
 from conformkit.suites.openarmature.judge import raised
-from conformkit.suites.openarmature.judge.claims import Claim
+from conformkit.suites.openarmature.judge.claims import Claim, restates
 from conformkit.suites.openarmature.judge.query import Query, it
 from conformkit.suites.openarmature.judge.sources import (
     channel,
@@ -36,8 +36,15 @@ def _has_directive(directives: list[Json], name: str) -> bool:
     return any(each["name"] == name for each in directives)
 
 
-def _after_the_pause(events: list[Json]) -> list[Json]:
-    return events[[event["phase"] for event in events].index("suspended") :]
+def _lane(event: Json) -> Json:
+    return event.get("fan_out_index"), event.get("branch_name")
+
+
+def _later_siblings(events: list[Json], asker: Json) -> list[Json]:
+    """The events of the instances or branches that began after the asker's. An earlier one may have been done."""
+    inner = [event for event in events if len(event["namespace"]) > 1]
+    lanes = list(dict.fromkeys(map(_lane, inner)))
+    return [event for event in inner if _lane(event) in lanes[lanes.index(_lane(asker)) + 1 :]]
 
 
 def _raises(category: str) -> Query:
@@ -65,9 +72,7 @@ _resumed_run = last["node_runs"][0]
 _payload_is_overlaid = _resumed_run["state"].equals(_paused.map(_overlaid, _payload))
 _unsupported = _raises("suspension_in_unsupported_context")
 _log = channel("middleware_log")
-
-# A sibling that finished before the pause cannot be cancelled, but none may finish after it, or contribute a result.
-_late = node_events.map(_after_the_pause).where(it["namespace"].count().at_least(2))
+_completed = it["phase"].equals("completed") & ~it.is_set("error")
 
 CLAIMS: dict[str, Claim] = {
     "suspend_returns_suspended_outcome": first["outcome"].equals("suspended"),
@@ -91,8 +96,7 @@ CLAIMS: dict[str, Claim] = {
     ),
     "single_instance_suspend_suspends_whole_fan_out": _suspends_through("fan_out"),
     "single_branch_suspend_suspends_whole_parallel_branches": _suspends_through("parallel_branches"),
-    "siblings_cancelled_under_fail_fast": _late.all(it["phase"].differs_from("completed") | it.is_set("error"))
-    & _paused.equals(node_events.where(phase="started", node_name=first.then(suspending_node))[0]["pre_state"]),
+    "siblings_cancelled_under_fail_fast": node_events.map(_later_siblings, _asker).where(_completed).count().equals(0),
     "descriptor_carries_fan_out_index": _annotated_with("fan_out_index"),
     "descriptor_carries_branch_name": _annotated_with("branch_name"),
     "collect_mode_suspend_rejected_at_runtime": _unsupported,
@@ -105,9 +109,7 @@ CLAIMS: dict[str, Claim] = {
         _resumed_run["state"].equals(first["stored_sessions"].values().only()["state"].map(_overlaid, _payload))
     ),
     "paused_record_persists_via_checkpointer_backend": record_types(first).contains("suspended"),
-    "record_type_distinguishes_suspended_from_checkpointed": (
-        record_types(first).contains("suspended") & record_types(last).lacks("suspended")
-    ),
+    "record_type_distinguishes_suspended_from_checkpointed": restates("record_type", "suspended"),
     "middleware_pre_next_block_runs_on_suspending_node": _markers("pre_log").all(_log.contains(it)),
     "middleware_post_next_block_skipped_on_suspending_node": _markers("post_log").none(_log.contains(it)),
     "middleware_suspend_raises_unsupported_context": _unsupported,

@@ -1,0 +1,16 @@
+state:
+  fields:
+    approved: {type: bool, default: false}
+entry: gate
+nodes:
+  gate: {suspend_with_descriptor: {signal_id: approval}}
+edges:
+  - {from: gate, to: END}
+
+checkpointer: in_memory
+session_store: {type: in_memory, behavior: {save_raises: session_save_failed}}
+session_id: ann
+
+expected:
+  error: {category: suspension_persistence_failed}
+  checkpointer_assertions: {paused_invocation_record_exists: false}
