@@ -130,7 +130,14 @@ DIRECTIVES = {
             help="Calls `rerank()`. Without a vendor, the wire is Cohere's and the model `rerank-test`.",
         ),
         *(
-            Input(name, CASE, list[RetrievalReply], rule=_reply_faults, section="5.15", help="One reply for each request.")
+            Input(
+                name,
+                CASE,
+                list[RetrievalReply],
+                rule=_reply_faults,
+                section="5.15",
+                help="The mock's replies, one for each request, in order.",
+            )
             for name in ("mock_embedding", "mock_rerank")
         ),
     ]

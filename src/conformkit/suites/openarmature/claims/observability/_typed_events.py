@@ -2,7 +2,6 @@
 
 from conformkit.suites.openarmature.assertions.observers import events
 from conformkit.suites.openarmature.judge.query import Query, it
-from conformkit.suites.openarmature.judge.sources import given_directives
 
 
 def of_type(kind: str) -> Query:
@@ -20,4 +19,3 @@ outcomes = events.where(it["type"].matches(_OUTCOME)).named("outcomes")
 
 completions = of_type("LlmCompletionEvent")
 completion = completions.only().named("completion")
-llm_call = given_directives("calls_llm").only().named("llm_call")

@@ -3,7 +3,7 @@
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.assertions.observers import node_events
 from conformkit.suites.openarmature.assertions.outcomes import final_state
-from conformkit.suites.openarmature.judge.query import it
+from conformkit.suites.openarmature.judge.query import it, together
 from conformkit.suites.openarmature.judge.sources import channel, first, given, given_directives, scoped, step
 
 
@@ -29,6 +29,7 @@ _in_outermost_graph = given("nodes").contains(it["node"])
 _outer_read = channel("metadata_reads").where(_in_outermost_graph).only()["value"]
 _inner_reads = channel("metadata_reads").where(~_in_outermost_graph).each("value")
 _due_inside = _fan_out.map(_due_in_instances, given("initial_state"), given("caller_metadata"))
+_instance_keys = _fan_out["augment_metadata_from_field"].keys()
 _direct = step["direct_call_result"]
 
 _query = channel("observer_queries").only()
@@ -36,15 +37,14 @@ _read_into = given_directives("capture_queryable_observer_read_into").only()["st
 
 # These take a step as their `it`.
 _bucket = it["state"][_read_into].values().flatten()
+_bucket_owners = _bucket.each("invocation_id").distinct()
 _bucket_reads = it["observer_queries"].where(method="get_bucket_for_current_invocation").each("value")
 
 CLAIMS = {
     "per_instance_reads_isolated_from_siblings": _inner_reads.count().equals(_due_inside.count())
     & _due_inside.all(_inner_reads.contains(it)),
     "outermost_read_sees_pre_fan_out_baseline_only": _outer_read.equals(given("caller_metadata")),
-    "no_global_aggregator_layered_across_join": _fan_out["augment_metadata_from_field"]
-    .keys()
-    .none(_outer_read.contains(it)),
+    "no_global_aggregator_layered_across_join": _instance_keys.none(_outer_read.contains(it)),
     "outside_invocation_returns_empty_mapping": _direct["value"].equals({}),
     "outside_invocation_does_not_raise": step["outcome"].equals("completed"),
     "outside_invocation_return_is_immutable": ~_direct["mutable"],
@@ -65,6 +65,6 @@ CLAIMS = {
     "bucket_after_drop_is_absent": it["state"][given_directives("then_assert_bucket_absent_into").only()],
     "no_auto_drop_on_completion_signal": scoped.all(it["kept_buckets"].contains(it["invocation_id"])),
     "explicit_drop_removes_bucket": scoped.all(_bucket_reads.each(it.equals(None)).equals([False, True])),
-    "per_invocation_id_bucket_isolation": scoped.all(_bucket.each("invocation_id").common().equals(it["invocation_id"])),
+    "per_invocation_id_bucket_isolation": scoped.all(_bucket_owners.equals(together(it["invocation_id"]))),
     "accumulator_exposes_drop_method": scoped.all(it["observer_queries"].each("method").contains("drop")),
 }

@@ -67,12 +67,8 @@ def _ends_with_one(kind: str) -> Query:
 
 
 def _share_call_id(node: str) -> Query:
-    return (
-        _tokens.where(node_name=node)
-        .each("call_id")
-        .common()
-        .equals(completions.where(node_name=node).only()["call_id"])
-    )
+    call_id = completions.where(node_name=node).only()["call_id"]
+    return _tokens.where(node_name=node).each("call_id").all(it.equals(call_id))
 
 
 _streamed = given("mock_llm_stream").only().map(_deltas).named("streamed")
@@ -80,7 +76,9 @@ _tokens = of_type("LlmTokenEvent")
 _call_ids = _tokens.each("call_id")
 _kinds = _tokens.each("delta_kind")
 _in_sequence = it.nonempty().each("chunk_index").map(_counts_from_zero)
-_match_completion = _call_ids.common().equals(completion["call_id"])
+_match_completion = _call_ids.all(it.equals(completion["call_id"]))
+_completed_ids = completions.each("call_id").where(it.matches(".+"))
+_reasoned = _said("reasoning").nonempty()
 _one_for_each_content_chunk = _tokens.each("delta").nonempty().equals(_sent("content"))
 _reasoning_first = _kinds.map(" ".join, name="spelled").matches("(reasoning )+content( content)*")
 
@@ -115,11 +113,7 @@ CLAIMS = {
     "all_token_event_call_ids_match_terminal_completion_event": _match_completion,
     "token_event_call_id_matches_terminal_completion_event": _match_completion,
     "token_events_group_by_call_id_into_two_streams": _call_ids.distinct().count().equals(2),
-    "two_call_ids_distinct_and_non_null": completions.each("call_id")
-    .where(it.matches(".+"))
-    .distinct()
-    .count()
-    .equals(2),
+    "two_call_ids_distinct_and_non_null": _completed_ids.distinct().count().equals(2),
     "chunk_index_restarts_at_zero_per_call": _tokens.map(_by_call).all(_in_sequence),
     # A retry within the call
     "all_token_events_node_level_attempt_index_zero": _tokens.all(it["attempt_index"].equals(0)),
@@ -128,11 +122,9 @@ CLAIMS = {
     "no_per_attempt_typed_event_for_caught_transient": exactly(0, "LlmFailedEvent"),
     "assembled_response_reflects_successful_attempt_only": _text.equals(_joined(_sent("content"))),
     # Reasoning
-    "reasoning_content_field_recognized_as_reasoning_kind": _said("reasoning")
-    .nonempty()
-    .equals(_sent("reasoning_content")),
-    "reasoning_field_recognized_as_reasoning_kind": _said("reasoning").nonempty().equals(_sent("reasoning")),
-    "both_reasoning_field_names_produce_identical_token_events": _said("reasoning").nonempty().equals(_reasoning),
+    "reasoning_content_field_recognized_as_reasoning_kind": _reasoned.equals(_sent("reasoning_content")),
+    "reasoning_field_recognized_as_reasoning_kind": _reasoned.equals(_sent("reasoning")),
+    "both_reasoning_field_names_produce_identical_token_events": _reasoned.equals(_reasoning),
     "reasoning_deltas_precede_content_deltas": _reasoning_first,
     "ordered_reasoning_then_content_chunk_indices": _reasoning_first & _tokens.then(_in_sequence),
     "reasoning_assembles_into_terminal_thinking_block": _blocks("thinking").only().equals(_joined(_reasoning)),

@@ -8,7 +8,6 @@ from conformkit.suites.openarmature.claims.observability._typed_events import (
     completion,
     completions,
     exactly,
-    llm_call,
     of_type,
     outcomes,
 )
@@ -77,7 +76,9 @@ _filtering = given("typed_observers").where(it.is_set("filter_event_type")).only
 _filtered = collected[_filtering["name"]]
 _snapshot = _filtered.only()["caller_invocation_metadata"]
 _instances = given("initial_state")[given_directives("fan_out").only()["items_field"]].count()
-_turns = together(it["role"], it["content"])
+_messages = completion["input_messages"]
+_turn = together(it["role"], it["content"])
+_requested_tools = completion["output_tool_calls"].each("id")
 
 CLAIMS = {
     # One event for each call
@@ -138,10 +139,8 @@ CLAIMS = {
     "call_ids_distinct_across_embedding_events": _ids_distinct(of_type("EmbeddingEvent")),
     "call_ids_distinct_across_rerank_events": _ids_distinct(of_type("RerankEvent")),
     # The request's side
-    "input_messages_populated_unconditionally": completion["input_messages"].count().equals(llm_call["messages"].count()),
-    "input_messages_shape_matches_llm_provider_section_3": completion["input_messages"]
-    .each(_turns)
-    .equals(llm_call["messages"].each(_turns)),
+    "input_messages_populated_unconditionally": _messages.count().equals(_call["messages"].count()),
+    "input_messages_shape_matches_llm_provider_section_3": _messages.each(_turn).equals(_call["messages"].each(_turn)),
     "input_strings_match_input_list_verbatim": _embedded["input_strings"].equals(_call["input"]),
     "input_count_matches_input_list_length": _embedded["input_count"].equals(_call["input"].count()),
     "query_carried_verbatim": _reranked["query"].equals(_call["query"]),
@@ -186,7 +185,5 @@ CLAIMS = {
     "latency_ms_present": _event["latency_ms"].at_least(0),
     "no_error_category_field_on_tool_failure_event": of_type("ToolCallFailedEvent").only().lacks("error_category"),
     "standalone_tool_call_id_is_null": _tool_ran["tool_call_id"].equals(None),
-    "tool_call_id_matches_requesting_llm_output_tool_calls_id": completion["output_tool_calls"]
-    .each("id")
-    .contains(_tool_ran["tool_call_id"]),
+    "tool_call_id_matches_requesting_llm_output_tool_calls_id": _requested_tools.contains(_tool_ran["tool_call_id"]),
 }

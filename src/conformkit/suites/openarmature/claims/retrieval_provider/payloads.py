@@ -48,7 +48,9 @@ def _with_echoes(results: list[Json], offered: list[Json]) -> list[Json]:
 def _described(echo: Json) -> dict[str, Json]:
     if not isinstance(echo, dict):
         return {"kind": "absent" if echo is None else "string", "text": echo}
-    return {"kind": "text", "text": echo["text"]} if isinstance(echo.get("text"), str) else {"kind": "other", "text": None}
+    if isinstance(echo.get("text"), str):
+        return {"kind": "text", "text": echo["text"]}
+    return {"kind": "other", "text": None}
 
 
 def _best(scores: list[float], count: int) -> list[float]:
