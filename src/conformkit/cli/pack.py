@@ -1,6 +1,7 @@
 """`conformkit pack`."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any, TypeAlias
@@ -121,7 +122,7 @@ def _evaluation(pack: jps.Pack, explain: bool, supported: Sequence[str]) -> _Eva
 
 
 def _evaluate_batch(file: str, evaluation: _Evaluation) -> int:
-    status, out = 0, click.get_binary_stream("stdout")
+    status, out = 0, sys.stdout.buffer
     with _open(file) as stream:
         is_live = not stream.seekable()
         for line in evaluate_lines(stream, evaluation, _LIMITS):

@@ -1,0 +1,96 @@
+import io
+import json
+import tracemalloc
+
+import pytest
+
+from conformkit import jps
+from conformkit.jps.batch import evaluate_lines
+from tests.packs import EXTENSION, REQUIRES_EXTENSION, YES, pack, write_json
+from tests.running import conformkit
+
+
+@pytest.fixture
+def sound(tmp_path):
+    return write_json(tmp_path / "sound.json", pack())
+
+
+def test_validate_gives_file_and_line_and_goes_on(tmp_path, sound):
+    broken = write_json(tmp_path / "broken.json", pack(title="", **{"\x1b[31m": 1}))
+    result = conformkit("pack", "validate", broken, sound, color=True)
+    assert result.exit_code == 1
+    assert f"{broken}:5: JPS-STRUCTURE-MINLENGTH at /title: " in result.stdout
+    assert "at /\\x1b[31m" in result.stdout
+    assert "valid" in result.stdout.splitlines()[-1]
+
+
+def test_validate_checks_the_other_files_when_one_is_missing(tmp_path, sound):
+    result = conformkit("pack", "validate", tmp_path / "absent.json", sound, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["result"]) == (2, "valid")
+    assert "absent.json: cannot be read" in result.stderr
+
+
+def test_validate_takes_supported_extensions(tmp_path):
+    file = write_json(tmp_path / "p.json", pack(**REQUIRES_EXTENSION))
+    assert conformkit("pack", "validate", file).exit_code == 1
+    assert conformkit("pack", "validate", file, "--supported-extension", EXTENSION).exit_code == 0
+
+
+def test_evaluate_prints_text_or_json(sound):
+    arguments = ("pack", "evaluate", sound, "--facts", "-")
+    assert conformkit(*arguments, input='{"a": 1}').stdout == "outcome: yes (Yes)\n"
+    assert json.loads(conformkit(*arguments, "--json", input='{"a": 1}').stdout) == {"disposition": YES}
+
+
+def test_explain_names_the_missing_fact(sound):
+    result = conformkit("pack", "evaluate", sound, "--facts", "-", "--explain", input="{}")
+    assert result.exit_code == 0
+    assert result.stdout.startswith("unresolved: unknown\n")
+    assert 'unknown  rule r\n           fact "/a" is missing' in result.stdout
+
+
+def test_an_error_names_the_file_at_fault_and_prints_no_disposition(tmp_path, sound):
+    evidence = write_json(tmp_path / "evidence.json", {"form": "yes"})
+    result = conformkit("pack", "evaluate", sound, "--facts", "-", "--evidence", evidence, input="{}")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert f"{evidence}:2: " in result.stderr
+    assert "malformed-input" in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--facts", "-", "--batch", "x"), ("--facts", "-", "--evidence", "-")])
+def test_bad_usage_is_refused(sound, options):
+    assert conformkit("pack", "evaluate", sound, *options).exit_code == 2
+
+
+def test_a_bad_line_of_a_batch_gets_its_error_and_the_rest_go_on(sound):
+    lines = [
+        b'\xef\xbb\xbf{"id": "first", "facts": {"a": 1}}\r',
+        b"",
+        b"{",
+        b'{"a": 1}',
+        b'{"facts": {"a": 1, "a": 1}}',
+        b'{"facts": "\xff"}',
+        b'{"facts": ' + b"[" * 200_000,
+        b'{"facts": {}, "evidence": null}',
+        b'{"facts": "a string"}',
+        b'{"facts": {"a": 1.000000000000000000001}, "evidence": {"form": "absent"}}',
+    ]
+    result = conformkit("pack", "evaluate", sound, "--batch", "-", input=b"\n".join(lines))
+    first, *bad, root, last = map(json.loads, result.stdout.splitlines())
+    assert result.exit_code == 1
+    assert first == {"line": 1, "id": "first", "disposition": YES}
+    assert [(each["line"], each["error"]["class"]) for each in bad] == [(n, "malformed-input") for n in range(3, 9)]
+    assert (root["disposition"]["kind"], last["disposition"]["outcomeId"]) == ("unresolved", "no")
+
+
+def test_a_batch_keeps_neither_its_lines_nor_the_whole_of_a_long_one():
+    stream = io.BytesIO(b'{"facts": {"a": 1}}\n' * 2000 + b" " * 2_000_000 + b'x\n{"facts": {"a": 2}}')
+    lines = evaluate_lines(stream, jps.load_pack(pack()).evaluate, jps.Limits(document_bytes=1000))
+    tracemalloc.start()
+    try:
+        long, last = (line for line in lines if line.number > 2000)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert ("over the limit" in long.answer.message, last.answer.outcome_id) == (True, "no")
+    assert peak < 200_000
