@@ -29,6 +29,10 @@ def _after(messages: list[Json], earlier: list[Json]) -> list[Json]:
     return messages[len(earlier) :]
 
 
+def _content_blocks(messages: list[Json]) -> list[Json]:
+    return [block for message in messages if isinstance(message.get("content"), list) for block in message["content"]]
+
+
 def _bucket_is(bucket: str) -> Query:
     return last["turn"]["error_bucket"].equals(bucket)
 
@@ -46,12 +50,7 @@ _appended_by_nodes = (
 )
 _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
-_blocks = (
-    last.then(_history)
-    .each("content")
-    .map(lambda each: [c for c in each if isinstance(c, list)], name="lists")
-    .flatten()
-)
+_blocks = last.then(_history).map(_content_blocks)
 _heard = last["listener_calls"].only()
 _no_node_ran = channel("node_runs").count().equals(0)
 _shape_invalid = error.then(raised.category).equals("chat_message_shape_invalid")
