@@ -145,3 +145,27 @@ async def test_a_failed_branch_is_named_and_is_as_transient_as_its_cause():
         await chain(p={"branches": branches}).compile().invoke()
     assert (raised.value.branch_name, raised.value.recoverable_state) == ("bad", Work())
     assert is_transient(raised.value)
+
+
+async def test_a_sibling_that_is_ready_to_continue_is_cancelled_all_the_same():
+    finished = []
+
+    async def work(state):
+        await turns(1)
+        finished.append(1 / state.item)
+        return {}
+
+    with pytest.raises(NodeException):
+        await chain(a=fan_out(work)).compile().invoke({"items": [1, 0, 2]})
+    assert finished == [1]
+
+
+async def test_cancelling_an_invocation_leaves_no_task_behind():
+    async def forever(state):
+        await asyncio.Event().wait()
+
+    before = asyncio.all_tasks()
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(0.01):
+            await chain(outer=nested_fan_out(forever)).compile().invoke({"items": [[1, 2]] * 20})
+    assert asyncio.all_tasks() == before

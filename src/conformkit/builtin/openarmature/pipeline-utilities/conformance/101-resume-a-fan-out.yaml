@@ -1,3 +1,4 @@
+# Harness note: `instances_executed_during_resume` lists the fan-out instances in which a node ran.
 subgraph:
   name: price
   state:
