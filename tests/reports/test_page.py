@@ -55,7 +55,8 @@ def test_a_failure_opens_to_expected_against_observed_with_spans_as_trees(page):
     page.get_by_text("graphs::bad").click()
     assert page.locator("pre:visible").all_inner_texts() == ["1", "2"]
     page.get_by_text("traces::tree").click()
-    assert page.locator(".tree li li li:visible").all_inner_texts() == ["inner", "stray"]
+    assert page.locator(".tree li li li b:visible").all_inner_texts() == ["inner", "stray"]
+    assert page.locator(".tree .differs:visible").all_inner_texts() == ["inner", "stray"]
 
 
 def test_markup_stays_text(page):

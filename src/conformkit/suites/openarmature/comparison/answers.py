@@ -14,7 +14,7 @@ from conformkit.suites.openarmature.scenario import Scenario
 _ID = re.compile(rf"\b(?:{UUID4}|{UUID_HEX}|[0-9a-f]{{16}})\b")
 _OPEN_KEY = re.compile(
     r"(.*[._])?(time_ns|time|timestamp|(duration|latency|elapsed)_(ms|seconds)|(saved|fetched|rendered)_at)"
-    r"|.*implementation[._](name|version)"
+    r"|.*implementation[._](name|version)|exception\.stacktrace"
 )
 _EVENT_FIELDS = (
     *("phase", "node_name", "namespace", "step", "attempt_index", "fan_out_index", "branch_name"),
@@ -101,9 +101,14 @@ def _other_events(events: list[Json]) -> Iterator[Json]:
     return (_settled(event) for event in events if event.get("type") != "NodeEvent")
 
 
+def _measurement(measurement: Json) -> Json:
+    return _settled({**measurement, "value": None} if measurement.get("unit") == "s" else measurement)
+
+
 _READINGS: dict[str, Callable[[Json], Json]] = {
     "state": lambda state: state,
     "observer_events": lambda received: {name: _node_events(events) for name, events in sorted(received.items())},
+    "metrics": lambda measurements: [_measurement(each) for each in measurements],
     "events": lambda events: list(_other_events(events)),
 }
 
