@@ -9,7 +9,7 @@ from conformkit.compare.staging import write_case
 from conformkit.drivers.openarmature import reference
 from conformkit.suites import open_comparer
 from conformkit.suites.openarmature import comparison
-from tests.running import driver_of, run
+from tests.running import conformkit, driver_of, run
 
 
 def reading(written, as_if):
@@ -66,3 +66,8 @@ def test_only_which_ids_are_equal_is_compared_and_no_time(ids, agreed):
 
     given = Input("mine", "openarmature", {"steps": [{}]}, frozenset())
     assert Contest([tracing("aba", 1), tracing(ids, 2)], open_comparer, 60).compare([given]).agreed == agreed
+
+
+def test_the_reference_agrees_with_itself_on_telemetry(shared):
+    outcome = conformkit("compare", "--driver=reference", shared / "suites/openarmature/spec/observability", "-k/09")
+    assert outcome.exit_code == 0, outcome.output

@@ -102,7 +102,8 @@ def _other_events(events: list[Json]) -> Iterator[Json]:
 
 
 def _measurement(measurement: Json) -> Json:
-    return _settled({**measurement, "value": None} if measurement.get("unit") == "s" else measurement)
+    is_time = measurement["instrument"].endswith("duration")
+    return _settled({**measurement, "value": None} if is_time else measurement)
 
 
 _READINGS: dict[str, Callable[[Json], Json]] = {
