@@ -52,7 +52,9 @@ def initial_state(stage: Stage) -> Any:
 def note_result(stage: Stage, result: Any) -> None:
     """A suspended invocation's own fields, such as its descriptor, go to the `suspension` channel."""
     fields = stage.plain(result)
-    stage.record |= {"outcome": result.outcome, "state": fields.pop("state"), "invocation_id": result.invocation_id}
+    stage.record |= {"outcome": result.outcome, "state": fields.pop("state")}
+    if "invocation_id" in fields:
+        stage.record["invocation_id"] = result.invocation_id
     if result.outcome == "suspended":
         stage.record["suspension"] = fields
 

@@ -1,12 +1,17 @@
 """A bridge from `logging` to the OTel Logs SDK that correlates records with their invocation (observability §7)."""
 
 import logging
-
-from opentelemetry.logs import LoggerProvider, SeverityNumber
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from conformkit.armature.context import current_correlation_id, current_session_id, get_invocation_metadata
 from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting
 from conformkit.armature.observability.payload import present
+
+if TYPE_CHECKING or find_spec("opentelemetry.logs"):
+    from opentelemetry.logs import LoggerProvider, SeverityNumber
+else:  # Its name before 1.46.
+    from opentelemetry._logs import LoggerProvider, SeverityNumber
 
 _SEVERITIES = (
     (logging.CRITICAL, SeverityNumber.FATAL),

@@ -3,14 +3,19 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal
 
 from opentelemetry import metrics, trace
-from opentelemetry.sdk.logs import LoggerProvider, LogRecordProcessor, ReadWriteLogRecord
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
 
 from conformkit.suites.openarmature.channels.telemetry import LogRecord, Measurement, Span
+
+if TYPE_CHECKING or find_spec("opentelemetry.sdk.logs"):
+    from opentelemetry.sdk.logs import LoggerProvider, LogRecordProcessor, ReadWriteLogRecord
+else:  # Its name before 1.46. The official package's log bridge holds the SDK at 1.45.
+    from opentelemetry.sdk._logs import LoggerProvider, LogRecordProcessor, ReadWriteLogRecord
 
 NO_RESOURCE = Resource.get_empty()
 """Detecting the real one starts threads, and takes longer than most cases."""
