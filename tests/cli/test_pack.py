@@ -72,7 +72,7 @@ def test_a_bad_line_of_a_batch_gets_its_error_and_the_rest_go_on(sound):
         b'{"facts": "\xff"}',
         b'{"facts": ' + b"[" * 200_000,
         b'{"facts": {}, "evidence": null}',
-        b'{"facts": "a string"}',
+        b'{"facts": "a lone \\ud800"}',
         b'{"facts": {"a": 1.000000000000000000001}, "evidence": {"form": "absent"}}',
     ]
     result = conformkit("pack", "evaluate", sound, "--batch", "-", input=b"\n".join(lines))

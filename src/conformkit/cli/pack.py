@@ -2,20 +2,18 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import click
 import msgspec
 
 from conformkit import jps
 from conformkit.cli.console import say
-from conformkit.jps.batch import evaluate_lines
+from conformkit.jps.batch import Evaluation, evaluate_lines
 from conformkit.reports.packs import draw_disposition, draw_error, draw_steps, draw_validation
 from conformkit.runner.errors import CannotRun
-
-_Evaluation: TypeAlias = Callable[[bytes | None, bytes | None], jps.Disposition | jps.Explanation]
 
 _LIMITS = jps.Limits()
 _FILE = click.Path(dir_okay=False, allow_dash=True)
@@ -115,13 +113,13 @@ def evaluate(
     say([_json(_members(answer))] if as_json else _draw(loaded, answer))
 
 
-def _evaluation(pack: jps.Pack, explain: bool, supported: Sequence[str]) -> _Evaluation:
+def _evaluation(pack: jps.Pack, explain: bool, supported: Sequence[str]) -> Evaluation:
     if explain:
         return partial(pack.explain, supported_extensions=supported)
     return partial(pack.evaluate, supported_extensions=supported)
 
 
-def _evaluate_batch(file: str, evaluation: _Evaluation) -> int:
+def _evaluate_batch(file: str, evaluation: Evaluation) -> int:
     status, out = 0, sys.stdout.buffer
     with _open(file) as stream:
         is_live = not stream.seekable()

@@ -2,50 +2,45 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO
+from typing import IO, TypeAlias
 
-import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Struct
 
 from conformkit.jps import carrier
-from conformkit.jps.diagnostics import Diagnostic
+from conformkit.jps.carrier import AlreadyRead
 from conformkit.jps.disposition import Disposition
 from conformkit.jps.errors import ErrorClass, EvaluationError
 from conformkit.jps.explanation import Explanation
 from conformkit.jps.limits import Limits
+from conformkit.jps.shapes import anything, record, text
+from conformkit.jps.validation import locate
+from conformkit.jps.values import Value
+
+Evaluation: TypeAlias = Callable[[object, object], Disposition | Explanation]
+"""From facts and evidence to an answer, as `Pack.evaluate` and `Pack.explain` are."""
 
 
 class Line(Struct, frozen=True):
     number: int
-    id: str | int | None
+    id: str | None
     answer: Disposition | Explanation | EvaluationError
 
 
-class _Request(Struct, forbid_unknown_fields=True):
-    """The documents stay text, so that they are admitted exactly as files are."""
-
-    facts: Raw
-    evidence: Raw = field(default_factory=Raw)
-    id: str | int | None = None
+_REQUEST = record({"facts": anything}, {"evidence": anything, "id": text})
 
 
-_decode_request = msgspec.json.Decoder(_Request).decode
-
-
-def evaluate_lines(
-    stream: IO[bytes], evaluate: Callable[[bytes, bytes | None], Disposition | Explanation], limits: Limits
-) -> Iterator[Line]:
+def evaluate_lines(stream: IO[bytes], evaluate: Evaluation, limits: Limits) -> Iterator[Line]:
     """Blank lines are counted, and get no answer."""
     for number, line in enumerate(_bounded_lines(stream, limits.document_bytes), 1):
         if line.isspace() and len(line) <= limits.document_bytes:
             continue
-        label = None
+        request: Value = {}
         try:
             request = _read_request(line, limits)
-            label = request.id
-            yield Line(number, label, evaluate(bytes(request.facts), bytes(request.evidence) or None))
+            evidence = AlreadyRead(request["evidence"]) if "evidence" in request else None
+            yield Line(number, request.get("id"), evaluate(AlreadyRead(request["facts"]), evidence))
         except EvaluationError as error:
-            yield Line(number, label, error)
+            yield Line(number, request.get("id"), error)
 
 
 def _bounded_lines(stream: IO[bytes], limit: int) -> Iterator[bytes]:
@@ -57,13 +52,12 @@ def _bounded_lines(stream: IO[bytes], limit: int) -> Iterator[bytes]:
             line = read()
 
 
-def _read_request(line: bytes, limits: Limits) -> _Request:
+def _read_request(line: bytes, limits: Limits) -> Value:
     try:
-        carrier.read(line, limits)
-        return _decode_request(carrier.decode(line))
+        request = carrier.read(line, limits)
     except carrier.CarrierError as error:
-        fault = error.diagnostic
-    except msgspec.DecodeError as error:
-        shape = '{"facts": ...}, with an optional "evidence" and "id"'
-        fault = Diagnostic("JPS-BATCH-LINE", "", f"expected {shape}: {error}")
-    raise EvaluationError(ErrorClass.MALFORMED_INPUT, fault.message, [fault], "facts")
+        raise EvaluationError(ErrorClass.MALFORMED_INPUT, str(error), document="facts") from None
+    if faults := locate(_REQUEST(request), None):
+        message = f'a line is {{"facts": ...}}, with an optional "evidence" and "id": {faults[0]}'
+        raise EvaluationError(ErrorClass.MALFORMED_INPUT, message, document="facts")
+    return request

@@ -7,6 +7,8 @@ from decimal import Context, Decimal, InvalidOperation
 from itertools import accumulate
 from typing import NoReturn
 
+from msgspec import Struct
+
 from conformkit.jps import locations
 from conformkit.jps.diagnostics import Diagnostic
 from conformkit.jps.limits import Limits
@@ -30,6 +32,12 @@ class CarrierError(Exception):
         self.diagnostic = Diagnostic(code, pointer, message, line)
 
 
+class AlreadyRead(Struct, frozen=True):
+    """A document that came as a part of a larger one, which `read` has admitted."""
+
+    value: Value
+
+
 class _RepeatedMember(Exception):
     pass
 
@@ -37,7 +45,7 @@ class _RepeatedMember(Exception):
 def read(document: object, limits: Limits) -> Value:
     """Bytes and `str` are JSON text. Anything else is taken to be parsed already."""
     if not isinstance(document, TEXT):
-        return _adopt(document, limits.depth, limits)
+        return document.value if type(document) is AlreadyRead else _adopt(document, limits.depth, limits)
     # Each test of length spares an ordinary document a pass that could not fail.
     if len(document) * _LONGEST_CHARACTER > limits.document_bytes:
         _check_bytes(document, limits)

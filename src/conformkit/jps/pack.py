@@ -1,6 +1,6 @@
 """Loading a pack and evaluating it."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping
 
 from conformkit.jps import admission, explanation, semantics
 from conformkit.jps.conditions import Inputs, compile_condition
@@ -21,7 +21,7 @@ class Pack:
         self.id: str = document["id"]
         self.version: str = document["version"]
         self.outcomes: Mapping[str, str] = {outcome["id"]: outcome["label"] for outcome in document["outcomes"]}
-        self.evidence_requirements: Set[str] = {each["id"] for each in document.get("evidenceRequirements", ())}
+        self.evidence_requirements = frozenset({each["id"] for each in document.get("evidenceRequirements", ())})
         self.required_extensions = semantics.required_extensions(document)
         self._document = document
         self._limits = limits

@@ -145,6 +145,7 @@ def test_a_bad_row_is_an_error_and_the_others_still_run(tmp_path, entry, categor
     ("content", "said"),
     [
         (b"", "empty"),
+        (b'{"cases": ["\\ud800"]}', "lone surrogate"),
         (b'{"cases": []}', "at least one case"),
         (b'{"cases": [], "cases": []}', "written twice"),
         (b"[" * 200_000, "deeper"),
@@ -152,7 +153,7 @@ def test_a_bad_row_is_an_error_and_the_others_still_run(tmp_path, entry, categor
         (json.dumps(pack()).encode(), "looks like a pack"),
         (json.dumps({"cases": [row()]}).encode("utf-16"), "UTF-8"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_manifest_that_cannot_be_read_stays_in_the_total(tmp_path, content, said):
     (tmp_path / "manifest.json").write_bytes(content)

@@ -117,8 +117,9 @@ def _parse(content: bytes) -> tuple[str, dict[str, Any]]:
 def _raw_rows(text: str) -> list[Raw]:
     try:
         return msgspec.json.decode(text, type=_Cases).cases
-    except msgspec.DecodeError as error:
-        raise ManifestError(f"{error}; write an input with a lone surrogate as `factsText` or `packText`") from None
+    except msgspec.DecodeError:  # The text is JSON by now, and msgspec is stricter in this one respect.
+        message = "a string holds a lone surrogate; give that input as raw text, with the backslash doubled"
+        raise ManifestError(message) from None
 
 
 def _row_lines(text: str) -> list[dict[str, int]]:
