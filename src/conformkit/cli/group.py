@@ -1,5 +1,6 @@
 """`conformkit` itself: the table of commands, and what they all share."""
 
+import gc
 import signal
 import threading
 from importlib import import_module
@@ -46,6 +47,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         _treat_termination_as_interrupt(ctx)
+        _collect_garbage_rarely(ctx)
         try:
             return super().invoke(ctx)
         except CannotRun as refusal:
@@ -61,6 +63,13 @@ def _treat_termination_as_interrupt(ctx: click.Context) -> None:
     if threading.current_thread() is threading.main_thread():
         outer = signal.signal(signal.SIGTERM, signal.default_int_handler)
         ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, outer))
+
+
+def _collect_garbage_rarely(ctx: click.Context) -> None:
+    """Modules and loaded cases live to the end. At Python's default pace, looking through them is a sixth of a run."""
+    outer = gc.get_threshold()
+    gc.set_threshold(100_000)
+    ctx.call_on_close(lambda: gc.set_threshold(*outer))
 
 
 @click.group(

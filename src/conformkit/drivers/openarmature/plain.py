@@ -2,41 +2,32 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from enum import Enum
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
 
 from conformkit.drivers.openarmature.binding import Binding
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.channels.outcomes import Error, Link
 
+_Converter: TypeAlias = Callable[[Any, Binding], Json]
+
+_AS_THEY_ARE = frozenset({type(None), str, int, bool})
+_MAX_CACHED_TYPES = 512
 _PRIVATE_EVENT_FIELDS = ("scope", "time_ns")
 _NODE_FIELDS = ("node_name", "producing_node", "source_node")
 
 
 def to_plain(value: Any, api: Binding) -> Json:
     """A record becomes a mapping of all its fields, null ones too. What JSON cannot carry becomes its `repr`."""
-    if value is None or type(value) in (str, int, bool):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else repr(value)
-    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
-        return [to_plain(item, api) for item in value]
-    if isinstance(value, BaseException):
-        return describe_error(value, api)
-    if (fields := _fields(value)) is not None:
-        return {str(name): to_plain(item, api) for name, item in fields}
-    if isinstance(value, Set):
-        return sorted((to_plain(item, api) for item in value), key=repr)
-    if isinstance(value, Enum):
-        return to_plain(value.value, api)
-    return value.isoformat() if isinstance(value, date) else str(value) if isinstance(value, str) else repr(value)
+    return value if type(value) in _AS_THEY_ARE else _converter(type(value))(value, api)
 
 
 def describe_event(event: Any, api: Binding) -> dict[str, Json]:
-    fields = ((name, item) for name, item in _fields(event) or () if name not in _PRIVATE_EVENT_FIELDS)
-    return {"type": type(event).__name__, **{name: to_plain(item, api) for name, item in fields}}
+    names = (name for name in _field_names(type(event)) if name not in _PRIVATE_EVENT_FIELDS)
+    return {"type": type(event).__name__, **_record(event, api, names)}
 
 
 def describe_error(error: BaseException, api: Binding) -> Error:
@@ -63,19 +54,55 @@ def _link(error: BaseException, api: Binding) -> Link:
 
 def _exposed(error: BaseException) -> Iterator[tuple[str, Any]]:
     """The error's public data, whether the instance or its class holds it."""
-    for name in dir(error):
-        if not name.startswith("_") and not hasattr(Exception, name) and name not in ("category", "carrier"):
-            value = getattr(error, name, None)
-            if not callable(value) and not isinstance(value, BaseException):
-                yield name, value
+    for name in sorted({*vars(error), *_class_attributes(type(error))} - {"category", "carrier"}):
+        value = getattr(error, name, None)
+        if not name.startswith("_") and not callable(value) and not isinstance(value, BaseException):
+            yield name, value
 
 
-def _fields(value: Any) -> Iterator[tuple[Any, Any]] | None:
-    if isinstance(value, Mapping):
-        return iter(value.items())
-    if hasattr(type(value), "model_fields"):
-        return ((name, item) for name, item in value)
-    if dataclasses.is_dataclass(value):
-        names = (field.name for field in dataclasses.fields(value) if not field.name.startswith("_"))
-        return ((name, getattr(value, name)) for name in names)
-    return None
+@lru_cache(maxsize=_MAX_CACHED_TYPES)
+def _class_attributes(kind: type) -> frozenset[str]:
+    return frozenset(dir(kind)).difference(dir(Exception))
+
+
+def _items(items: Iterable[Any], api: Binding) -> list[Json]:
+    return [item if type(item) in _AS_THEY_ARE else to_plain(item, api) for item in items]
+
+
+def _entries(entries: Iterable[tuple[Any, Any]], api: Binding) -> dict[str, Json]:
+    return {str(key): item if type(item) in _AS_THEY_ARE else to_plain(item, api) for key, item in entries}
+
+
+def _record(record: Any, api: Binding, names: Iterable[str]) -> dict[str, Json]:
+    return _entries([(name, getattr(record, name)) for name in names], api)
+
+
+@lru_cache(maxsize=_MAX_CACHED_TYPES)
+def _field_names(kind: type) -> tuple[str, ...]:
+    names = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    return tuple(name for name in getattr(kind, "model_fields", names) if not name.startswith("_"))
+
+
+_CONVERTERS: dict[type, _Converter] = {
+    Enum: lambda member, api: to_plain(member.value, api),
+    str: lambda text, _: str(text),
+    bytes: lambda data, _: repr(data),
+    float: lambda number, _: number if math.isfinite(number) else repr(number),
+    date: lambda moment, _: moment.isoformat(),
+    BaseException: describe_error,
+    Sequence: _items,
+    Set: lambda members, api: sorted(_items(members, api), key=repr),
+    Mapping: lambda mapping, api: _entries(mapping.items(), api),
+}
+
+
+@lru_cache(maxsize=_MAX_CACHED_TYPES)
+def _converter(kind: type) -> _Converter:
+    for base, convert in _CONVERTERS.items():
+        if issubclass(kind, base):
+            return convert
+    if hasattr(kind, "model_fields"):
+        return _entries  # A Pydantic model iterates over its fields, extra ones too.
+    if dataclasses.is_dataclass(kind):
+        return partial(_record, names=_field_names(kind))
+    return lambda value, _: repr(value)

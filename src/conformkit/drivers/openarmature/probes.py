@@ -77,7 +77,7 @@ class Probes(Part):
             self.stage.note("execution_order", site.name)
 
     async def _witness(self, event: Any) -> None:
-        self.stage.note("events", describe_event(event, self.api))
+        self.stage.record.setdefault("events", []).append(self.stage.counted(describe_event(event, self.api)))
 
 
 def lineage(stage: Stage) -> tuple[int | None, str | None]:

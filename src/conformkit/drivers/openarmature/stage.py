@@ -118,7 +118,9 @@ class Stage:
 
     def plain(self, value: Any) -> Json:
         """The value as JSON data, counted against the limit on what one Scenario may record."""
-        data = to_plain(value, self.api)
+        return self.counted(to_plain(value, self.api))
+
+    def counted(self, data: Json) -> Json:
         self._recorded_bytes += len(msgspec.json.encode(data))
         if self._recorded_bytes > MAX_RECORDED_BYTES:
             limit = f"{MAX_RECORDED_BYTES // 2**20} MB"

@@ -62,7 +62,7 @@ class Observers(Part):
 
     def _receiver(self, observer: Observer) -> Any:
         async def receive(event: Any) -> None:
-            described = self.stage.plain(describe_event(event, self.api))
+            described = self.stage.counted(describe_event(event, self.api))
             if described["type"] != "NodeEvent":
                 return
             self.stage.record.setdefault("deliveries", []).append({"observer": observer.name, **described})
