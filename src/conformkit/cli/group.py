@@ -1,8 +1,10 @@
 """`conformkit` itself: the table of commands, and what they all share."""
 
+import atexit
 import gc
 import signal
 import threading
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -47,7 +49,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         _treat_termination_as_interrupt(ctx)
-        _collect_garbage_rarely(ctx)
+        _collect_garbage_rarely()
         try:
             return super().invoke(ctx)
         except CannotRun as refusal:
@@ -65,11 +67,11 @@ def _treat_termination_as_interrupt(ctx: click.Context) -> None:
         ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, outer))
 
 
-def _collect_garbage_rarely(ctx: click.Context) -> None:
+@cache
+def _collect_garbage_rarely() -> None:
     """Modules and loaded cases live to the end. At Python's default pace, looking through them is a sixth of a run."""
-    outer = gc.get_threshold()
-    gc.set_threshold(100_000)
-    ctx.call_on_close(lambda: gc.set_threshold(*outer))
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 @click.group(

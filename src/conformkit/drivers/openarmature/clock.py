@@ -21,7 +21,7 @@ class _Selector(selectors.DefaultSelector):
         if timeout is None or (timeout and self.threads_at_work):
             return super().select(None)
         self.now += timeout
-        return super().select(0)
+        return []  # Mocks open no socket, so there is nothing to poll.
 
 
 class VirtualTimeLoop(asyncio.SelectorEventLoop):

@@ -22,12 +22,14 @@ _NODE_FIELDS = ("node_name", "producing_node", "source_node")
 
 def to_plain(value: Any, api: Binding) -> Json:
     """A record becomes a mapping of all its fields, null ones too. What JSON cannot carry becomes its `repr`."""
-    return value if type(value) in _AS_THEY_ARE else _converter(type(value))(value, api)
+    kind: type = type(value)
+    return value if kind in _AS_THEY_ARE else _converter(kind)(value, api)
 
 
 def describe_event(event: Any, api: Binding) -> dict[str, Json]:
-    names = (name for name in _field_names(type(event)) if name not in _PRIVATE_EVENT_FIELDS)
-    return {"type": type(event).__name__, **_record(event, api, names)}
+    kind: type = type(event)
+    names = (name for name in _field_names(kind) if name not in _PRIVATE_EVENT_FIELDS)
+    return {"type": kind.__name__, **_record(event, api, names)}
 
 
 def describe_error(error: BaseException, api: Binding) -> Error:
@@ -54,7 +56,8 @@ def _link(error: BaseException, api: Binding) -> Link:
 
 def _exposed(error: BaseException) -> Iterator[tuple[str, Any]]:
     """The error's public data, whether the instance or its class holds it."""
-    for name in sorted({*vars(error), *_class_attributes(type(error))} - {"category", "carrier"}):
+    kind: type = type(error)
+    for name in sorted({*vars(error), *_class_attributes(kind)} - {"category", "carrier"}):
         value = getattr(error, name, None)
         if not name.startswith("_") and not callable(value) and not isinstance(value, BaseException):
             yield name, value

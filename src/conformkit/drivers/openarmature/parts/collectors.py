@@ -31,7 +31,7 @@ class Collectors(Part):
         async def receive(event: Any) -> None:
             # By ancestry, as an observer's `isinstance` filter would see it.
             if wanted.intersection(kind.__name__ for kind in type(event).__mro__):
-                kept.append(self.stage.plain(describe_event(event, self.api)))
+                kept.append(self.stage.counted(describe_event(event, self.api)))
                 self._note_snapshot(event)
 
         return receive
