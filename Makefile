@@ -1,8 +1,11 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# The official `openarmature` package, a peer in the benchmark, needs Python 3.12.
+BENCH_PYTHON ?= python3.12
+BENCH_VENV := .venv-bench
 
-.PHONY: run test check
+.PHONY: run test check bench
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
@@ -16,6 +19,9 @@ check: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(BENCH_VENV)/.peers
+	@$(BENCH_VENV)/bin/python -m benchmarks $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -25,4 +31,10 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(BENCH_VENV)/.peers: pyproject.toml constraints.txt benchmarks/requirements.txt
+	$(BENCH_PYTHON) -m venv $(BENCH_VENV)
+	$(BENCH_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
+		--requirement benchmarks/requirements.txt
 	@touch $@

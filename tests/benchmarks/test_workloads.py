@@ -1,0 +1,59 @@
+"""The benchmark's workloads still run and give the right results. Nothing here depends on a time."""
+
+import pytest
+
+from benchmarks import plan, tables
+from benchmarks.measuring import Cost, Job, Sources, WrongResult, measure
+from benchmarks.workloads import graphs
+
+SIZES = {"commands:unit": 495, "commands:run_cases": 1, "packs:validated_each_time": 20, "packs:loaded_once": 20}
+WORKLOADS = sorted({plan.UNIT.workload, *(row.job.workload for row in (*plan.BUDGETS, *plan.RACES, *plan.GROWTHS))})
+
+
+@pytest.mark.parametrize("workload", WORKLOADS)
+def test_a_workload_gives_its_expected_result(workload, shared):
+    cost = measure(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites"), seconds=0)
+    assert cost.peak_bytes > 0
+
+
+def test_a_wrong_result_gets_no_time(monkeypatch, tmp_path):
+    async def skip_one(state):
+        return {"count": state.count + 2}
+
+    monkeypatch.setattr(graphs, "increment", skip_one)
+    with pytest.raises(WrongResult, match="armature:chain gave 6, not 3"):
+        measure(Job("armature:chain", 3), Sources(tmp_path), seconds=0)
+
+
+def costs(*seconds, megabytes=50):
+    return lambda jobs: [Cost(each, megabytes * 10**6) for each in seconds]
+
+
+def cells(table):
+    return [[cell.strip(" \N{MULTIPLICATION SIGN}") for cell in line.split("|")[1:-1]] for line in list(table)[2:]]
+
+
+def test_each_peer_is_held_to_its_own_target():
+    rows = cells(tables.race_table(plan.RACES[:1], costs(0.001, 0.004, 0.012), lambda peer: True))
+    assert [row[1:] for row in rows] == [
+        ["10 µs a node", "`openarmature`", "40 µs", "4.0", "3", "met"],
+        ["10 µs a node", "LangGraph", "120 µs", "12.0", "15", "**missed**"],
+    ]
+
+
+def test_an_absent_peer_is_not_reported_as_beaten():
+    [row] = cells(tables.race_table(plan.RACES[-1:], costs(0.001), lambda peer: False))
+    assert row[-1] == "not measured"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "megabytes", "result"), [(4, 299, "met"), (4.5, 299, "**missed**"), (4, 300, "**missed**")]
+)
+def test_a_budget_is_of_both_time_and_memory(seconds, megabytes, result):
+    [row] = cells(tables.budget_table(plan.BUDGETS[:1], costs(0.5, seconds, megabytes=megabytes)))
+    assert row[-1] == result
+
+
+def test_fixed_cost_does_not_flatter_growth():
+    [row] = cells(tables.growth_table(plan.GROWTHS[:1], costs(1, 1.1, 11)))
+    assert row[3] == "100.0"
