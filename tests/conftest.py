@@ -1,8 +1,9 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.needs import lacking
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -16,6 +17,5 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def shared():
     """The folder beside the project that holds the public corpora."""
     if not SHARED.is_dir():
-        report = pytest.fail if os.environ.get("CI") else pytest.skip
-        report("needs the public corpora in ../shared")
+        lacking("needs the public corpora in ../shared")
     return SHARED

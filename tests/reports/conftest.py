@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from tests.needs import lacking
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -12,6 +14,6 @@ def browser():
         names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
         program = next(filter(None, map(shutil.which, names)), None)
         if program is None:
-            pytest.skip("needs Chromium on the PATH")
+            lacking("needs Chromium on the PATH")
         with playwright.chromium.launch(executable_path=program, timeout=0) as chromium:
             yield chromium
