@@ -15,7 +15,7 @@ def arguments_of(call: written.Call, stage: Stage) -> dict[str, Any]:
     """Only what the call names. Raises what the implementation's types raise for a value that they refuse."""
     llm, choice = stage.api.llm, call.tool_choice
     arguments = {
-        "messages": [_message(message, stage) for message in call.messages or ()],
+        "messages": [message_of(message, stage) for message in call.messages or ()],
         "tools": call.tools and [_tool(tool.function or tool, stage) for tool in call.tools],
         "config": call.config and _config(call.config, stage),
         "response_schema": copy.deepcopy(call.response_schema),
@@ -26,7 +26,7 @@ def arguments_of(call: written.Call, stage: Stage) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def _message(message: written.Message, stage: Stage) -> Any:
+def message_of(message: written.Message, stage: Stage) -> Any:
     fields = _filled(msgspec.to_builtins(message), "content_repeat", "content")
     for block in fields["content"] if isinstance(message.content, list) else ():
         _filled(block.get("source", {}), "base64_data_synthetic", "base64_data")

@@ -32,11 +32,12 @@ class Completed:
 
 
 class CompiledGraph:
-    """The package's observers keep an invocation's outer spans open until their owner closes it. `drain` does that."""
+    """`subgraphs` are the nodes at any depth that run a subgraph, each with that subgraph's name."""
 
-    def __init__(self, graph: Any, name: str | None) -> None:
+    def __init__(self, graph: Any, name: str | None, subgraphs: set[tuple[str, str | None]]) -> None:
         self.official = graph
         self.name = name
+        self.subgraphs = subgraphs
         self._observers: list[Any] = []
         self._unclosed: list[str] = []
 
@@ -44,15 +45,17 @@ class CompiledGraph:
         return getattr(self.official, name)
 
     def attach_observer(self, observer: Any, **options: Any) -> Any:
-        self._observers.append(observer)
+        self._adopt(observer)
         return self.official.attach_observer(observer, **options)
 
     async def run(self, state: Any, observers: Iterable[Any] = (), **options: Any) -> Completed:
         observers = [*observers, self._note_invocation]
-        self._observers += observers
+        for observer in observers:
+            self._adopt(observer)
         return Completed(await call_if_able(self.official.invoke, state, observers, **options))
 
     async def drain(self, timeout: float | None = None) -> Any:
+        """The package's observers keep an invocation's outer spans open until their owner closes it."""
         summary = await self.official.drain(timeout)
         while self._unclosed:
             invocation_id = self._unclosed.pop(0)
@@ -61,9 +64,23 @@ class CompiledGraph:
                     observer.close_invocation(invocation_id)
         return summary
 
+    def _adopt(self, observer: Any) -> None:
+        """Fixtures detach a subgraph by its name, and the package by its node's. Observability §4.4 allows either."""
+        self._observers.append(observer)
+        if detached := getattr(observer, "detached_subgraphs", None):
+            observer.detached_subgraphs = frozenset(detached).union(
+                node for node, name in self.subgraphs if name in detached
+            )
+
     async def _note_invocation(self, event: Any) -> None:
         if isinstance(event, official.InvocationStartedEvent):
             self._unclosed.append(event.invocation_id)
+
+
+class BranchSpec:
+    def __init__(self, subgraph: CompiledGraph | None = None, **options: Any) -> None:
+        self.official = official.BranchSpec(subgraph and subgraph.official, **options)
+        self.subgraphs = subgraph.subgraphs if subgraph else set()
 
 
 class GraphBuilder:
@@ -73,6 +90,7 @@ class GraphBuilder:
         self._builder = official.GraphBuilder(state_cls)
         self._name = name
         self._identities: dict[str, str | None] = {}
+        self._subgraphs: set[tuple[str, str | None]] = set()
 
     def __getattr__(self, name: str) -> Any:
         if not hasattr(self._builder, name):
@@ -82,18 +100,21 @@ class GraphBuilder:
     def add_subgraph_node(self, name: str, subgraph: CompiledGraph, middleware: Iterable[Any], **fields: Any) -> None:
         self._builder.add_subgraph_node(name, subgraph.official, _projection(**fields), middleware=middleware)
         self._identities[name] = subgraph.name
+        self._subgraphs |= {(name, subgraph.name), *subgraph.subgraphs}
 
     def add_fan_out_node(self, name: str, subgraph: CompiledGraph, **options: Any) -> None:
         self._builder.add_fan_out_node(name, subgraph=subgraph.official, subgraph_identity=subgraph.name, **options)
+        self._subgraphs |= subgraph.subgraphs
+
+    def add_parallel_branches_node(self, name: str, branches: dict[str, BranchSpec], **options: Any) -> None:
+        specs = {key: branch.official for key, branch in branches.items()}
+        self._builder.add_parallel_branches_node(name, branches=specs, **options)
+        self._subgraphs.update(*(branch.subgraphs for branch in branches.values()))
 
     def compile(self) -> CompiledGraph:
         graph = self._builder.compile()
         named = {node: replace(graph.nodes[node], subgraph_identity=name) for node, name in self._identities.items()}
-        return CompiledGraph(replace(graph, nodes={**graph.nodes, **named}), self._name)
-
-
-def BranchSpec(subgraph: CompiledGraph | None = None, **options: Any) -> Any:
-    return official.BranchSpec(subgraph and subgraph.official, **options)
+        return CompiledGraph(replace(graph, nodes={**graph.nodes, **named}), self._name, self._subgraphs)
 
 
 def _projection(projects_in: list[str] | None = None, projects_out: list[str] | None = None, **maps: Any) -> Any:

@@ -21,7 +21,11 @@ class InMemoryLangfuseClient:
 
     @property
     def traces(self) -> list[Any]:
-        return [replace(trace, observations=_children(trace, None)) for trace in self.official.traces.values()]
+        """Each under the id that the package would send to Langfuse. Its recorder keeps the invocation's id."""
+        return [
+            replace(trace, id=official.langfuse_trace_id(trace.id), observations=_children(trace, None))
+            for trace in self.official.traces.values()
+        ]
 
 
 class LangfuseObserver:

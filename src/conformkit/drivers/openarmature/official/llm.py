@@ -59,6 +59,5 @@ def AssistantMessage(**fields: Any) -> Any:
     return official.AssistantMessage(**fields)
 
 
-def with_tool_call(*arguments: Any, populate_caller_metadata: bool = False, **options: Any) -> Any:
-    """The package's tool events have no opt-in for the caller's metadata."""
-    return observability.with_tool_call(*arguments, **options)
+def with_tool_call(*arguments: Any, **options: Any) -> Any:
+    return call_if_able(observability.with_tool_call, *arguments, **options)

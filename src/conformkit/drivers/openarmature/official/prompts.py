@@ -1,8 +1,11 @@
 """The prompt manager and its types, with the two mock backends that an adapter brings (adapter §6.8)."""
 
+import json
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from openarmature import prompts as official
 from openarmature.prompts import (
@@ -30,14 +33,20 @@ __all__ = [
 ]
 
 
+class _Stored(NamedTuple):
+    prompt: Any
+    raw_budget: object
+
+
 class InMemoryPromptBackend:
-    def __init__(self, prompts: Iterable[Any]) -> None:
-        self._prompts = {(prompt.name, prompt.label): prompt for prompt in prompts}
+    def __init__(self, prompts: Iterable[_Stored]) -> None:
+        self._prompts = {(each.prompt.name, each.prompt.label): each for each in prompts}
 
     async def fetch(self, name: str, label: str = "production", *, cache_ttl_seconds: int | None = None) -> Any:
         if (name, label) not in self._prompts:
             raise official.PromptNotFound("the mock backend has no such prompt", name=name, label=label)
-        return self._prompts[name, label]
+        prompt, budget = self._prompts[name, label]
+        return prompt if budget is None else prompt.model_copy(update={"token_budget": await _read_budget(budget)})
 
 
 class CachingPromptBackend:
@@ -53,31 +62,54 @@ class CachingPromptBackend:
         return entry[0]
 
 
-def TextPrompt(template: str, **fields: Any) -> Any:
-    return official.TextPrompt(template=template, **_stored(template, fields))
+def TextPrompt(template: str, **fields: Any) -> _Stored:
+    budget = fields.pop("token_budget", None)
+    return _Stored(official.TextPrompt(template=template, **_filled(template, fields)), budget)
 
 
-def ChatPrompt(chat_template: list[dict[str, Any]], **fields: Any) -> Any:
-    return official.ChatPrompt(chat_template=list(map(_segment, chat_template)), **_stored(repr(chat_template), fields))
+def ChatPrompt(chat_template: list[dict[str, Any]], **fields: Any) -> _Stored:
+    """The segments skip the package's early checks, since §11 lets it make those and fixtures test `render`."""
+    budget = fields.pop("token_budget", None)
+    sound = [official.ContentSegment(role="user", content="")]
+    prompt = official.ChatPrompt(chat_template=sound, **_filled(repr(chat_template), fields))
+    return _Stored(prompt.model_copy(update={"chat_template": list(map(_segment, chat_template))}), budget)
 
 
-def _stored(source: str, fields: dict[str, Any]) -> dict[str, Any]:
+def _filled(source: str, fields: dict[str, Any]) -> dict[str, Any]:
     """The fields, with those that a backend fills in."""
-    filled = {"label": "production", "template_hash": official.compute_template_hash(source)}
-    return {**filled, "fetched_at": datetime.now(UTC), **fields}
+    defaults = {"label": "production", "template_hash": official.compute_template_hash(source)}
+    return {**defaults, "fetched_at": datetime.now(UTC), **fields}
 
 
 def _segment(written: dict[str, Any]) -> Any:
     if "placeholder" in written:
-        return official.PlaceholderSegment(**written)
+        return official.PlaceholderSegment.model_construct(**written)
     content = written["content"]
     blocks = content if isinstance(content, str) else list(map(_block, content))
-    return official.ContentSegment(role=written["role"], content=blocks)
+    return official.ContentSegment.model_construct(role=written["role"], content=blocks)
 
 
-def _block(written: dict[str, Any]) -> dict[str, Any]:
-    """The package writes an image's source into the block itself."""
-    if written["type"] != "image":
-        return written
-    fields = {name: value for name, value in written.items() if name != "source"}
-    return {**fields, **written["source"], "type": f"image_{written['source']['type']}"}
+def _block(written: dict[str, Any]) -> Any:
+    """The package has a class for each source of an image."""
+    fields = {**written, **written.get("source", {})}
+    kinds = {
+        "text": official.TextBlockTemplate,
+        "url": official.ImageURLBlockTemplate,
+        "inline": official.ImageInlineBlockTemplate,
+    }
+    return kinds[fields.pop("type")].model_construct(**fields)
+
+
+async def _read_budget(raw: object) -> Any:
+    """Making sense of a raw budget is a backend's duty (§5), so the package's own backend does it."""
+    with TemporaryDirectory() as folder:
+        backend = _backend_over(
+            Path(folder), {"prompt.j2": "", "prompt.config.json": json.dumps({"token_budget": raw})}
+        )
+        return (await backend.fetch("prompt")).token_budget
+
+
+def _backend_over(root: Path, files: dict[str, str]) -> Any:
+    for name, text in files.items():
+        (root / name).write_text(text)
+    return official.FilesystemPromptBackend(root, layout="flat", token_budget_source="per-prompt-sidecar")

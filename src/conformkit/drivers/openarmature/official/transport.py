@@ -4,6 +4,9 @@ from typing import Any
 
 import httpx
 import httpx2
+from openarmature.llm import classify_http_error
+
+from conformkit.drivers.openarmature.parts.retrieval import LITERAL_ERROR
 
 
 def bridged(server: httpx2.AsyncBaseTransport) -> Any:
@@ -11,8 +14,17 @@ def bridged(server: httpx2.AsyncBaseTransport) -> Any:
         sent = httpx2.Request(request.method, str(request.url), headers=request.headers.raw, content=request.content)
         try:
             reply = await server.handle_async_request(sent)
-            return httpx.Response(reply.status_code, headers=reply.headers.raw, content=await reply.aread())
+            response = httpx.Response(reply.status_code, headers=reply.headers.raw, content=await reply.aread())
         except httpx2.TransportError as error:
             raise getattr(httpx, type(error).__name__)(str(error)) from None
+        if LITERAL_ERROR in response.headers:
+            raise _literal_error(response)
+        return response
 
     return httpx.MockTransport(relay)
+
+
+def _literal_error(response: Any) -> Any:
+    """A mock's `raises` (§5.15). The package takes `error_type` from the class, and itself classifies the status."""
+    written = response.json()["error"]
+    return type(written["type"], (type(classify_http_error(response)),), {})(written["message"])

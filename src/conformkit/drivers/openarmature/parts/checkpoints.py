@@ -2,8 +2,9 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -54,16 +55,14 @@ class _Boundary:
 
 
 class _Watched:
-    """The implementation's checkpointer, with each save noted."""
+    """The implementation's checkpointer, with each save noted. It may have several methods for kinds of save."""
 
     def __init__(self, part: "Checkpoints") -> None:
         self._part = part
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._part.checkpointer, name)
-
-    async def save(self, invocation_id: str, record: Any) -> None:
-        await self._part.save(invocation_id, record)
+        member = getattr(self._part.checkpointer, name)
+        return partial(self._part.save, member) if name.startswith("save") else member
 
 
 @tables.part
@@ -121,9 +120,9 @@ class Checkpoints(Part):
         subclass = self.stage.setup.get("runtime_state_subclass", written.StateSubclass)
         return type("RuntimeState", (declared,), asdict(subclass)) if subclass else declared
 
-    async def save(self, invocation_id: str, record: Any) -> None:
+    async def save(self, write: Callable[[str, Any], Awaitable[None]], invocation_id: str, record: Any) -> None:
         if self._stopped_at is None:
-            await self.checkpointer.save(invocation_id, record)
+            await write(invocation_id, record)
             self.stage.note("checkpoint_saves", record)
             self._stopped_at = next((each for each in self._boundaries if each.is_reached_by(record)), None)
         elif self._stopped_at.stop is _Aborted:

@@ -47,12 +47,15 @@ class Collectors(Part):
             self.stage.note("metadata_snapshots", read)
 
 
-def wants_caller_metadata(stage: Stage) -> bool:
-    """The opt-in's mechanism is left to each language (graph-engine §6). Here it is a setting of the provider."""
+def caller_metadata_option(stage: Stage) -> dict[str, bool]:
+    """The opt-in's mechanism is left to each language (graph-engine §6). Here it is a setting of the provider.
+
+    A case that does not write it gets the implementation's default.
+    """
     wishes = {collector.include_caller_metadata for collector in _declared(stage)}
-    if len(wishes) > 1:
+    if True in wishes and len(wishes) > 1:
         stage.api.unsupported("way to give caller metadata to only some observers")
-    return True in wishes
+    return {"populate_caller_metadata": wish for wish in wishes if isinstance(wish, bool)}
 
 
 def _declared(stage: Stage) -> list[Collector]:

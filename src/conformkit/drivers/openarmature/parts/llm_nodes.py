@@ -8,7 +8,7 @@ import msgspec
 
 from conformkit.drivers.openarmature import tables
 from conformkit.drivers.openarmature.completions import arguments_of
-from conformkit.drivers.openarmature.parts.collectors import wants_caller_metadata
+from conformkit.drivers.openarmature.parts.collectors import caller_metadata_option
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
 from conformkit.suites.openarmature.inputs import llm as written
@@ -60,7 +60,7 @@ class NodeProviders(Part):
             base_url=BASE_URL,
             transport=mock if call.response is None else self._server([_answer(call.response)]),
             genai_system=settings.genai_system,
-            populate_caller_metadata=wants_caller_metadata(self.stage),
+            **caller_metadata_option(self.stage),
         )
         self._providers.append(provider)
         return provider
@@ -124,9 +124,7 @@ def _calls_llm_from_wrapper(call: written.CallsLlmFromWrapper, site: NodeSite) -
 
 @tables.action("calls_tool")
 def _calls_tool(call: written.CallsTool, site: NodeSite) -> tables.Action:
-    options: dict[str, Any] = {"tool_call_id": call.tool_call_id}
-    if wants_caller_metadata(site.stage):
-        options["populate_caller_metadata"] = True
+    options: dict[str, Any] = {"tool_call_id": call.tool_call_id, **caller_metadata_option(site.stage)}
 
     async def act(node: NodeCall) -> None:
         result = copy.deepcopy(call.mock_tool.returns)

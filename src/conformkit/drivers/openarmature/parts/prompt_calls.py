@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from conformkit.drivers.openarmature import tables
+from conformkit.drivers.openarmature.completions import message_of
 from conformkit.drivers.openarmature.parts.prompt_backends import WatchedBackend
 from conformkit.drivers.openarmature.stage import Part, Stage
+from conformkit.suites.openarmature.inputs.llm import Message
 from conformkit.suites.openarmature.inputs.prompts import (
     MANAGERS,
     PROMPT_CALL,
@@ -127,7 +129,10 @@ class PromptCalls(Part):
         return [self._required("name"), *self._options("label").values()]
 
     def _inputs(self) -> dict[str, Any]:
-        return self._options("variables", "placeholders")
+        inputs = self._options("variables")
+        if (slots := self.stage.args.get("placeholders", dict[str, list[Message]])) is not None:
+            inputs["placeholders"] = {name: [message_of(each, self.stage) for each in slots[name]] for name in slots}
+        return inputs
 
     def _options(self, *names: str) -> dict[str, Any]:
         """An argument that the call does not write is left out, so that the implementation's default applies."""

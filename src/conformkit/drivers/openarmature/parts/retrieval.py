@@ -5,12 +5,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from conformkit.drivers.openarmature import tables
-from conformkit.drivers.openarmature.parts.collectors import wants_caller_metadata
+from conformkit.drivers.openarmature.parts.collectors import caller_metadata_option
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
 from conformkit.suites.openarmature.channels.wire import Operation
 from conformkit.suites.openarmature.inputs.retrieval import PROVIDER_BLOCKS, CallsEmbed, CallsRerank, RetrievalReply
 from conformkit.suites.openarmature.inputs.wire import MockReply
+
+LITERAL_ERROR = "X-Mock-Raises"
+"""Marks a reply whose error must surface under the envelope's own type and message."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,7 @@ class RetrievalProviders(Part):
         # A hosted vendor's block may leave out its URL to test the default. TEI has no default.
         if vendor == "tei" or surface.block(vendor) not in self.stage.setup:
             settings.setdefault("base_url", BASE_URL)
-        settings |= {"model": model or settings["model"], "populate_caller_metadata": wants_caller_metadata(self.stage)}
+        settings |= {"model": model or settings["model"], **caller_metadata_option(self.stage)}
         try:
             server = self._server(surface, urlsplit(settings.get("base_url", "")).path.rstrip("/") + route)
             self._providers.append(getattr(self.api.retrieval, kind)(**settings, transport=server))
@@ -106,7 +109,8 @@ def _on_wire(reply: RetrievalReply) -> MockReply:
     """`raises` travels in the error envelope, so the provider itself still classifies the status."""
     if reply.raises is None:
         return MockReply(reply.status, body=reply.body)
-    return MockReply(reply.status, body={"error": {"type": reply.raises.error_type, "message": reply.raises.message}})
+    error = {"type": reply.raises.error_type, "message": reply.raises.message}
+    return MockReply(reply.status, body={"error": error}, headers={LITERAL_ERROR: "true"})
 
 
 @tables.action("calls_embed")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.directives import Input
@@ -31,7 +31,7 @@ class Collector(Struct, frozen=True):
     name: str
     kind: Literal["typed_event_collector"]
     filter_event_type: EventType | None = None
-    include_caller_metadata: bool = False
+    include_caller_metadata: bool | UnsetType = UNSET
     retains_arrival_order: Literal[True] = True
 
 
