@@ -1,7 +1,7 @@
 """The Expectation of a case, and its judgment."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from conformkit.runner.driver import Json
 from conformkit.runner.results import Failure, Judgment, Unchecked
 from conformkit.suites.openarmature.document import Document
 from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
 from conformkit.suites.openarmature.judge.values import BINDING_TOKEN
 from conformkit.suites.openarmature.judge.view import Missing, View, same
@@ -75,7 +76,7 @@ class Expectation:
         unchecked = ledger.unchecked if mismatches else self._unconsumed(ledger)
         return Judgment(
             tuple(map(self._failure, mismatches)),
-            tuple(Unchecked(*self._place(path), message) for path, message in unchecked.items()),
+            tuple(Unchecked(*self.place(path), message) for path, message in unchecked.items()),
         )
 
     @cached_property
@@ -86,6 +87,11 @@ class Expectation:
     def repeated_tokens(self) -> frozenset[str]:
         texts = Counter(value for _, value in self.values if isinstance(value, str) and value.startswith("<"))
         return frozenset(text for text, uses in texts.items() if uses > 1 and BINDING_TOKEN.fullmatch(text))
+
+    def pins(self, restatement: Restatement, claims: Collection[KeyPath]) -> list[KeyPath]:
+        """The written values that a restatement rests on. No claim is among them."""
+        matching = (at for at, written in self.values if restatement.pins(at, written))
+        return [at for at in matching if not any(related(at, claim) for claim in claims)]
 
     def _unexpected_errors(self, observation: Observation) -> Iterator[Mismatch]:
         read = {each.scope for each in self.asserted if each.reads_error}
@@ -100,16 +106,11 @@ class Expectation:
     def _settle_restatements(self, ledger: Ledger, mismatches: list[Mismatch]) -> list[Mismatch]:
         settled = []
         for path, restatement in ledger.restatements.items():
-            pins = [
-                at
-                for at, written in self.values
-                if restatement.pins(at, written) and not any(_related(at, claim) for claim in ledger.claims)
-            ]
-            if not pins:
+            if not (pins := self.pins(restatement, ledger.claims)):
                 ledger.unchecked[path] = f"This claim restates {restatement}, which the case does not assert."
                 continue
             ledger.consumed.add(path)
-            held = not any(_related(pin, mismatch.path) for pin in pins for mismatch in mismatches)
+            held = not any(related(pin, mismatch.path) for pin in pins for mismatch in mismatches)
             if not same(ledger.claims[path], held):
                 settled.append(Mismatch(path, ledger.claims[path], held, f"it restates {restatement}"))
         return settled
@@ -124,13 +125,13 @@ class Expectation:
 
     def _failure(self, mismatch: Mismatch) -> Failure:
         observed = UNSET if isinstance(mismatch.observed, Missing) else mismatch.observed
-        return Failure(*self._place(mismatch.path), mismatch.expected, observed, mismatch.message)
+        return Failure(*self.place(mismatch.path), mismatch.expected, observed, mismatch.message)
 
-    def _place(self, path: KeyPath) -> tuple[str, int]:
+    def place(self, path: KeyPath) -> tuple[str, int]:
         own = path[len(self.root) :] if path[: len(self.root)] == self.root else path
         return spell(own) or "(case)", self.document.locate(path).line
 
 
-def _related(one: KeyPath, other: KeyPath) -> bool:
+def related(one: KeyPath, other: KeyPath) -> bool:
     """Whether one path leads through the other."""
     return one[: len(other)] == other[: len(one)]

@@ -1,0 +1,103 @@
+"""Auditing many cases, in one process or in several."""
+
+import gc
+import signal
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformkit.audit.faults.fault import Fault
+from conformkit.audit.results import Audit, Kills, Origin, Tally, Unaudited
+from conformkit.audit.specs import faults_of, origin_of
+from conformkit.audit.trial import Trial, try_case
+from conformkit.drivers.reference import open_reference
+from conformkit.runner.cases import Case, LoadOptions
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.playing import DEFAULT_TIMEOUT
+from conformkit.runner.selection import select
+from conformkit.suites import load_cases
+
+# Below this, a worker takes longer to start than to do its share.
+_CASES_PER_WORKER = 50
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """What to audit. `checks` asks for mutants and witnesses, and `faults` for the kill matrix."""
+
+    paths: tuple[Path, ...] = ()
+    options: LoadOptions = LoadOptions()
+    keywords: tuple[str, ...] = ()
+    timeout: float = DEFAULT_TIMEOUT
+    checks: bool = True
+    faults: bool = True
+
+
+class Auditor:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.cases = select(load_cases(plan.paths, plan.options), plan.keywords)
+        specs = dict.fromkeys(case.spec for case in self.cases)
+        self._driver = open_reference(specs)
+        self._faults: dict[str, Sequence[Fault]] = {spec: faults_of(spec) if plan.faults else () for spec in specs}
+
+    def trial(self, index: int) -> Trial | Unaudited:
+        case, plan = self.cases[index], self._plan
+        return try_case(case, self._driver, self._faults[case.spec], plan.timeout, plan.checks)
+
+    def trials(self, jobs: int = 1) -> Generator[Trial | Unaudited, None, None]:
+        """One for each case, in order. A fault patches a whole process, so the workers are processes."""
+        indices = range(len(self.cases))
+        if (count := min(jobs, len(indices) // _CASES_PER_WORKER)) < 2:
+            yield from map(self.trial, indices)
+            return
+        pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+        try:
+            yield from pool.map(_trial_in_worker, [self._plan] * len(indices), indices, chunksize=4)
+        except BrokenProcessPool:
+            raise CannotRun("a worker of the audit died. Run with --jobs 1 to see why.") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def audit(self, trials: Iterable[Trial | Unaudited]) -> Audit:
+        outcomes = list(zip(self.cases, trials, strict=True))
+        tried = [(case, trial) for case, trial in outcomes if isinstance(case, Case) and isinstance(trial, Trial)]
+        examined = [(case, trial.findings) for case, trial in tried if trial.findings]
+        tallies: dict[str, Tally] = {}
+        for case, findings in examined:
+            tallies[case.group] = tallies.get(case.group, Tally()) + findings.tally
+        return Audit(
+            tallies=tallies,
+            unaudited=tuple(trial for _, trial in outcomes if isinstance(trial, Unaudited)),
+            survivors=tuple(survivor for _, findings in examined for survivor in findings.survivors),
+            faults=tuple(row for spec in self._faults for row in self._matrix(spec, tried)),
+            witnesses=tuple(witness for _, findings in examined for witness in findings.witnesses),
+        )
+
+    def _matrix(self, spec: str, tried: list[tuple[Case, Trial]]) -> Iterable[Kills]:
+        placed = [(origin_of(case), case.id, trial.caught) for case, trial in tried if case.spec == spec]
+        origins = [origin for origin in Origin if any(origin is each for each, _, _ in placed)]
+        for fault in self._faults[spec]:
+            caught_by = {
+                origin: tuple(name for each, name, caught in placed if each is origin and fault.name in caught)
+                for origin in origins
+            }
+            yield Kills(spec, fault.name, fault.description, caught_by)
+
+
+@cache
+def _worker(plan: Plan) -> Auditor:
+    """Cases hold closures, which cannot be sent to another process, so each worker loads its own."""
+    for plugin in plan.options.plugins:
+        import_module(plugin)
+    auditor = Auditor(plan)
+    gc.freeze()
+    return auditor
+
+
+def _trial_in_worker(plan: Plan, index: int) -> Trial | Unaudited:
+    return _worker(plan).trial(index)

@@ -1,0 +1,108 @@
+"""Can each assertion fail? Its mutants are judged against the Observation that it passes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace as replace_field
+from itertools import count
+
+from msgspec.structs import replace
+
+from conformkit.audit.openarmature.checks import Check, check_of
+from conformkit.audit.openarmature.contradiction import contradicts, unlike_token
+from conformkit.audit.openarmature.edits import Edit, shown
+from conformkit.audit.openarmature.mutants import Step, proposals, walk
+from conformkit.runner.driver import Json
+from conformkit.runner.results import Verdict
+from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation
+from conformkit.suites.openarmature.judge.match import Ledger, Site
+from conformkit.suites.openarmature.judge.values import Data
+from conformkit.suites.openarmature.observation import Observation
+from conformkit.suites.openarmature.problems import KeyPath
+
+
+class _Refusals:
+    """Reads a written value as the loader does, and only notes whether it would be refused."""
+
+    refused = False
+
+    def invalid(self, path: KeyPath, message: str) -> None:
+        self.refused = True
+
+    unknown = missing_primitive = invalid
+
+    def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
+        return value
+
+
+class Mutation:
+    """One assertion under mutation. `tested` has the paths whose value some mutant changed before the judge's eyes."""
+
+    def __init__(self, expectation: Expectation, asserted: Asserted, observation: Observation) -> None:
+        self._expectation = expectation
+        self.asserted = asserted
+        self._observation = observation
+        self._check = check_of(asserted, asserted.view(expectation.scenario, observation))
+        self.steps = list(walk(self._check, asserted.assertion.shape))
+        self.tested: set[KeyPath] = set()
+        self.mutants = self.refused = 0
+
+    def survivors(self) -> Iterator[tuple[KeyPath, str]]:
+        if contradicts(self._check):
+            yield self._check.path, "It passes, though it contradicts the Observation."
+            return
+        for step in self.steps:
+            for edit in proposals(step):
+                if self._survives(step, edit):
+                    yield edit.path, f"The case still passes when this {edit.words}."
+            if isinstance(step.check.matcher, Data):
+                yield from self._token_survivors(step.check)
+
+    def _survives(self, step: Step, edit: Edit) -> bool:
+        mutant = replace(self._check, written=edit.applied(self._check.written, len(self._check.path)))
+        reader = _Refusals()
+        mutant.matcher.shape.read(mutant.written, mutant.path, reader)
+        if not (reader.refused or contradicts(mutant)):
+            return False
+        self.mutants += 1
+        self.refused += reader.refused
+        if reader.refused:
+            return False
+        if not unlike_token(step.check.written):
+            self.tested.update((edit.path, edit.path[:-1]) if not step.check.written else (edit.path,))
+        return self._passes(mutant)
+
+    def _token_survivors(self, token: Check) -> Iterator[tuple[KeyPath, str]]:
+        """A token stands for many values, so it is the observed one that is made wrong."""
+        for wrong in unlike_token(token.written):
+            mutant = self._observing(token.observed, lambda: wrong)  # noqa: B023 - called at once
+            if contradicts(mutant):
+                self.mutants += 1
+                self.tested.add(token.path)
+                if self._passes(mutant):
+                    yield token.path, f"The case still passes when {shown(wrong)} is observed."
+        if isinstance(token.written, str) and token.written in self._expectation.repeated_tokens:
+            serial = count()
+            self.mutants += 1
+            if self._passes(self._observing(token.observed, lambda: f"{token.observed}-{next(serial)}")):
+                yield token.path, "The case still passes when each use of the token meets another id."
+
+    def _observing(self, old: Json, new: Callable[[], Json]) -> Check:
+        steps, setup = _replaced([self._observation.steps, self._observation.setup], old, new)
+        return check_of(self.asserted, replace(self._check.view, observation=Observation(steps, setup)))
+
+    def _passes(self, mutant: Check) -> bool:
+        """A mismatch in one assertion fails the case. That is shown on the first mutant, and taken on trust after."""
+        site = Site(mutant.path, mutant.view, Ledger(self._expectation.repeated_tokens))
+        if self.mutants - self.refused > 1 and mutant.matcher.match(mutant.written, mutant.observed, site).mismatches:
+            return False
+        own = replace(self.asserted, written=mutant.written)
+        asserted = tuple(own if each is self.asserted else each for each in self._expectation.asserted)
+        judgment = replace_field(self._expectation, asserted=asserted).judge_run(mutant.view.observation)
+        return judgment.verdict is Verdict.PASSED
+
+
+def _replaced(data: Json, old: Json, new: Callable[[], Json]) -> Json:
+    if isinstance(data, dict):
+        return {key: _replaced(value, old, new) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_replaced(item, old, new) for item in data]
+    return new() if type(data) is type(old) and data == old else data

@@ -1,0 +1,111 @@
+"""What an audit found, as `audit --json` stores it."""
+
+from enum import StrEnum
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+FORMAT = 1
+
+
+class Origin(StrEnum):
+    """Whose a case is. The kill matrix counts each apart."""
+
+    RELEASED = "released"
+    STAGED = "staged"
+    OWN = "own"
+    BUILT_IN = "built-in"
+
+
+class Tally(Struct, frozen=True, kw_only=True):
+    """`mutants` includes those that the loader `refused`. The last three count uses of claims."""
+
+    cases: int = 0
+    leaves: int = 0
+    mutants: int = 0
+    refused: int = 0
+    predicates: int = 0
+    restatements: int = 0
+    withdrawn: int = 0
+
+    def __add__(self, other: Self) -> Self:
+        sums = map(sum, zip(astuple(self), astuple(other), strict=True))
+        return type(self)(**dict(zip(self.__struct_fields__, sums, strict=True)))
+
+
+class Survivor(Struct, frozen=True):
+    """A check that could not be made to fail."""
+
+    case: str
+    file: str
+    line: int
+    path: str
+    message: str
+
+
+class Witness(Struct, frozen=True):
+    """A change of a case's Observation that turns a claim false.
+
+    Unless it is `readable`, the claim then fails for want of something to read, not for what it reads.
+    """
+
+    claim: str
+    case: str
+    path: str
+    change: str
+    readable: bool = True
+
+
+class Findings(Struct, frozen=True):
+    """What the checks of one case come to."""
+
+    tally: Tally
+    survivors: tuple[Survivor, ...] = ()
+    witnesses: tuple[Witness, ...] = ()
+
+
+class Unaudited(Struct, frozen=True):
+    """A case that does not pass on the reference implementation, so that its failing proves nothing."""
+
+    case: str
+    reason: str
+
+
+class Kills(Struct, frozen=True):
+    """A row of the kill matrix: the cases that pass without the fault, and not with it."""
+
+    spec: str
+    fault: str
+    description: str
+    caught_by: dict[Origin, tuple[str, ...]]
+
+    @property
+    def is_gap(self) -> bool:
+        return not any(self.caught_by.values())
+
+
+class Audit(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    tallies: dict[str, Tally]
+    unaudited: tuple[Unaudited, ...] = ()
+    survivors: tuple[Survivor, ...] = ()
+    faults: tuple[Kills, ...] = ()
+    witnesses: tuple[Witness, ...] = ()
+
+    @property
+    def total(self) -> Tally:
+        return sum(self.tallies.values(), Tally())
+
+    @property
+    def gaps(self) -> list[Kills]:
+        return [kills for kills in self.faults if kills.is_gap]
+
+    @property
+    def matrices(self) -> dict[str, list[Kills]]:
+        """The rows of each spec."""
+        specs = dict.fromkeys(kills.spec for kills in self.faults)
+        return {spec: [kills for kills in self.faults if kills.spec == spec] for spec in specs}
+
+    def succeeded(self, *, fail_on_gaps: bool = False) -> bool:
+        return not (self.unaudited or self.survivors or (fail_on_gaps and self.gaps))

@@ -1,0 +1,65 @@
+"""The audit of one case: it is played as it is, and then with each fault that it can notice."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from msgspec import Struct
+
+from conformkit.audit.faults.fault import Fault
+from conformkit.audit.faults.patches import Patch
+from conformkit.audit.results import Findings, Unaudited
+from conformkit.audit.specs import examiner_of
+from conformkit.reports.details import headline
+from conformkit.runner.cases import Case
+from conformkit.runner.collection import AnyCase
+from conformkit.runner.driver import Driver, Json
+from conformkit.runner.playing import run_case
+from conformkit.runner.results import Verdict
+
+# A fault that makes a case hang is caught by the time limit, which need not be waited out in full.
+_LEAST_PATIENCE_SECONDS = 3.0
+_PATIENCE_FACTOR = 30
+
+
+class Trial(Struct, frozen=True):
+    """`caught` names faults."""
+
+    findings: Findings | None
+    caught: tuple[str, ...]
+
+
+class _Keeping:
+    """A driver that keeps the last Observation."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.info, self.close, self._play = driver.info, driver.close, driver.play
+        self.observation: Json = None
+
+    def play(self, spec: str, scenario: Json, timeout: float) -> Json:
+        self.observation = self._play(spec, scenario, timeout)
+        return self.observation
+
+
+def try_case(case: AnyCase, driver: Driver, faults: Sequence[Fault], timeout: float, checks: bool) -> Trial | Unaudited:
+    keeping, reached = _Keeping(driver), set[str]()
+    with ExitStack() as stack:
+        for fault in faults:
+            if isinstance(fault.apply, Patch):
+                stack.enter_context(fault.apply.harmless(partial(reached.add, fault.name))())
+            else:
+                reached.add(fault.name)
+        result = run_case(case, keeping, timeout)
+    if result.verdict is not Verdict.PASSED or not isinstance(case, Case):
+        return Unaudited(case.id, f"{result.verdict}: {headline(result)}")
+    patience = min(timeout, max(_LEAST_PATIENCE_SECONDS, _PATIENCE_FACTOR * result.seconds))
+    caught = _caught(case, driver, [fault for fault in faults if fault.name in reached], patience)
+    return Trial(examiner_of(case.spec).examine(case, keeping.observation) if checks else None, tuple(caught))
+
+
+def _caught(case: Case, driver: Driver, faults: Sequence[Fault], timeout: float) -> Iterator[str]:
+    for fault in faults:
+        with fault.apply():
+            verdict = run_case(case, driver, timeout).verdict
+        if verdict is not Verdict.PASSED:
+            yield fault.name
