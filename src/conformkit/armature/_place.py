@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from contextvars import ContextVar
 from types import MappingProxyType
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import TypedDict, TypeVar
+
+from msgspec import Struct
 
 from conformkit.armature._delivery import Audience
 from conformkit.armature.events import AttributeValue, Scope
@@ -27,7 +29,7 @@ class Identity(TypedDict):
     scope: Scope | None
 
 
-class Lineage(NamedTuple):
+class Lineage(Struct, frozen=True):
     """What all the nodes of one run of one graph have in common."""
 
     invocation_id: str
@@ -51,7 +53,7 @@ class Lineage(NamedTuple):
         )
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     """A node, or the invocation itself when `namespace` is empty."""
 
     lineage: Lineage

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import pytest
 
+from conformkit.armature.context import get_invocation_metadata, set_invocation_metadata
 from conformkit.armature.errors import classify_cause_chain, is_transient
 from conformkit.armature.graph import (
     BranchSpec,
@@ -44,6 +45,16 @@ async def test_results_keep_the_order_of_the_items_within_the_concurrency_limit(
 
     final = await chain(a=fan_out(slow, concurrency=3, count_field="n")).compile().invoke({"items": [30, 20, 9, 2, 1]})
     assert (final.results, final.n, max(peaks)) == ([30, 20, 9, 2, 1], 5, 3)
+
+
+async def test_an_instance_that_waited_its_turn_sees_no_metadata_of_the_one_before():
+    async def tag(state):
+        set_invocation_metadata(**{state.item: True})
+        return {"result": list(get_invocation_metadata())}
+
+    graph = chain(a=fan_out(tag, concurrency=1)).compile()
+    final = await graph.invoke({"items": ["x", "y"]}, metadata={"tenant": "acme"})
+    assert final.results == [["tenant", "x"], ["tenant", "y"]]
 
 
 async def test_nested_fan_outs_keep_their_results_apart():

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, Unpack
 
+from msgspec.structs import replace
 from pydantic import BaseModel
 
 from conformkit.armature._delivery import Audience, DeliveryQueue, SubscribedObserver
@@ -77,7 +78,7 @@ class CompiledGraph(Generic[S]):
         queue = None
         if attached or scoped:
             queue = DeliveryQueue(lineage.invocation_id, self._queues)
-            lineage = lineage._replace(audience=Audience(queue, attached.get(self._blueprint, ()), scoped))
+            lineage = replace(lineage, audience=Audience(queue, attached.get(self._blueprint, ()), scoped))
         state = resumed.point.states[0] if resumed else initial_state
         frame = Frame(Run(None, attached), self._blueprint, state, lineage, None)
         try:

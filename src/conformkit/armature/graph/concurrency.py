@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
+from contextvars import copy_context
 from itertools import islice
 from typing import Any, TypeVar, get_args
 
@@ -26,10 +27,11 @@ async def run_concurrently(
     failures: list[BaseException] = []
     settled = asyncio.Event()
     create_task = asyncio.get_running_loop().create_task
+    context = copy_context()  # A task that has ended starts the next, which must not inherit what that one set.
 
     def start(count: int | None) -> None:
         for key in islice(waiting, count):
-            running[key] = create_task(run(key))
+            running[key] = create_task(run(key), context=context.copy())
 
     def stop() -> None:
         if not settled.is_set():  # Cancelling twice would interrupt a task's cleanup.

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformkit.armature._delivery import SubscribedObserver
 from conformkit.armature._interrupts import Pause
@@ -20,8 +22,7 @@ from conformkit.armature.pipeline.middleware import Update, compose
 _STEPS_BETWEEN_YIELDS = 32
 
 
-@dataclass(slots=True)
-class Run:
+class Run(Struct):
     """What all the graphs of one invocation share."""
 
     recorder: Recorder | None
@@ -33,8 +34,7 @@ class Run:
         return self.next_step - 1
 
 
-@dataclass(frozen=True, slots=True)
-class ResumePoint:
+class ResumePoint(Struct, frozen=True):
     """A node to continue at or after, as a path from some graph, with the state of each graph along the path."""
 
     path: tuple[str, ...]
@@ -46,8 +46,7 @@ class ResumePoint:
         return replace(self, path=self.path[1:], states=self.states[1:])
 
 
-@dataclass(slots=True)
-class Frame:
+class Frame(Struct):
     """One run of one graph: the outermost, a subgraph, an instance or a branch."""
 
     run: Run
@@ -67,7 +66,7 @@ class Frame:
         """Run `graph` inside this one's current node, and return the fields of its final state."""
         lineage = place.lineage
         if lineage.audience is not None and (attached := self.run.observers.get(graph)):
-            lineage = lineage._replace(audience=lineage.audience.joined_by(attached))
+            lineage = replace(lineage, audience=lineage.audience.joined_by(attached))
         child = Frame(self.run, graph, state, lineage, place.scope, place.namespace, self.states, fork, resume)
         return dict(vars(await child.execute()))
 
@@ -99,7 +98,7 @@ class Frame:
         return (self.graph.route(name, self.state), 0) if point.completed else (name, point.attempt_index)
 
 
-class _Attempt(NamedTuple):
+class _Attempt(Struct, frozen=True):
     scope: ActiveScope
     events: EventPair | None
     state: Any

@@ -1,8 +1,10 @@
 """Fan-out: one subgraph, run once for each item (pipeline-utilities §9)."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from conformkit.armature._interrupts import Pause
 from conformkit.armature._place import Place
@@ -27,6 +29,17 @@ from conformkit.armature.pipeline import FailureIsolationMiddleware, Middleware,
 from conformkit.armature.pipeline.middleware import compose
 
 _IN_FLIGHT = FanOutInstanceProgress("in_flight")
+
+
+class Contribution(Struct, frozen=True):
+    """What a finished instance gives its parent: its collected value, or else its error entry."""
+
+    result: Any
+    extra_outputs: Mapping[str, Any]
+    result_is_error: bool = False
+
+    def as_progress(self) -> FanOutInstanceProgress:
+        return FanOutInstanceProgress("completed", self.result, self.result_is_error, (), self.extra_outputs)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -121,7 +134,7 @@ class FanOutNode(Node):
             raise NodeException(self.name, error, frame.state) from error
         return self.fan_in(frame.graph.schema, instances.finished)
 
-    def fan_in(self, schema: Schema[Any], finished: Mapping[int, FanOutInstanceProgress]) -> Update:
+    def fan_in(self, schema: Schema[Any], finished: Mapping[int, Contribution]) -> Update:
         """The instances' contributions as one update, in the order of their indices (§9.3, §9.4)."""
         ordered = [finished[index] for index in sorted(finished)]
         successes = [each for each in ordered if not each.result_is_error]
@@ -155,10 +168,11 @@ class _Instances:
         self._count = count
         self._inputs = node.projection.inward(state)
         self._items = getattr(state, node.items_field) if node.items_field is not None else ()
+        self._sources = tuple(node.projection.outputs.values())
         self._scope_fields = scope_fields(node.graph)
         self._recorder = frame.run.recorder
         self._key: FanOutKey | None = None
-        self.finished: dict[int, FanOutInstanceProgress] = {}
+        self.finished: dict[int, Contribution] = {}
         if self._recorder is not None:
             self._key, saved = self._recorder.enter_fan_out(place, count, frame.fork)
             self.finished = {index: self._revive(each) for index, each in saved.items()}
@@ -179,10 +193,10 @@ class _Instances:
         except Exception as error:
             if not is_collected(node.error_policy, error):
                 raise
-            result = FanOutInstanceProgress("completed", error_entry(error, fan_out_index=str(index)), True)
+            result = Contribution(error_entry(error, fan_out_index=str(index)), {}, result_is_error=True)
         self.finished[index] = result
         if self._recorder is not None and self._key is not None:
-            self._recorder.mark(self._key, index, result)
+            self._recorder.mark(self._key, index, result.as_progress())
             await self._recorder.save(place, self._frame.run.next_step - 1, self._fork(index))
 
     def _start(self, index: int, outside: Place) -> Awaitable[Update]:
@@ -203,14 +217,14 @@ class _Instances:
             return None
         return Fork.within(self._frame.fork, self._frame.states, self._key, index)
 
-    def _contribution(self, values: Update) -> FanOutInstanceProgress:
+    def _contribution(self, values: Update) -> Contribution:
         """A field that middleware left out contributes None, so that the slot is kept (§9.3)."""
-        extras = {source: values.get(source) for source in self._node.projection.outputs.values()}
-        return FanOutInstanceProgress("completed", values.get(self._node.collect_field), extra_outputs=extras)
+        extras = {source: values.get(source) for source in self._sources}
+        return Contribution(values.get(self._node.collect_field), extras)
 
-    def _revive(self, saved: FanOutInstanceProgress) -> FanOutInstanceProgress:
+    def _revive(self, saved: FanOutInstanceProgress) -> Contribution:
         if saved.result_is_error:
-            return saved
-        revive, sources = self._node.graph.schema.revive, self._node.projection.outputs.values()
-        extras = {source: revive(source, saved.extra_outputs.get(source)) for source in sources}
-        return replace(saved, result=revive(self._node.collect_field, saved.result), extra_outputs=extras)
+            return Contribution(saved.result, {}, result_is_error=True)
+        revive = self._node.graph.schema.revive
+        extras = {source: revive(source, saved.extra_outputs.get(source)) for source in self._sources}
+        return Contribution(revive(self._node.collect_field, saved.result), extras)

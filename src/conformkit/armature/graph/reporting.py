@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformkit.armature._delivery import Audience, report_failure
 from conformkit.armature._interrupts import Abort, Pause
 from conformkit.armature._place import METADATA, PLACE, Identity, Place
@@ -24,7 +26,7 @@ class ActiveScope:
         audience = place.lineage.audience
         self._opened: tuple[Audience, ScopeOpenedEvent] | None = None
         if audience is not None and audience.scope_observers:
-            place = place._replace(scope=Scope(kind, name, place.scope))
+            place = replace(place, scope=Scope(kind, name, place.scope))
             self._identity: dict[str, Any] = {**place.identity()}
             event = ScopeOpenedEvent(**self._identity, **fields, state=state, session_id=place.lineage.session_id)
             self._opened = audience, event

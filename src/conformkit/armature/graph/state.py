@@ -28,7 +28,10 @@ class State(BaseModel):
 
 S = TypeVar("S", bound=BaseModel)
 
-_set_slot = object.__setattr__
+_set_values, _set_fields_set, _set_extra, _set_private = (
+    vars(BaseModel)[slot].__set__
+    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
 
 
 class Schema(Generic[S]):
@@ -182,10 +185,10 @@ def _shallow_copy(state: S, field_count: int) -> S:
     """A third of the cost of `model_copy`. What a `cached_property` computed is of the old state, and stays behind."""
     values, extra, private = state.__dict__, state.__pydantic_extra__, state.__pydantic_private__
     copy = object.__new__(type(state))
-    _set_slot(copy, "__dict__", values.copy() if len(values) == field_count else _values(state))
-    _set_slot(copy, "__pydantic_fields_set__", state.__pydantic_fields_set__.copy())
-    _set_slot(copy, "__pydantic_extra__", None if extra is None else extra.copy())
-    _set_slot(copy, "__pydantic_private__", None if private is None else private.copy())
+    _set_values(copy, values.copy() if len(values) == field_count else _values(state))
+    _set_fields_set(copy, state.__pydantic_fields_set__.copy())
+    _set_extra(copy, None if extra is None else extra.copy())
+    _set_private(copy, None if private is None else private.copy())
     return copy
 
 
