@@ -13,6 +13,7 @@ class _Swap:
     owner: Any
     name: Any
     wrong: Callable[..., Any]
+    when: Callable[..., object] | None
 
     def made(self) -> AbstractContextManager[object]:
         in_table = isinstance(self.owner, dict)
@@ -20,6 +21,8 @@ class _Swap:
 
         @wraps(real, updated=())
         def stand_in(*args: Any, **kwargs: Any) -> Any:
+            if self.when and not self.when(*args, **kwargs):
+                return real(*args, **kwargs)
             return self.wrong(real, *args, **kwargs)
 
         if in_table:
@@ -53,9 +56,12 @@ class Patch:
             notify()
             return real(*args, **kwargs)
 
-        return Patch(tuple(_Swap(swap.owner, swap.name, watch) for swap in self.swaps))
+        return Patch(tuple(_Swap(swap.owner, swap.name, watch, swap.when) for swap in self.swaps))
 
 
-def around(owner: object, name: object, wrong: Callable[..., Any]) -> Patch:
-    """Call `wrong` in place of a module's function, a class's method or a table's entry. It gets the real one first."""
-    return Patch((_Swap(owner, name, wrong),))
+def around(owner: object, name: object, wrong: Callable[..., Any], when: Callable[..., object] | None = None) -> Patch:
+    """Call `wrong` in place of a module's function, a class's method or a table's entry. It gets the real one first.
+
+    With `when`, only for the arguments that pass that test.
+    """
+    return Patch((_Swap(owner, name, wrong, when),))

@@ -28,7 +28,8 @@ class Corruptions:
         """Changes of what was read. A check reads what it tests after what it selects by, so the latest goes first."""
         places = [path for path in (*reads.seen, *reads.absent) if len(path) >= _channel_depth(path)]
         words = _words(subject)
-        for path in sorted(reversed(places), key=lambda path: -self._bearing(path, words)):
+        places.sort(key=lambda path: self._bearing(path, words))
+        for path in reversed(places):
             if path in reads.seen:
                 yield from self._changes(path, reads.seen[path], reads.sought.get(path, ()))
             else:

@@ -12,9 +12,10 @@ from conformkit.audit.openarmature.edits import Edit, choices, inside
 from conformkit.audit.openarmature.mutants import Step
 from conformkit.audit.openarmature.witnesses import Search, Target
 from conformkit.audit.results import Findings, Origin, Survivor, Tally, Witness
+from conformkit.drivers.reference import open_reference
 from conformkit.runner.cases import Case
 from conformkit.runner.collection import AnyCase
-from conformkit.runner.driver import Driver, DriverError, Json, Unsupported
+from conformkit.runner.driver import DriverError, Json, Unsupported
 from conformkit.runner.playing import observe
 from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.judge.claims import Claims, Restatement, claims_of
@@ -23,6 +24,7 @@ from conformkit.suites.openarmature.judge.records import Param, Read
 from conformkit.suites.openarmature.judge.relations import OneOf
 from conformkit.suites.openarmature.observation import read_observation
 from conformkit.suites.openarmature.problems import KeyPath
+from conformkit.suites.openarmature.scenario import SPEC
 
 _BLOCKS_OF_CLAIMS = "invariants"
 
@@ -35,8 +37,9 @@ def examine(case: Case, observation: Json) -> Findings:
     return _Examination(case, observation).findings()
 
 
-def witnesses_of(claim: str, cases: Iterable[AnyCase], driver: Driver) -> Iterator[Witness]:
-    """A witness for each use of a claim, in those of the cases that pass on the driver."""
+def witnesses_of(claim: str, cases: Iterable[AnyCase]) -> Iterator[Witness]:
+    """A witness for each use of a claim, in those of the cases that pass on the reference implementation."""
+    driver = open_reference({SPEC})
     for case in cases:
         if isinstance(case, Case) and isinstance(case.expectation, Expectation) and _writes(case.expectation, claim):
             try:

@@ -1,4 +1,4 @@
-"""Wrong versions of an assertion. Each matcher class has a rule that proposes them; a contradiction is then required."""
+"""Wrong versions of an assertion. A rule for each matcher class proposes them, whether or not they contradict."""
 
 import json
 import math
@@ -79,6 +79,10 @@ def _list(path: KeyPath, written: list[Json], shape: Shape) -> Iterator[Edit]:
     yield from (edits.removal((*path, index)) for index in range(len(written)))
     unlike = (index for index, (one, other) in enumerate(pairwise(written)) if one != other)
     yield from (edits.swap(path, written, index, index + 1) for index in islice(unlike, 1))
+
+
+def _entries(check: Check, shape: Shape) -> Iterator[Edit]:
+    return _list(check.path, check.written, shape)
 
 
 def _misspellings(check: Check, _: Shape) -> Iterator[Edit]:

@@ -8,14 +8,14 @@ from conformkit.suites.openarmature.assertions.outcomes import final_state
 from conformkit.suites.openarmature.claims.canonical.events import inner, seen
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.sources import channel, given_directives, step
+from conformkit.suites.openarmature.judge.sources import channel, given_directives
 
 _in_instances = inner.where(it["namespace"].count().at_least(3)).named("in_instances")
 _fan_out_branch = inner.where(it.is_set("fan_out_config"))[0]["branch_name"]
 _plain = inner.where(it["branch_name"].differs_from(_fan_out_branch)).named("plain")
 _branches = given_directives("parallel_branches").only()["branches"]
 _ran = channel("node_runs").nonempty().each("branch_name")
-_prior = step["events"][0]["pre_state"]
+_prior = node_events[0]["pre_state"]
 
 
 def _guarded(branches: Json) -> Json:

@@ -21,7 +21,7 @@ _slots = final_state[_fan_out["target_field"]]
 _degraded_slots = isolations.nonempty().each(it["post_state"][_fan_out["collect_field"]].otherwise(None))
 _failed_attempts = node_events.where(it.is_set("error"))
 _outputs = given_directives("parallel_branches").only()["branches"].values().only()["outputs"]
-_prior = step["events"][0]["pre_state"]
+_prior = node_events[0]["pre_state"]
 
 
 def _is_within(part: Json, whole: Json) -> bool:
