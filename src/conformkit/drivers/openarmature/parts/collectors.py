@@ -2,6 +2,8 @@
 
 from typing import Any, get_args
 
+from msgspec import UNSET
+
 from conformkit.drivers.openarmature import tables
 from conformkit.drivers.openarmature.parts.metadata import is_mutable
 from conformkit.drivers.openarmature.plain import describe_event
@@ -55,7 +57,7 @@ def caller_metadata_option(stage: Stage) -> dict[str, bool]:
     wishes = {collector.include_caller_metadata for collector in _declared(stage)}
     if True in wishes and len(wishes) > 1:
         stage.api.unsupported("way to give caller metadata to only some observers")
-    return {"populate_caller_metadata": wish for wish in wishes if isinstance(wish, bool)}
+    return {"populate_caller_metadata": True in wishes} if wishes - {UNSET} else {}
 
 
 def _declared(stage: Stage) -> list[Collector]:
