@@ -17,8 +17,7 @@ fan_out = partial(graphs.fan_out, engine)
 
 
 def checkpointed_chain(site: Site) -> Trial:
-    """With the peer's durability: a commit to a write-ahead log for each node, and `synchronous = NORMAL`."""
-    return chain(site, _checkpointer(site, sync=False))
+    return chain(site, _checkpointer(site))
 
 
 def checkpointed_appends(site: Site) -> Trial:
@@ -67,7 +66,8 @@ async def resumed_fan_out(site: Site) -> Trial:
     return Trial(lambda: graph.invoke(resume_invocation="first"), doubled, lambda final: final.results)
 
 
-def _checkpointer(site: Site, *, sync: bool = True) -> SQLiteCheckpointer:
-    checkpointer = SQLiteCheckpointer(site.folder / "checkpoints.db", sync=sync)
+def _checkpointer(site: Site) -> SQLiteCheckpointer:
+    """With the peer's durability: each save is a commit to a write-ahead log, under `synchronous = NORMAL`."""
+    checkpointer = SQLiteCheckpointer(site.folder / "checkpoints.db", sync=False)
     site.cleanup.push_async_exit(checkpointer)
     return checkpointer
