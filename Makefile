@@ -6,8 +6,10 @@ CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
 # The official `openarmature` package, a peer in the benchmark, needs Python 3.12.
 BENCH_PYTHON ?= python3.12
 BENCH_VENV := .venv-bench
+OFFICIAL_VENV := .venv-official
+OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
 
-.PHONY: run test check audit wheel bench
+.PHONY: run test check audit wheel bench official
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
@@ -26,6 +28,11 @@ bench: $(BENCH_VENV)/.peers
 
 audit: $(VENV)/.run
 	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
+
+official: $(VENV)/.run $(OFFICIAL_VENV)/.official
+	$(OFFICIAL_VENV)/bin/pytest -q tests/drivers/openarmature/test_official.py
+	$(OFFICIAL_VENV)/bin/conformkit $(OFFICIAL_RUN) --driver openarmature
+	$(BIN)/conformkit $(OFFICIAL_RUN) --driver 'exec:$(OFFICIAL_VENV)/bin/conformkit driver serve openarmature'
 
 wheel:
 	PYTHON=$(PYTHON) .ci/check-wheel
@@ -49,4 +56,12 @@ $(BENCH_VENV)/.peers: pyproject.toml constraints.txt benchmarks/requirements.txt
 	$(BENCH_PYTHON) -m venv $(BENCH_VENV)
 	$(BENCH_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
 		--requirement benchmarks/requirements.txt
+	@touch $@
+
+# The package's log bridge holds OpenTelemetry below our pins, so those are left out.
+$(OFFICIAL_VENV)/.official: pyproject.toml constraints.txt
+	python=$$(.ci/find-python) && "$$python" -m venv $(OFFICIAL_VENV)
+	grep -v '^opentelemetry' constraints.txt > $(OFFICIAL_VENV)/constraints.txt
+	$(OFFICIAL_VENV)/bin/python -m pip install --quiet --constraint $(OFFICIAL_VENV)/constraints.txt \
+		--editable '.[openarmature]' hypothesis pytest pytest-asyncio
 	@touch $@

@@ -102,11 +102,9 @@ def _block(written: dict[str, Any]) -> Any:
 
 async def _read_budget(raw: object) -> Any:
     """Making sense of a raw budget is a backend's duty (§5), so the package's own backend does it."""
+    files = {"prompt.j2": "", "prompt.config.json": json.dumps({"token_budget": raw})}
     with TemporaryDirectory() as folder:
-        backend = _backend_over(
-            Path(folder), {"prompt.j2": "", "prompt.config.json": json.dumps({"token_budget": raw})}
-        )
-        return (await backend.fetch("prompt")).token_budget
+        return (await _backend_over(Path(folder), files).fetch("prompt")).token_budget
 
 
 def _backend_over(root: Path, files: dict[str, str]) -> Any:

@@ -27,4 +27,5 @@ def bridged(server: httpx2.AsyncBaseTransport) -> Any:
 def _literal_error(response: Any) -> Any:
     """A mock's `raises` (§5.15). The package takes `error_type` from the class, and itself classifies the status."""
     written = response.json()["error"]
-    return type(written["type"], (type(classify_http_error(response)),), {})(written["message"])
+    category = type(classify_http_error(httpx.Response(response.status_code)))
+    return type(written["type"], (category,), {})(written["message"])
