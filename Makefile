@@ -9,7 +9,7 @@ BENCH_VENV := .venv-bench
 OFFICIAL_VENV := .venv-official
 OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
 
-.PHONY: run test check audit wheel bench official
+.PHONY: run test check audit wheel bench official generate
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
@@ -40,6 +40,9 @@ wheel:
 $(NODE_DRIVER)/node_modules: $(NODE_DRIVER)/package.json
 	cd $(NODE_DRIVER) && npm install --silent --no-package-lock --no-audit --no-fund
 	@touch $@
+
+generate: $(VENV)/.run
+	$(BIN)/python -m tools.generate
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

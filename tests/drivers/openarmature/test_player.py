@@ -36,7 +36,7 @@ def test_a_graph_that_never_ends_is_that_cases_error(tmp_path):
 
 def test_a_sleep_takes_no_real_time(tmp_path):
     slow = GRAPH.replace("update:", "sleep_ms: 3600000\n    update:") + "expected: {final_state: {n: 1}}\n"
-    assert result_of(tmp_path, slow).verdict == "passed"
+    assert result_of(tmp_path, slow, capability="pipeline-utilities").verdict == "passed"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from conformkit.drivers.openarmature import graphs, tables
 from conformkit.drivers.openarmature.binding import Binding
 from conformkit.drivers.openarmature.clock import VirtualTimeLoop
 from conformkit.drivers.openarmature.plain import describe_error
+from conformkit.drivers.openarmature.plugged import plug_in
 from conformkit.drivers.openarmature.probes import Probes
 from conformkit.drivers.openarmature.stage import Stage
 from conformkit.runner.driver import Json, Unsupported
@@ -23,6 +24,7 @@ from conformkit.suites.openarmature.scenario import Scenario, Step
 def play(data: Json, api: Binding) -> Json:
     _load_parts()
     scenario = msgspec.convert(data, Scenario)
+    plug_in(scenario.capability)
     first, *reruns = (_play_once(scenario, api) for _ in range(scenario.setup.get("run_count", 1)))
     return {**first, "reruns": reruns} if reruns else first
 

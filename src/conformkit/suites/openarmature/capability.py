@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformkit.suites.openarmature.forms import WrittenCase
-from conformkit.suites.openarmature.judge.assertion import Assertion
-from conformkit.suites.openarmature.judge.claims import CLAIMS, claims_of
+from conformkit.suites.openarmature.judge.claims import claims_of
 from conformkit.suites.openarmature.scenario import CAPABILITIES
 from conformkit.suites.openarmature.split import split
 from conformkit.suites.openarmature.vocabulary import Vocabulary
 
 
-def from_folder(file: Path) -> str | None:
-    """`<capability>/conformance/x.yaml` (§3.1), or `<capability>/x.yaml`."""
-    folder = file.absolute().parent
+def from_folder(folder: Path) -> str | None:
+    """`<capability>/conformance` (§3.1), or `<capability>`."""
+    folder = folder.absolute()
     name = folder.parent.name if folder.name == "conformance" else folder.name
     return name if name in CAPABILITIES else None
 
@@ -28,15 +27,12 @@ def from_content(cases: Sequence[WrittenCase], vocabulary: Vocabulary) -> str:
     def misfit(capability: str) -> tuple[int, int, int]:
         splits = [split(case, capability, vocabulary) for case in cases]
         owners = {vocabulary.capability_of(use.entry) for each in splits for use in each.uses if use.entry}
-        asserted = (asserted for each in splits for asserted in each.expectation.asserted)
-        blocks = (each.written for each in asserted if _holds_claims(each.assertion) and isinstance(each.written, dict))
-        unbound = sum(claims_of(capability).find(name) is None for block in blocks for name in block)
+        claims = {str(path[-1]) for each in splits for path in each.claims} - vocabulary.claims.get(
+            capability, {}
+        ).keys()
+        unbound = sum(claims_of(capability).find(name) is None for name in claims)
         rank = CAPABILITIES.index(capability)
         borrowed_from_later = sum(CAPABILITIES.index(owner) > rank for owner in owners)
         return sum(len(each.problems) for each in splits) + unbound, borrowed_from_later, rank
 
     return min(CAPABILITIES, key=misfit)
-
-
-def _holds_claims(assertion: Assertion) -> bool:
-    return assertion.matcher is CLAIMS

@@ -21,7 +21,7 @@ MAX_DEPTH = 100
 MAX_VALUES = 1_000_000
 """Like `MAX_BYTES` and `MAX_DEPTH`, this also holds with every alias expanded."""
 
-_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DIGITS = 1000
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED: dict[str, tuple[type, ...]] = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
@@ -73,7 +73,7 @@ def parse_document(content: bytes) -> Document:
     if len(content) > MAX_BYTES:
         raise _invalid(f"The file is larger than the limit of {MAX_BYTES // 2**20} MB.")
     try:
-        return _Builder().build(_Parser(content))
+        return _Builder().build(Parser(content))
     except yaml.MarkedYAMLError as error:
         where = error.problem_mark
         context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""

@@ -19,6 +19,17 @@ class Problem(Struct, frozen=True):
     column: int = 1
 
 
+class UnknownDirective(Problem, frozen=True, kw_only=True):
+    """A key that its position lacks. It is `misplaced` if another position has it."""
+
+    name: str
+    misplaced: bool
+
+
+class DuplicateName(Problem, frozen=True):
+    """A second case of one name."""
+
+
 class FixtureError(Exception):
     """A fixture, or one case of it, cannot be loaded."""
 

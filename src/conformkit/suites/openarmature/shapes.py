@@ -32,6 +32,8 @@ class Reader(Protocol):
 
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json: ...
 
+    def claim(self, path: KeyPath) -> None: ...
+
 
 class Shape:
     """Any value at all. Subclasses narrow it."""
@@ -139,6 +141,16 @@ class MapOf(_Mapping):
 
     def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
         return {key: self.item.read(item, (*path, key), reader) for key, item in value.items()}
+
+
+@dataclass(frozen=True)
+class NamedClaims(MapOf):
+    """A mapping whose keys are the names of claims (§5.9)."""
+
+    def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
+        for name in value:
+            reader.claim((*path, name))
+        return value
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from conformkit.suites.openarmature.directives import Block, Entry, Input, Steps
 from conformkit.suites.openarmature.forms import WrittenCase, problem_at
 from conformkit.suites.openarmature.judge.assertion import LABEL, Assertion
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
-from conformkit.suites.openarmature.problems import KeyPath, Problem, did_you_mean
+from conformkit.suites.openarmature.problems import KeyPath, Problem, UnknownDirective, did_you_mean
 from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE, Scenario, Step, step_reference
 from conformkit.suites.openarmature.vocabulary import Vocabulary
 
@@ -23,6 +23,7 @@ class Use(Struct, frozen=True):
     name: str
     path: KeyPath
     entry: Entry | None
+    value: Json
 
 
 class Split(Struct, frozen=True):
@@ -31,6 +32,7 @@ class Split(Struct, frozen=True):
     expectation: Expectation
     uses: list[Use]
     problems: list[Problem]
+    claims: list[KeyPath]
 
 
 def split(case: WrittenCase, capability: str, vocabulary: Vocabulary) -> Split:
@@ -44,6 +46,7 @@ class _Splitter:
         self._vocabulary = vocabulary
         self._problems: list[Problem] = []
         self._uses: list[Use] = []
+        self._claims: list[KeyPath] = []
         self._asserted: list[Asserted] = []
         self._steps: list[Step] = []
         self._names: dict[int, str] = {}
@@ -62,8 +65,10 @@ class _Splitter:
         self._require_graph(setup)
         scenario = Scenario(self._capability, setup, tuple(self._steps))
         names = [self._names.get(index) for index in range(len(self._steps))]
-        asserted = tuple(replace(each, step_names=names) for each in self._asserted)
-        return Split(Expectation(scenario, asserted, case.document, case.root), self._uses, self._problems)
+        added = self._vocabulary.claims.get(self._capability, {})
+        asserted = tuple(replace(each, step_names=names, added_claims=added) for each in self._asserted)
+        expectation = Expectation(scenario, asserted, case.document, case.root)
+        return Split(expectation, self._uses, self._problems, self._claims)
 
     def invalid(self, path: KeyPath, message: str) -> None:
         self._report(path, Category.SCHEMA_INVALID, message)
@@ -74,6 +79,9 @@ class _Splitter:
     def missing_primitive(self, path: KeyPath, message: str) -> None:
         self._report(path, Category.PRIMITIVE_MISSING, message)
 
+    def claim(self, path: KeyPath) -> None:
+        self._claims.append(path)
+
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
         """The inputs among these directives. Steps and assertions are collected on the way."""
         inputs = dict(self._inputs(name, value, path))
@@ -82,10 +90,10 @@ class _Splitter:
     def _inputs(self, position: str, directives: dict[str, Json], at: KeyPath) -> Iterator[tuple[str, Json]]:
         for name, value in directives.items():
             path, entry = (*at, name), self._find(position, name)
-            self._uses.append(Use(position, name, path, entry))
+            self._uses.append(Use(position, name, path, entry, value))
             match entry:
                 case None:
-                    self.unknown(path, self._why_unknown(position, name))
+                    self._problems.append(self._unknown_directive(position, name, path))
                 case Input():
                     yield name, self._input(entry, value, path)
                 case Assertion():
@@ -116,11 +124,14 @@ class _Splitter:
             self._labels = {value for path, value in values if path and path[-1] in binders and isinstance(value, str)}
         return self._labels
 
-    def _why_unknown(self, position: str, name: str) -> str:
-        hint = did_you_mean(name, self._vocabulary.names(position))
-        if not hint and (elsewhere := self._vocabulary.positions_of(name)):
-            hint = f" It belongs at the {' or '.join(elsewhere)} position."
-        return f"`{name}` is not {'an' if position[0] in 'aeiou' else 'a'} {position} directive.{hint}"
+    def _unknown_directive(self, position: str, name: str, path: KeyPath) -> UnknownDirective:
+        hint = did_you_mean(name, self._vocabulary.names(position, self._capability))
+        if elsewhere := self._vocabulary.positions_of(name, self._capability):
+            hint = f" It belongs at the {' or '.join(elsewhere)} position.{hint}"
+        message = f"`{name}` is not {'an' if position[0] in 'aeiou' else 'a'} {position} directive.{hint}"
+        mark = self._case.document.locate(path)
+        category = Category.DIRECTIVE_UNKNOWN
+        return UnknownDirective(category, message, mark.line, mark.column, name=name, misplaced=bool(elsewhere))
 
     def _input(self, entry: Input, value: Json, path: KeyPath) -> Json:
         before = len(self._problems)

@@ -25,11 +25,15 @@ def load(file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
 
 
 def lint(files: Sequence[Path], options: LoadOptions) -> Iterable[Finding]:
-    raise NotImplementedError
+    from conformkit.suites.openarmature.lint import lint_files
+
+    return lint_files(files, options)
 
 
 def rules() -> Sequence[Rule]:
-    return ()
+    from conformkit.suites.openarmature.lint.rules import RULES
+
+    return RULES
 
 
 def _is_checkout(path: Path) -> bool:

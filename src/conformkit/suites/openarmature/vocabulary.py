@@ -5,6 +5,7 @@ from functools import cache
 
 from conformkit.suites.openarmature.areas import modules_of
 from conformkit.suites.openarmature.directives import Entry
+from conformkit.suites.openarmature.judge.query import Query
 
 
 class Vocabulary:
@@ -13,9 +14,15 @@ class Vocabulary:
     def __init__(self) -> None:
         self._positions: dict[str, dict[str, dict[str, Entry]]] = {}
         self._capabilities: dict[Entry, str] = {}
+        self._local: set[Entry] = set()
+        self.claims: dict[str, dict[str, Query]] = {}
+        """The claims that plug-ins bind, by capability."""
 
-    def add(self, capability: str, entries: Iterable[Entry]) -> None:
+    def add(self, capability: str, entries: Iterable[Entry], *, local: bool = False) -> None:
+        """No other capability can borrow a `local` entry."""
         for entry in entries:
+            if local:
+                self._local.add(entry)
             self._capabilities[entry] = capability
             for position in entry.positions:
                 meanings = self._positions.setdefault(position, {}).setdefault(entry.name, {})
@@ -30,20 +37,30 @@ class Vocabulary:
         meanings = self._positions.get(position, {}).get(name, {})
         if capability in meanings:
             return meanings[capability]
-        return min(meanings.values(), key=lambda entry: entry.section is None, default=None)
+        shared = (entry for entry in meanings.values() if entry not in self._local)
+        return min(shared, key=lambda entry: entry.section is None, default=None)
 
-    def names(self, position: str) -> Iterable[str]:
-        return self._positions.get(position, {}).keys()
+    def names(self, position: str, capability: str) -> list[str]:
+        return [name for name in self._positions.get(position, {}) if self.find(position, name, capability)]
 
-    def positions_of(self, name: str) -> list[str]:
-        return [position for position, names in self._positions.items() if name in names]
+    def positions_of(self, name: str, capability: str) -> list[str]:
+        return [position for position in self._positions if self.find(position, name, capability)]
 
     def capability_of(self, entry: Entry) -> str:
         return self._capabilities[entry]
 
+    def section_of(self, entry: Entry) -> str | None:
+        """A capability's own reading of a §5 directive, at the same position, has its home in §5 too."""
+        meanings = (self._positions.get(position, {}).get(entry.name, {}) for position in entry.positions)
+        return entry.section or next((each.section for m in meanings for each in m.values() if each.section), None)
+
 
 @cache
 def vocabulary() -> Vocabulary:
+    return assemble()
+
+
+def assemble() -> Vocabulary:
     registry = Vocabulary()
     for package in ("inputs", "assertions"):
         for module in modules_of(f"conformkit.suites.openarmature.{package}"):

@@ -110,7 +110,12 @@ DIRECTIVES = {
         Assertion("checkpoint_saves", EXPECTED, saves, Ordered(_RECORD), help="Every saved record, in order."),
         Assertion("every_save_assertions", CASE, saves, Every(_RECORD), help="What each saved record holds."),
         Assertion(
-            "saved_record_assertions", CASE, first["saved_record"], _RECORD, help="The record that the first run left."
+            "saved_record_assertions",
+            CASE,
+            first["saved_record"],
+            _RECORD,
+            section="5.8",
+            help="The record that the first run left.",
         ),
         Assertion(
             "latest_record_assertions", EXPECTED, step["saved_record"], _RECORD, help="The record that this run left."
@@ -134,6 +139,7 @@ DIRECTIVES = {
             EXPECTED,
             _instances_run,
             Unordered(INTEGER),
+            section="5.8",
             help="The fan-out instances in which a node ran.",
         ),
         Assertion(
@@ -141,6 +147,7 @@ DIRECTIVES = {
             EXPECTED,
             _instances.map(_without, _instances_run),
             Unordered(INTEGER),
+            section="5.8",
             help="The fan-out instances in which no node ran.",
         ),
         Assertion(

@@ -79,8 +79,22 @@ _on_global = _observations_among(channel("global_spans"))
 
 DIRECTIVES = {
     "observability": [
-        Assertion("langfuse_trace", EXPECTED, traces.only(), TRACE, help="The one Langfuse trace that was written."),
-        Assertion("langfuse_traces", EXPECTED, traces, Unordered(TRACE), help="Every Langfuse trace, in any order."),
+        Assertion(
+            "langfuse_trace",
+            EXPECTED,
+            traces.only(),
+            TRACE,
+            section="5.8",
+            help="The one Langfuse trace that was written.",
+        ),
+        Assertion(
+            "langfuse_traces",
+            EXPECTED,
+            traces,
+            Unordered(TRACE),
+            section="5.8",
+            help="Every Langfuse trace, in any order.",
+        ),
         Assertion(
             "no_langfuse_observations_emitted",
             EXPECTED,

@@ -26,7 +26,7 @@ DIRECTIVES = {
         Steps("transmissions", CASE, TRANSMISSION, help="What the transport delivers to the harness, in this order."),
         Structural("name", _STEPS, str, section="4", help="Names the turn."),
         Structural("description", _STEPS, str, section="4", help="Says what the turn is for."),
-        Block("expected", (TRANSMISSION, CHAT_TURN), EXPECTED, help="The assertions on this turn."),
+        Block("expected", (TRANSMISSION, CHAT_TURN), EXPECTED, section="4", help="The assertions on this turn."),
         Input(
             "payload",
             TRANSMISSION,

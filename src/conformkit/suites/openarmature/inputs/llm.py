@@ -201,9 +201,9 @@ DIRECTIVES = {
     "llm-provider": [
         Steps("calls", CASE, LLM_CALL, help="Calls on one provider, made in this order."),
         Steps("call", CASE, LLM_CALL, section="5.11", help="The case's one call on the provider."),
-        Structural("name", LLM_CALL, str, help="Names the call."),
-        Structural("description", LLM_CALL, str, help="Says what the call is for."),
-        Block("expected", LLM_CALL, EXPECTED, help="The assertions on this call."),
+        Structural("name", LLM_CALL, str, section="4", help="Names the call."),
+        Structural("description", LLM_CALL, str, section="4", help="Says what the call is for."),
+        Block("expected", LLM_CALL, EXPECTED, section="4", help="The assertions on this call."),
         Input("mapping", CASE, MappingName, help="The wire mapping under test. It is OpenAI's unless one is named."),
         Input("mock_provider", CASE, MockProvider, section="5.11", help="The replies, one for each request."),
         Input("operation", LLM_CALL, Literal["complete", "ready"], help="The provider's operation to call."),
@@ -217,7 +217,13 @@ DIRECTIVES = {
         Input("retry_middleware", LLM_CALL, RetryMiddleware, help="Puts retry middleware around the call."),
     ],
     "observability": [
-        Input("calls_llm", NODE, CallsLlm, help="Calls `complete()`, and may store the answer's text in a field."),
+        Input(
+            "calls_llm",
+            NODE,
+            CallsLlm,
+            section="5.1",
+            help="Calls `complete()`, and may store the answer's text in a field.",
+        ),
         Input(
             "calls_llm_from_wrapper",
             NODE,

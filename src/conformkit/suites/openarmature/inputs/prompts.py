@@ -135,7 +135,7 @@ DIRECTIVES = {
         Steps("calls", CASE, PROMPT_CALL, help="Calls on a backend or a manager, made in this order."),
         Steps("secondary_calls", CASE, PROMPT_CALL, help="Further `calls`."),
         Steps("tertiary_calls", CASE, PROMPT_CALL, help="Further `calls`."),
-        Block("expected", PROMPT_CALL, PROMPT_OUTCOME, help="The assertions on this call."),
+        Block("expected", PROMPT_CALL, PROMPT_OUTCOME, section="4", help="The assertions on this call."),
         Input("target", PROMPT_CALL, AnyTarget, rule=_target_faults, help="What is called."),
         Input("operation", PROMPT_CALL, Operation, help="Which of the target's operations is called."),
         Input("name", PROMPT_CALL, str, help="The prompt to fetch."),

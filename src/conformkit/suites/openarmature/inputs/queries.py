@@ -59,7 +59,7 @@ DIRECTIVES = {
             instead_of_invocation=True,
             help="Invocations that share their observers.",
         ),
-        Steps("invocations", SEQUENCE, INVOCATION, help="The invocations, in order."),
+        Steps("invocations", SEQUENCE, INVOCATION, section="4", help="The invocations, in order."),
         Input("observer_persists_across", SEQUENCE, Literal[True], help="Says that the observers are not made anew."),
         Steps("direct_call", CASE, DIRECT_CALL, help="A call on the implementation, outside any invocation."),
         Input("operation", DIRECT_CALL, Literal["get_invocation_metadata"], help="The function to call."),

@@ -27,7 +27,7 @@ DIRECTIVES = {
         Input("disable_llm_spans", CASE, bool, section="5.5", help="Leaves out the spans of LLM calls."),
         Input("disable_provider_payload", CASE, bool, help="With `false`, spans carry prompts, replies and arguments."),
         Input("disable_genai_semconv", CASE, bool, help="Leaves out the `gen_ai.*` attributes."),
-        Input("enable_metrics", CASE, bool, section="5.8", help="Has the observer record metrics."),
+        Input("enable_metrics", CASE, bool, help="Has the observer record metrics."),
         Input(
             "caller_global_otel_active",
             CASE,

@@ -14,7 +14,7 @@ from conformkit.suites.openarmature.judge.records import Read
 from conformkit.suites.openarmature.judge.values import EXACT
 from conformkit.suites.openarmature.judge.view import Missing, same
 from conformkit.suites.openarmature.problems import KeyPath, did_you_mean
-from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
+from conformkit.suites.openarmature.shapes import ANYTHING, NamedClaims, Shape
 
 _ANY_VALUE = Missing("any value")
 
@@ -91,7 +91,7 @@ class Claims(Matcher):
 
     @cached_property
     def shape(self) -> Shape:
-        return MapOf(ANYTHING)
+        return NamedClaims(ANYTHING)
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         if isinstance(observed, Missing):
@@ -101,7 +101,7 @@ class Claims(Matcher):
 
     def _claim(self, name: str, written: Json, site: Site) -> Match:
         table = claims_of(site.view.scenario.capability)
-        claim = table.find(name)
+        claim = site.view.params.get("added_claims", {}).get(name, table.find(name))
         site.ledger.claims[site.path] = written
         if claim is None:
             site.ledger.unchecked[site.path] = f"No check is bound to `{name}`.{did_you_mean(name, table.named)}"

@@ -1,7 +1,7 @@
 """The Expectation of a case, and its judgment."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from conformkit.suites.openarmature.document import Document
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
+from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.values import BINDING_TOKEN
 from conformkit.suites.openarmature.judge.view import Missing, View, same
 from conformkit.suites.openarmature.observation import Observation, read_observation
@@ -21,13 +22,17 @@ from conformkit.suites.openarmature.scenario import Scenario
 
 
 class Asserted(Struct, frozen=True):
-    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none."""
+    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none.
+
+    `added_claims` are those that plug-ins bind.
+    """
 
     assertion: Assertion
     path: KeyPath
     written: Json
     scope: int | None
     step_names: list[str | None] = []
+    added_claims: Mapping[str, Query] = {}
 
     @property
     def reads_error(self) -> bool:
@@ -35,7 +40,8 @@ class Asserted(Struct, frozen=True):
         return reads(self.written) if callable(reads) else reads
 
     def view(self, scenario: Scenario, observation: Observation) -> View:
-        return View(scenario, observation, self.scope, {"label": self.path[-1], "step_names": self.step_names})
+        params = {"label": self.path[-1], "step_names": self.step_names, "added_claims": self.added_claims}
+        return View(scenario, observation, self.scope, params)
 
     def match(self, view: View, ledger: Ledger) -> Match:
         observed = self.assertion.reads.read(view)
