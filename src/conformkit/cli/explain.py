@@ -1,0 +1,76 @@
+"""`conformkit explain`."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from conformkit.cli.console import say
+from conformkit.cli.options import load_options, paths_argument
+from conformkit.reports.text import printable_lines
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.collection import discover
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.topics import CATEGORY_TOPICS, Topic, rule_topic
+from conformkit.suites import BUILTIN, load_cases, open_suites
+from conformkit.suites.judgment_pack.explain import ERROR_CLASS_TOPICS
+from conformkit.suites.openarmature.explain import Glossary
+from conformkit.suites.openarmature.scenario import SPEC
+
+_WIDTH = 120
+_LABEL = 15
+_WRAPPED = ("shape", "check", "hint", "remedy", "position")
+
+
+@click.command("explain")
+@click.argument("name")
+@paths_argument
+@load_options
+def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
+    """Show a directive, a claim, a lint rule, an error category or a Judgment Pack error class.
+
+    Examples, users and a claim's witnesses come from the suite at PATH, or else from the built-in one.
+
+    \b
+    Examples:
+      conformkit explain fan_out
+      conformkit explain inner_event_count SPEC
+      conformkit explain malformed-input
+    """
+    suites = open_suites()
+    rules = [rule_topic(rule, spec) for spec, suite in suites.items() for rule in suite.rules()]
+    fixed = {topic.name: topic for topic in (*rules, *CATEGORY_TOPICS, *ERROR_CLASS_TOPICS)}
+    glossary = Glossary(discover(paths or [BUILTIN], suites).get(SPEC, []), options)
+    key = name.rstrip(":").rpartition(".")[2]
+    if not (topics := [fixed[name]] if name in fixed else glossary.topics(key)):
+        raise CannotRun(_unknown(name, {*fixed, *glossary.names()}))
+    say([line for topic in topics for line in (*_draw(topic), "")][:-1])
+    if name not in fixed and (claimants := glossary.claimants(key)):
+        say(_witnesses(key, claimants, options))
+
+
+def _unknown(name: str, known: set[str]) -> str:
+    longer = sorted((each for each in known if name and name in each), key=lambda each: (len(each), each))
+    near = list(dict.fromkeys([*get_close_matches(name, sorted(known)), *longer]))[:5]
+    hint = f" Did you mean {', '.join(f'`{each}`' for each in near)}?" if near else ""
+    return f"`{name}` is no directive, claim, lint rule or error class.{hint}"
+
+
+def _draw(topic: Topic) -> Iterator[str]:
+    yield f"{click.style(topic.name, bold=True)}: {topic.kind}"
+    yield from (f"  {line}" for text in printable_lines(topic.summary) for line in textwrap.wrap(text, _WIDTH - 2))
+    for label, text in topic.facts.items():
+        lines = textwrap.wrap(text, _WIDTH - _LABEL - 2) if label in _WRAPPED else text.splitlines()
+        for index, line in enumerate(printable_lines("\n".join(lines)) if lines else ()):
+            yield f"  {click.style(('' if index else label).ljust(_LABEL), dim=True)}{line}"
+
+
+def _witnesses(claim: str, files: Sequence[Path], options: LoadOptions) -> Iterator[str]:
+    from conformkit.audit.openarmature import witnesses_of
+    from conformkit.reports.audits import draw_witness
+
+    yield from ("", "Witnesses: for each use, a small change of the Observation that turns the claim false.")
+    for witness in witnesses_of(claim, load_cases(files, options)):
+        yield from draw_witness(witness)

@@ -1,0 +1,59 @@
+"""What `explain` shows."""
+
+from msgspec import Struct
+
+from conformkit.runner.findings import Rule
+from conformkit.runner.results import Category
+
+
+class Topic(Struct, frozen=True):
+    """One meaning of a name. Each fact is a label and a text, which may have several lines."""
+
+    name: str
+    kind: str
+    summary: str
+    facts: dict[str, str] = {}
+
+
+# Each category's cause, and what to do about it.
+_CATEGORIES = {
+    Category.DIRECTIVE_UNKNOWN: (
+        "A key is defined neither in §5 of the adapter spec nor in a harness note of the fixture's directory (§8.2).",
+        "Mend the spelling, or define the directive in the directory's README.md or in a fixture's header comment.",
+    ),
+    Category.SCHEMA_INVALID: (
+        "The file is not valid YAML or JSON, lacks a required key, or has a value of the wrong shape (§9).",
+        "`conformkit lint` lists such faults with their lines.",
+    ),
+    Category.VERSION_UNSUPPORTED: (
+        "The fixture was written for a later version of its spec than the kit implements (§4.4).",
+        "Upgrade the kit.",
+    ),
+    Category.PRIMITIVE_MISSING: (
+        "The fixture names a store, or a directive that its suite defines, and nothing provides it (§9).",
+        "Name a store that exists, or supply the directive with `--plugin MODULE`.",
+    ),
+    Category.DRIVER_CRASHED: (
+        "The driver exited or raised while it played the case.",
+        "The message has its last words. `conformkit driver check` tries a driver step by step.",
+    ),
+    Category.DRIVER_TIMEOUT: (
+        "The driver did not answer in time, or the case recorded more than the limit.",
+        "Look for a graph that never ends, or raise `--timeout`.",
+    ),
+    Category.DRIVER_PROTOCOL: (
+        "The driver's answer was no Observation.",
+        "`conformkit schema protocol` and `conformkit schema observation` print what is due.",
+    ),
+    Category.INTERRUPTED: ("The run was stopped before the case finished.", "Run it again."),
+    Category.INTERNAL: ("A loader, a judge or a plug-in raised.", "Unless the plug-in is yours, please report it."),
+}
+
+CATEGORY_TOPICS = tuple(
+    Topic(category.value, "error category", cause, {"remedy": remedy})
+    for category, (cause, remedy) in _CATEGORIES.items()
+)
+
+
+def rule_topic(rule: Rule, spec: str) -> Topic:
+    return Topic(rule.name, f"lint rule for {spec}", rule.help, {"severity": rule.severity.value, "hint": rule.hint})

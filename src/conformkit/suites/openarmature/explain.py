@@ -1,0 +1,182 @@
+"""What `explain` says of directives and claims."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.driver import Json
+from conformkit.runner.topics import Topic
+from conformkit.suites.openarmature.directives import Entry
+from conformkit.suites.openarmature.extensions import extended_vocabulary
+from conformkit.suites.openarmature.homes.directory import (
+    Directory,
+    needs_home,
+    recorded_section_five,
+    records_of,
+    section_of,
+    surest,
+)
+from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.claims import Claim, Restatement, claims_of
+from conformkit.suites.openarmature.judge.expectation import descend
+from conformkit.suites.openarmature.judge.records import Read
+from conformkit.suites.openarmature.outline import inner_keys, outline, sample
+from conformkit.suites.openarmature.problems import KeyPath
+from conformkit.suites.openarmature.scenario import CAPABILITIES
+from conformkit.suites.openarmature.shapes import Shape
+from conformkit.suites.openarmature.survey import Fixture, survey
+
+_LISTED_USERS = 5
+
+
+class _Sighting(NamedTuple):
+    fixture: Fixture
+    path: KeyPath
+    value: Json
+
+    @property
+    def place(self) -> str:
+        return f"{self.fixture.file}:{self.fixture.line(self.path)}"
+
+
+class Glossary:
+    """The vocabulary, with examples and users from the fixtures given."""
+
+    def __init__(self, files: Sequence[Path], options: LoadOptions) -> None:
+        self._files = files
+        self._options = options
+        self._vocabulary = extended_vocabulary(options.plugins)
+
+    def names(self) -> set[str]:
+        inner = (path[-1] for entry in self._vocabulary for path, _ in inner_keys(entry.shape))
+        added = (name for claims in self._vocabulary.claims.values() for name in claims)
+        claims = (name for capability in CAPABILITIES for name in claims_of(capability).named)
+        return {*(entry.name for entry in self._vocabulary), *inner, *added, *claims}
+
+    def topics(self, name: str) -> list[Topic]:
+        """A key inside a directive is explained only when no directive has its name."""
+        directives = [self._directive(entry) for entry in self._vocabulary if entry.name == name]
+        return [*(directives or self._inner_keys(name)), *self._claims(name)] or list(self._only_defined(name))
+
+    def claimants(self, name: str) -> list[Path]:
+        return list(dict.fromkeys(sighting.fixture.file for sighting in self._claimed(name, CAPABILITIES)))
+
+    @cached_property
+    def _fixtures(self) -> list[Fixture]:
+        return survey(self._files, self._options)
+
+    def _used(self, wanted: Callable[[str, Entry | None], bool]) -> list[_Sighting]:
+        uses = ((fixture, use) for fixture in self._fixtures for use in fixture.uses())
+        return [_Sighting(fixture, use.path, use.value) for fixture, use in uses if wanted(use.name, use.entry)]
+
+    def _directive(self, entry: Entry) -> Topic:
+        sightings = self._used(lambda _, used: used is entry)
+        facts = {
+            "position": ", ".join(entry.positions),
+            "shape": outline(entry.shape, depth=2),
+            "home": _home(entry, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))),
+            "example": _example(entry.name, entry.shape, sightings),
+            "used by": _users(sightings),
+            "public corpus": _public_users(entry),
+        }
+        kind = "assertion" if isinstance(entry, Assertion) else "directive"
+        return Topic(entry.name, f"{kind} of {self._vocabulary.capability_of(entry)}", entry.help, facts)
+
+    def _inner_keys(self, name: str) -> Iterator[Topic]:
+        meanings: dict[str, list[tuple[Entry, str, Shape]]] = {}
+        for entry in self._vocabulary:
+            for path, shape in (found for found in inner_keys(entry.shape) if found[0][-1] == name):
+                meanings.setdefault(outline(shape), []).append((entry, ".".join((entry.name, *path[:-1])), shape))
+        for notation, places in meanings.items():
+            entries, owners, shapes = zip(*places, strict=True)
+            sightings = self._inside(entries, name)
+            homes = recorded_section_five().homes.get(name, ())
+            facts = {
+                "position": f"under {', '.join(dict.fromkeys(owners))}",
+                "shape": notation,
+                "home": "\n".join(map(str, homes)) or "that of the directive around it",
+                "example": _example(name, shapes[0], sightings),
+                "used by": _users(sightings),
+            }
+            yield Topic(name, f"key inside `{entries[0].name}`", f"`{entries[0].name}`: {entries[0].help}", facts)
+
+    def _inside(self, entries: Sequence[Entry], key: str) -> list[_Sighting]:
+        outer = self._used(lambda _, used: used in entries)
+        inner = ((each.fixture, *found) for each in outer for found in descend(each.value, each.path))
+        return [_Sighting(fixture, path, value) for fixture, path, value in inner if path[-1] == key]
+
+    def _claims(self, name: str) -> Iterator[Topic]:
+        bindings: dict[tuple[str, str], list[str]] = {}
+        for capability in CAPABILITIES:
+            claim = self._vocabulary.claims.get(capability, {}).get(name, claims_of(capability).find(name))
+            if claim is not None:
+                bindings.setdefault(_binding(claim), []).append(capability)
+        for (summary, check), capabilities in bindings.items():
+            canonical = surest(recorded_section_five().covering(name))
+            facts = {
+                "position": "under invariants",
+                "check": check,
+                "home": str(canonical) if canonical else "the prose of the fixtures that use it (§5.9)",
+                "used by": _users(self._claimed(name, capabilities)),
+            }
+            scope = "every capability" if len(capabilities) == len(CAPABILITIES) else ", ".join(capabilities)
+            yield Topic(name, f"claim of {scope}", summary, facts)
+
+    def _claimed(self, name: str, capabilities: Sequence[str]) -> list[_Sighting]:
+        cases = ((each, case) for each in self._fixtures for case in each.cases if case.capability in capabilities)
+        return [_Sighting(each, path, None) for each, case in cases for path in case.split.claims if path[-1] == name]
+
+    def _only_defined(self, name: str) -> Iterator[Topic]:
+        directories = dict.fromkeys(fixture.directory for fixture in self._fixtures)
+        notes = (surest(directory.in_own_notes(name)) for directory in directories)
+        general = (surest(directory.section_five.homes.get(name, ())) for directory in directories)
+        if homes := dict.fromkeys(home.quoted for home in (*general, *notes) if home):
+            facts = {"home": "\n".join(homes), "used by": _users(self._used(lambda used, _: used == name))}
+            yield Topic(name, "defined name", "The suite defines it, and the kit has no directive of this name.", facts)
+
+
+def _binding(claim: Claim) -> tuple[str, str]:
+    if isinstance(claim, Restatement):
+        return "A restatement: it is true when the case writes this assertion, and the assertion holds.", str(claim)
+    check = repr(claim.query if isinstance(claim, Read) else claim)
+    return "A predicate: the written value must be what this reads from the Observation.", check
+
+
+def _home(entry: Entry, directories: Sequence[Directory]) -> str:
+    if not needs_home(entry):
+        return "§4, which needs no definition" if entry.section else "none is needed: the author chooses the name"
+    general = (directory.in_section_five(entry.name, entry) for directory in directories)
+    notes = (surest(directory.in_own_notes(entry.name)) for directory in directories)
+    found = list(dict.fromkeys(home.quoted for home in (*general, *notes) if home))
+    if section := section_of(entry):
+        return "\n".join(found) or f"§{section}"
+    records = records_of(entry)
+    notes_on_record = [str(record.notes[entry.name]) for record in records.values() if entry.name in record.notes]
+    found += [place for place in notes_on_record if not any(place in quoted for quoted in found)]
+    found += [f"none in {name}: on the legacy list" for name, record in records.items() if entry.name in record.legacy]
+    return "\n".join(found) or "none yet: a directory that uses it needs a harness note"
+
+
+def _example(name: str, shape: Shape, sightings: Sequence[_Sighting]) -> str:
+    """The shortest use that is not empty, or else a value made up from the shape."""
+    shortest = min(sightings, key=lambda each: (not each.value, len(str(each.value))), default=None)
+    written = {name: shortest.value if shortest else sample(shape)}
+    style = None if isinstance(written[name], dict | list) else False
+    text = yaml.safe_dump(written, sort_keys=False, default_flow_style=style, allow_unicode=True, width=100)
+    return f"# {shortest.place}\n{text.rstrip()}" if shortest else text.rstrip()
+
+
+def _users(sightings: Sequence[_Sighting]) -> str:
+    places = list({each.fixture: each.place for each in reversed(sightings)}.values())[::-1]
+    more = [f"and {len(places) - _LISTED_USERS} more"] if len(places) > _LISTED_USERS else []
+    count = f"{len(places)} of the fixtures read" if places else "none of the fixtures read"
+    return "\n".join([count, *places[:_LISTED_USERS], *more])
+
+
+def _public_users(entry: Entry) -> str:
+    counts = {name: record.users.get(entry.name) for name, record in records_of(entry).items()}
+    return ", ".join(f"{count} in {name}" for name, count in counts.items() if count)
