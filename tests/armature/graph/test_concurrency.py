@@ -180,3 +180,12 @@ async def test_cancelling_an_invocation_leaves_no_task_behind():
         async with asyncio.timeout(0.01):
             await chain(outer=nested_fan_out(forever)).compile().invoke({"items": [[1, 2]] * 20})
     assert asyncio.all_tasks() == before
+
+
+async def test_every_failed_branch_is_recorded_in_a_field_without_a_reducer():
+    class Report(State):
+        errors: list[dict[str, str]] = []
+
+    branches = {name: BranchSpec(call=fails(Transient())) for name in ("one", "two")}
+    graph = chain(Report, p={"branches": branches, "error_policy": "collect", "errors_field": "errors"}).compile()
+    assert [entry["branch_name"] for entry in (await graph.invoke()).errors] == ["one", "two"]

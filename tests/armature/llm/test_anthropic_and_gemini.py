@@ -120,3 +120,10 @@ async def test_gemini_extras_go_where_gemini_reads_them():
     calling = {"functionCallingConfig": {"mode": "VALIDATED"}}
     await provider.complete(HI, config={"extras": {"topK": 3, "toolConfig": calling}})
     assert (sent[0]["generationConfig"], sent[0]["toolConfig"]) == ({"topK": 3}, calling)
+
+
+async def test_gemini_keeps_a_signature_that_comes_on_an_empty_part():
+    parts = [{"text": "Answer"}, {"text": "", "thoughtSignature": "g"}]
+    provider, _ = answered(GeminiProvider, {"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}]})
+    [block] = (await provider.complete(HI)).message.content
+    assert (block.text, block.signature) == ("Answer", "g")

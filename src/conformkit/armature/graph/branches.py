@@ -14,7 +14,7 @@ from conformkit.armature.graph.concurrency import check_policy, error_entry, is_
 from conformkit.armature.graph.errors import CompileError, NodeException, ParallelBranchesBranchFailed
 from conformkit.armature.graph.execution import Frame
 from conformkit.armature.graph.recording import Fork
-from conformkit.armature.graph.reducers import combine, last_write_wins
+from conformkit.armature.graph.reducers import Reducer, append, combine, last_write_wins
 from conformkit.armature.graph.reporting import ActiveScope, EventPair
 from conformkit.armature.graph.state import Schema
 from conformkit.armature.graph.subgraph import Projection, scope_fields
@@ -91,7 +91,12 @@ class ParallelBranchesNode(Node):
         for name in self.branches:
             for target, value in finished.get(name, {}).items():
                 updates[target].append(value)
-        return {name: combine(schema.reducers.get(name, last_write_wins), each) for name, each in updates.items()}
+        return {name: combine(self._reducer(schema, name), each) for name, each in updates.items()}
+
+    def _reducer(self, schema: Schema[Any], field: str) -> Reducer:
+        """Every failure is recorded (§11.5), so the last must not replace the others in a field without a reducer."""
+        reducer = schema.reducers.get(field, last_write_wins)
+        return append if field == self.errors_field and reducer is last_write_wins else reducer
 
     async def _under_policy(self, name: str, state: Any, frame: Frame, outer: Place) -> Update:
         lineage = outer.lineage.descend(None, name, self.error_policy == "collect")

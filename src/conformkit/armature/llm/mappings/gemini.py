@@ -167,7 +167,7 @@ def read_response(raw: Any) -> Response:
     parts = candidate.content.parts
     calls = list(_read_calls(parts))
     return Response(
-        message=assistant_message([_read_block(part) for part in parts if part.text], calls),
+        message=assistant_message(_read_blocks(parts), calls),
         finish_reason="tool_calls" if calls else _FINISH_REASONS.get(candidate.finish_reason, "error"),
         usage=Usage(
             prompt_tokens=reported_count(raw, "usageMetadata", "promptTokenCount"),
@@ -188,6 +188,19 @@ def _first_candidate(raw: Any) -> _Candidate:
     if reported_text(raw, "promptFeedback", "blockReason"):
         return _Candidate(finish_reason="SAFETY")
     raise ProviderInvalidResponse("The reply has no candidates", body=raw)
+
+
+def _read_blocks(parts: Sequence[_Part]) -> list[AssistantBlock]:
+    """Every signature is kept (§8.3.2). No block may be empty, so that of an empty part joins the text before it."""
+    blocks: list[AssistantBlock] = []
+    for part in parts:
+        if part.text:
+            blocks.append(_read_block(part))
+        elif part.thought_signature and not part.function_call:
+            match blocks:
+                case [*_, TextBlock(text=text, signature=None)]:
+                    blocks[-1] = TextBlock(text=text, signature=part.thought_signature)
+    return blocks
 
 
 def _read_block(part: _Part) -> AssistantBlock:
