@@ -34,6 +34,19 @@ def test_a_graph_that_never_ends_is_that_cases_error(tmp_path):
     assert result_of(tmp_path, endless, timeout=0.5).error.category == "driver_timeout"
 
 
+def test_a_graph_that_never_ends_is_stopped_before_its_records_fill_the_memory(tmp_path):
+    endless = GRAPH.replace("to: END", "to: a").replace("int, default: 0", "string, default: ''")
+    fixture = endless.replace("{n: 1}", f"{{n: {'x' * 100_000}}}") + "expected: {execution_order: [a]}\n"
+    assert "Does its graph ever end?" in result_of(tmp_path, fixture).error.message
+
+
+def test_a_fan_out_too_wide_to_record_is_refused(tmp_path):
+    inner = "subgraph: {name: s, state: {fields: {n: {type: int}}}, entry: b, nodes: {b: {update: {}}}}\n"
+    fan_out = "fan_out: {subgraph: s, count: 1000000000000, collect_field: n, target_field: n}"
+    result = result_of(tmp_path, inner + GRAPH.replace("update: {n: 1}", fan_out) + RAISES)
+    assert "the limit is 100,000" in result.error.message
+
+
 def test_a_sleep_takes_no_real_time(tmp_path):
     slow = GRAPH.replace("update:", "sleep_ms: 3600000\n    update:") + "expected: {final_state: {n: 1}}\n"
     assert result_of(tmp_path, slow, capability="pipeline-utilities").verdict == "passed"

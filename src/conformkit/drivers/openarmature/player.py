@@ -37,6 +37,8 @@ def _load_parts() -> None:
 def _play_once(scenario: Scenario, api: Binding) -> Json:
     stage = Stage(scenario, api)
     with _quiet(), asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
+        # A case that is cut short leaves tasks behind, and its own error says all that there is to say.
+        runner.get_loop().set_exception_handler(lambda *_: None)
         try:
             runner.run(_perform(stage))
         except Exception:
@@ -112,6 +114,8 @@ async def _take(step: Step, stage: Stage) -> None:
     for part in list(stage.parts.values()):
         await part.before_step()
     await tables.STEPS[step.kind].function(stage)
+    if stage.refusal:
+        raise stage.refusal
     if stage.graph is not None and "drain" not in stage.record:
         await stage.graph.drain()
     for part in list(stage.parts.values()):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from conformkit.armature.graph import CompiledGraph, GraphBuilder
     from conformkit.drivers.openarmature.sites import GraphSite, NodeSite
 
-MAX_RECORDED_BYTES = 32 * 1024 * 1024
+MAX_RECORDED_BYTES = 16 * 1024 * 1024
 
 _T = TypeVar("_T")
 _P = TypeVar("_P", bound="Part")

@@ -11,6 +11,8 @@ from conformkit.drivers.openarmature.stage import Args
 from conformkit.suites.openarmature.inputs.concurrency import FieldValue, Number, ParallelBranches, When
 from conformkit.suites.openarmature.scenario import NodeBody
 
+MAX_INSTANCES = 100_000
+
 _PASSED_ON = (
     *("items_field", "item_field", "collect_field", "target_field", "inputs", "extra_outputs"),
     *("error_policy", "errors_field", "on_empty", "count_field"),
@@ -74,9 +76,14 @@ def _around_each(site: NodeSite) -> list[Any]:
 
 
 def _number(written: Any, site: NodeSite) -> Any:
+    def bounded(value: Any) -> Any:
+        if isinstance(value, int) and value > MAX_INSTANCES:
+            site.stage.refuse(f"`{site.name}` asks for {value:,} instances; the limit is {MAX_INSTANCES:,}.")
+        return value
+
     if not isinstance(written, dict):
-        return written
+        return bounded(written)
     number: Any = msgspec.convert(written, Number)
     if isinstance(number, FieldValue):
-        return lambda state: site.read(state, number.field)
+        return lambda state: bounded(site.read(state, number.field))
     return lambda state: max(1, len(site.read(state, number.field)) // number.chunk_size)
