@@ -21,7 +21,7 @@ from conformkit.suites.openarmature.scenario import SPEC
 
 _WIDTH = 120
 _LABEL = 15
-_WRAPPED = ("shape", "check", "hint", "remedy", "position")
+_WRAPPED = ("shape", "check", "hint", "remedy", "position", "precedence")
 
 
 @click.command("explain")

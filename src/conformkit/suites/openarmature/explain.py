@@ -77,7 +77,7 @@ class Glossary:
         sightings = self._used(lambda _, used: used is entry)
         facts = {
             "position": ", ".join(entry.positions),
-            "shape": outline(entry.shape, depth=2),
+            "shape": outline(entry.shape),
             "home": _home(entry, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))),
             "example": _example(entry.name, entry.shape, sightings),
             "used by": _users(sightings),
@@ -94,7 +94,9 @@ class Glossary:
         for notation, places in meanings.items():
             entries, owners, shapes = zip(*places, strict=True)
             sightings = self._inside(entries, name)
-            homes = recorded_section_five().homes.get(name, ())
+            sections = {section_of(entry) for entry in entries}
+            defined = sorted(recorded_section_five().homes.get(name, ()), key=lambda home: home.line)
+            homes = [home for home in defined if home.section in sections or len(meanings) == 1][:1]
             facts = {
                 "position": f"under {', '.join(dict.fromkeys(owners))}",
                 "shape": notation,
@@ -102,7 +104,8 @@ class Glossary:
                 "example": _example(name, shapes[0], sightings),
                 "used by": _users(sightings),
             }
-            yield Topic(name, f"key inside `{entries[0].name}`", f"`{entries[0].name}`: {entries[0].help}", facts)
+            summary = f"Part of `{entries[0].name}`. {entries[0].help}" if len(set(entries)) == 1 else ""
+            yield Topic(name, "key inside a directive", summary, facts)
 
     def _inside(self, entries: Sequence[Entry], key: str) -> list[_Sighting]:
         outer = self._used(lambda _, used: used in entries)

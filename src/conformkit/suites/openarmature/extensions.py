@@ -3,6 +3,8 @@
 import copy
 from functools import cache
 
+import msgspec
+
 from conformkit.plugins import Addition, Observed, additions_of
 from conformkit.runner.driver import Json
 from conformkit.runner.errors import CannotRun
@@ -64,7 +66,7 @@ def _query(addition: Addition) -> Query:
         # A copy, so that the plug-in cannot change what the other checks see.
         data = copy.deepcopy((view.steps[-1] if view.steps else {}, view.observation.steps, view.scenario.setup))
         try:
-            return addition.function(Observed(*data))
+            return msgspec.json.decode(msgspec.json.encode(addition.function(Observed(*data))))
         except LookupError as error:
             raise NotObserved(f"the plug-in's `{addition.name}` found nothing to read: {error!r}") from None
 

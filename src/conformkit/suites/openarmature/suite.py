@@ -6,15 +6,15 @@ from pathlib import Path
 from conformkit.runner.cases import BrokenCase, Case, LoadOptions
 from conformkit.runner.findings import Finding, Rule
 
-_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (".yaml", ".yml")
 
 
 def discover(path: Path) -> Sequence[Path]:
     """In a spec checkout, the files of the `conformance` folders (§8.1). In any other folder, every YAML file."""
     if not path.is_dir():
-        return [path] if path.suffix.lower() in _SUFFIXES else []
+        return [path] if path.suffix.lower() in SUFFIXES else []
     folders = list(path.glob("spec/*/conformance")) if _is_checkout(path) else [path]
-    files = (file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES)
+    files = (file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES)
     return sorted(file for file in files if not file.is_dir() and not _is_hidden(file.relative_to(path)))
 
 

@@ -50,7 +50,7 @@ def _why_refused(name: str, directory: Directory) -> str:
     others = [other for other, record in recorded().directories.items() if name in record.notes]
     elsewhere = f" The note in {others[0]} holds for that directory only." if others else ""
     remedy = (
-        "Only the legacy list admits it, which --strict-homes turns off."
+        "Without --strict-homes, the legacy list admits it."
         if directory.is_legacy(name)
         else "Define it in the folder's README.md or in a fixture's header comment."
     )

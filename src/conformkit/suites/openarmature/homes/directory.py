@@ -72,7 +72,7 @@ class Directory:
     def notes(self) -> Iterator[Text]:
         for file in self.note_files:
             if file not in self._notes:
-                self._notes[file] = texts.note(file) if texts.is_within(file, self.folder) else texts.NO_TEXT
+                self._notes[file] = texts.note(file)
             yield self._notes[file]
 
     @cached_property

@@ -1,5 +1,6 @@
 """The texts that can be a home: §5 of a suite's adapter spec, and a directory's harness notes (§3.2)."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformkit.suites.openarmature.homes.definitions import Cue, terms
+from conformkit.suites.openarmature.suite import SUFFIXES
 
-MAX_NOTE_BYTES = 1024 * 1024
-FIXTURE_SUFFIXES = (".yaml", ".yml")
+MAX_NOTE_CHARACTERS = 1_000_000
 
+_README = "readme.md"
 _SECTION = re.compile(r"#{2,3} +(\d+(?:\.\d+)?)\b")
 _HEADER_LINE = re.compile(r"\s*(?:#|$)|---\s*$|%")
 
@@ -75,7 +77,7 @@ def section_five(spec: Path) -> Text:
 
 def note(file: Path) -> Text:
     """A README, or a fixture's header. Comments further down a fixture are no note."""
-    return _read(file, _parse_header if file.suffix.lower() in FIXTURE_SUFFIXES else _parse_prose)
+    return _read(file, _parse_header if file.suffix.lower() in SUFFIXES else _parse_prose)
 
 
 def words_of(file: Path) -> frozenset[str]:
@@ -85,11 +87,18 @@ def words_of(file: Path) -> frozenset[str]:
 def note_files(folder: Path) -> list[Path]:
     """The README first. A fixture's own `.md` is no note."""
     try:
-        files = sorted(folder.iterdir(), key=lambda file: (file.stem.lower() != "readme", file.name))
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if _is_note(entry, folder)]
     except OSError:
         return []
-    notes = (file for file in files if file.name.lower() == "readme.md" or file.suffix.lower() in FIXTURE_SUFFIXES)
-    return [file for file in notes if not file.name.startswith(".")]
+    return [folder / name for name in sorted(names, key=lambda name: (name.lower() != _README, name))]
+
+
+def _is_note(entry: os.DirEntry[str], folder: Path) -> bool:
+    name = entry.name.lower()
+    if name.startswith(".") or not (name == _README or name.endswith(SUFFIXES)):
+        return False
+    return entry.is_file(follow_symlinks=False) or is_within(folder / entry.name, folder)
 
 
 def _read(file: Path, parse: Callable[[str, list[str]], Text]) -> Text:
@@ -103,7 +112,7 @@ def _read(file: Path, parse: Callable[[str, list[str]], Text]) -> Text:
 @lru_cache(maxsize=8192)
 def _parsed(file: Path, version: object, parse: Callable[[str, list[str]], Text]) -> Text:
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        return parse(str(file), stream.read(MAX_NOTE_BYTES).split("\n"))
+        return parse(str(file), stream.read(MAX_NOTE_CHARACTERS).split("\n"))
 
 
 def _parse_header(file: str, lines: list[str]) -> Text:

@@ -14,6 +14,11 @@ from conformkit.suites.openarmature.scenario import CASE, GRAPH
 PRIMITIVES: dict[str, Any] = {"string": str, "str": str, "int": int, "float": float, "bool": bool, "any": Any}
 _ARITIES = {"list": (0, 1), "dict": (0, 2)}
 _MAX_TYPE_LENGTH = 200
+_RESERVED = re.compile(
+    r"Config|model_(?:dump.*|validate.*|config|construct|copy|extra|fields|fields_set|computed_fields|json_schema"
+    r"|parametrized_name|post_init|rebuild)",
+    re.DOTALL,
+)
 
 
 class BoundedAppend(Struct, frozen=True):
@@ -89,8 +94,11 @@ def _faults(state: Json) -> Iterator[str]:
     for name, field in state["fields"].items():
         if name.startswith("_"):
             yield f"The field `{name}` must not begin with an underscore."
-        if any(isinstance(field.get(key), dict) and len(field[key]) != 1 for key in ("reducer", "alt_reducer")):
-            yield f"The reducer of `{name}` must name exactly one factory."
+        if _RESERVED.fullmatch(name):
+            yield f"The name `{name}` is reserved by the state classes of Python implementations. Rename the field."
+        factories = (field[key] for key in ("reducer", "alt_reducer") if isinstance(field.get(key), dict))
+        if any(len(factory) != 1 or None in factory.values() for factory in factories):
+            yield f"The reducer of `{name}` must name exactly one factory, with a mapping of its arguments."
         yield from _type_faults(name, field)
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from conformkit.runner.findings import Finding
 from conformkit.runner.results import Category
-from conformkit.suites.openarmature.homes.texts import FIXTURE_SUFFIXES
 from conformkit.suites.openarmature.judge.claims import CLAIMS
 from conformkit.suites.openarmature.lint import rules
 from conformkit.suites.openarmature.problems import DuplicateName, UnknownDirective
+from conformkit.suites.openarmature.suite import SUFFIXES
 from conformkit.suites.openarmature.survey import Fixture
 
 _RULE_FOR = {
@@ -53,7 +53,7 @@ def duplicate_numbers(fixtures: Sequence[Fixture]) -> Iterator[Finding]:
     numbered: dict[tuple[Path, int], list[Path]] = {}
     for directory in {fixture.directory for fixture in fixtures}:
         for file in directory.note_files:
-            if file.suffix.lower() in FIXTURE_SUFFIXES and (key := _number(file)):
+            if file.suffix.lower() in SUFFIXES and (key := _number(file)):
                 numbered.setdefault(key, []).append(file)
     for file in (fixture.file for fixture in fixtures):
         if (key := _number(file)) and (other := next((each for each in numbered.get(key, ()) if each != file), None)):

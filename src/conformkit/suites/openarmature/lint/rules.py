@@ -1,8 +1,8 @@
 """The lint rules for fixtures."""
 
 from conformkit.runner.findings import Rule, Severity
+from conformkit.suites.openarmature.homes.admission import SUPPLY_IT
 
-_DEFINE_IT = "Define it in §5 of the adapter spec, or in this directory's README.md or a fixture's header comment."
 _PROMOTE_IT = "A note holds for its own directory only. Move the definition to §5, or repeat it here."
 
 UNDEFINED_DIRECTIVE = Rule(
@@ -18,7 +18,7 @@ LEGACY_DIRECTIVE = Rule(
     "legacy-directive",
     Severity.WARNING,
     "A directive has no home, and runs because the public corpus used it in this directory before the rule was made.",
-    _DEFINE_IT,
+    "Define it in §5 of the adapter spec, or in this directory's README.md or a fixture's header comment.",
 )
 LEGACY_FOREIGN_DIRECTIVE = Rule(
     "legacy-foreign-directive",
@@ -30,7 +30,7 @@ UNIMPLEMENTED_DIRECTIVE = Rule(
     "unimplemented-directive",
     Severity.WARNING,
     "A directive that the suite defines is implemented. Otherwise its cases end in `harness_primitive_missing`.",
-    "Supply it with a plug-in, given as `--plugin MODULE` or as a `conformkit.plugins` entry point.",
+    SUPPLY_IT,
 )
 SHARED_DIRECTIVE = Rule(
     "shared-directive",
