@@ -55,7 +55,7 @@ class Auditor:
         if (count := min(jobs, len(indices) // _CASES_PER_WORKER)) < 2:
             yield from map(self.trial, indices)
             return
-        pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+        pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
         try:
             yield from pool.map(_trial_in_worker, [self._plan] * len(indices), indices, chunksize=4)
         except BrokenProcessPool:
