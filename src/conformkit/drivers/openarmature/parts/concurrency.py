@@ -28,6 +28,8 @@ def _fan_out(directives: dict[str, Any], node: NodeSite) -> tables.AddNode:
     name = directives.get("subgraph") or directives["inner_subgraph"]
     options = {key: directives[key] for key in _PASSED_ON if key in directives}
     options |= {key: _number(directives[key], site) for key in ("count", "concurrency") if key in directives}
+    if "count" in options:
+        options["count"] = _bounded(options["count"], site)
     if directives.get("concurrent_mode") == "serial":
         options["concurrency"] = 1
     options |= {"subgraph": build_subgraph(name, site), "instance_middleware": _around_each(site)}
@@ -76,14 +78,17 @@ def _around_each(site: NodeSite) -> list[Any]:
 
 
 def _number(written: Any, site: NodeSite) -> Any:
-    def bounded(value: Any) -> Any:
-        if isinstance(value, int) and value > MAX_INSTANCES:
-            site.stage.refuse(f"`{site.name}` asks for {value:,} instances; the limit is {MAX_INSTANCES:,}.")
-        return value
-
     if not isinstance(written, dict):
-        return bounded(written)
+        return written
     number: Any = msgspec.convert(written, Number)
     if isinstance(number, FieldValue):
-        return lambda state: bounded(site.read(state, number.field))
+        return lambda state: site.read(state, number.field)
     return lambda state: max(1, len(site.read(state, number.field)) // number.chunk_size)
+
+
+def _bounded(count: Any, site: NodeSite) -> Any:
+    if callable(count):
+        return lambda state: _bounded(count(state), site)
+    if isinstance(count, int) and count > MAX_INSTANCES:
+        site.stage.refuse(f"`{site.name}` asks for {count:,} instances; the limit is {MAX_INSTANCES:,}.")
+    return count
