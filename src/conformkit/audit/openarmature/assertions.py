@@ -29,6 +29,9 @@ class _Refusals:
 
     unknown = missing_primitive = invalid
 
+    def claim(self, path: KeyPath) -> None:
+        """A name that nothing binds is no fault of form."""
+
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
         return value
 

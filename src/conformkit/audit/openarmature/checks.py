@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.judge import lists, records
-from conformkit.suites.openarmature.judge.claims import Claims, Restatement, as_matcher, claims_of
+from conformkit.suites.openarmature.judge.claims import Claims, Restatement, as_matcher, binding_of
 from conformkit.suites.openarmature.judge.expectation import Asserted
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.raised import Carries
@@ -132,9 +132,9 @@ def _state(check: Check) -> Iterator[Part]:
 
 
 def _claims(check: Check) -> Iterator[Part]:
-    focused, table = check.seeing(focus=check.observed), claims_of(check.view.scenario.capability)
+    focused = check.seeing(focus=check.observed)
     for name in check.written:
-        if (claim := table.find(name)) is None:
+        if (claim := binding_of(name, check.view)) is None:
             yield []
         elif isinstance(claim, Restatement):
             yield [focused.at(name, EXACT, True)]  # What it restates holds, since the case passes.

@@ -73,9 +73,8 @@ def _mapping(check: Check) -> bool:
 def _state(check: Check) -> bool:
     if _mapping(check):
         return True
-    return bool(
-        check.observed.keys() - {check.matcher.reading(k, check.observed, check.view)[0] for k in check.written}
-    )
+    named = {check.matcher.reading(key, check.observed, check.view)[0] for key in check.written}
+    return any(field not in named for field in check.observed)
 
 
 def _miscounted(check: Check) -> bool:

@@ -18,7 +18,7 @@ from conformkit.runner.collection import AnyCase
 from conformkit.runner.driver import DriverError, Json, Unsupported
 from conformkit.runner.playing import observe
 from conformkit.runner.results import Verdict
-from conformkit.suites.openarmature.judge.claims import Claims, Restatement, claims_of
+from conformkit.suites.openarmature.judge.claims import Claim, Claims, Restatement, binding_of
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
 from conformkit.suites.openarmature.judge.records import Param, Read
 from conformkit.suites.openarmature.judge.relations import OneOf
@@ -60,7 +60,6 @@ class _Examination:
         self._expectation = expectation = cast(Expectation, case.expectation)
         self._observation = read_observation(observation, len(expectation.scenario.steps))
         self._search = Search(expectation, observation)
-        self._bindings = claims_of(expectation.scenario.capability)
         self._mutations = [Mutation(expectation, each, self._observation) for each in expectation.asserted]
         self._claims = {
             (*step.check.path, name): (mutation.asserted, step)
@@ -100,7 +99,7 @@ class _Examination:
         return found and Witness(str(path[-1]), self._case.id, place, found.change, found.readable)
 
     def _target(self, path: KeyPath) -> Target:
-        if isinstance(claim := self._bindings.find(str(path[-1])), Restatement):
+        if isinstance(claim := self._binding(path), Restatement):
             pins = self._expectation.pins(claim, self._claims)
             holders = [each for each in self._expectation.asserted if any(_leads(each.path, pin) for pin in pins)]
             return Target(path, holders, pins, repr([value for at, value in self._expectation.values if at in pins]))
@@ -108,6 +107,10 @@ class _Examination:
         alone = Edit(path[:-1], {path[-1]: block.check.written[path[-1]]}, "")
         own = replace(asserted, written=alone.applied(asserted.written, len(asserted.path)))
         return Target(path, [own], [path], repr(claim))
+
+    def _binding(self, path: KeyPath) -> Claim | None:
+        _, block = self._claims[path]
+        return binding_of(str(path[-1]), block.check.view)
 
     def _in_claim(self, path: KeyPath) -> bool:
         return any(_leads(claim, path) for claim in self._claims)
@@ -117,7 +120,7 @@ class _Examination:
         return Survivor(self._case.id, self._case.file, line, place, message)
 
     def _tally(self) -> Tally:
-        restatements = sum(isinstance(self._bindings.find(str(path[-1])), Restatement) for path in self._claims)
+        restatements = sum(isinstance(self._binding(path), Restatement) for path in self._claims)
         return Tally(
             cases=1,
             leaves=sum(len(_leaves(each)) for each in self._expectation.asserted),
@@ -154,9 +157,8 @@ def _covers(step: Step, leaf: KeyPath, tested: set[KeyPath]) -> bool:
 
 
 def _source(steps: list[Step], path: KeyPath) -> str:
-    return " ".join(
-        repr(s.check.matcher.query) for s in steps if s.check.path == path and isinstance(s.check.matcher, Read)
-    )
+    matchers = (step.check.matcher for step in steps if step.check.path == path)
+    return repr([matcher.query for matcher in matchers if isinstance(matcher, Read)])
 
 
 def _leads(prefix: KeyPath, path: KeyPath) -> bool:

@@ -160,10 +160,9 @@ _RULES: dict[type, Callable[[Check, Shape], Iterable[Edit]]] = {
     records.Record: _record,
     records.ByName: _mapping,
     records.Param: lambda check, shape: _at_every_depth(check.path, check.written, shape),
-    **dict.fromkeys(
-        (lists.Ordered, lists.Unordered, lists.Subsequence),
-        lambda check, shape: _list(check.path, check.written, shape),
-    ),
+    lists.Ordered: _entries,
+    lists.Unordered: _entries,
+    lists.Subsequence: _entries,
     relations.Limit: _past_the_limit,
     relations.Membership: _membership,
     relations.OneOf: _not_listed,

@@ -89,10 +89,8 @@ class Search:
                 *(next(self._corruptions.additions(path)) for path in reads.absent),
                 *(edits.change(at, reads.seen[at], text) for at, texts in reads.sought.items() for text in texts),
             ]
-            fresh = [
-                each for each in wanted if each.path[: len(item)] == item and each.value != reads.seen.get(each.path)
-            ]
-            if not (fresh := [each for each in fresh if all(each.words != made.words for made in changes)]):
+            within = (each for each in wanted if each.path[: len(item)] == item and each not in changes)
+            if not (fresh := [each for each in within if each.value != reads.seen.get(each.path)]):
                 return
             yield from ((*changes, each) for each in fresh)
             changes = (*changes, fresh[-1])

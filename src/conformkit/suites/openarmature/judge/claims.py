@@ -12,7 +12,7 @@ from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Sit
 from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.records import Read
 from conformkit.suites.openarmature.judge.values import EXACT
-from conformkit.suites.openarmature.judge.view import Missing, same
+from conformkit.suites.openarmature.judge.view import Missing, View, same
 from conformkit.suites.openarmature.problems import KeyPath, did_you_mean
 from conformkit.suites.openarmature.shapes import ANYTHING, NamedClaims, Shape
 
@@ -79,6 +79,12 @@ def claims_of(capability: str) -> ClaimTable:
     return ClaimTable(named, families)
 
 
+def binding_of(name: str, view: View) -> Claim | None:
+    """A plug-in's binding goes before the kit's own."""
+    added: Mapping[str, Claim] = view.params.get("added_claims", {})
+    return added[name] if name in added else claims_of(view.scenario.capability).find(name)
+
+
 def as_matcher(claim: Query | Matcher) -> Matcher:
     return Read(claim, EXACT) if isinstance(claim, Query) else claim
 
@@ -101,7 +107,7 @@ class Claims(Matcher):
 
     def _claim(self, name: str, written: Json, site: Site) -> Match:
         table = claims_of(site.view.scenario.capability)
-        claim = site.view.params.get("added_claims", {}).get(name, table.find(name))
+        claim = binding_of(name, site.view)
         site.ledger.claims[site.path] = written
         if claim is None:
             site.ledger.unchecked[site.path] = f"No check is bound to `{name}`.{did_you_mean(name, table.named)}"
