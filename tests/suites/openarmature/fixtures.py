@@ -1,6 +1,7 @@
 """Small fixtures for tests, and ways to run or judge them."""
 
 import textwrap
+from itertools import pairwise
 
 import yaml
 
@@ -20,6 +21,12 @@ edges:
   - {from: a, to: END}
 """
 PASSING = GRAPH + "expected:\n  final_state: {n: 1}\n"
+
+
+def chain(state, **nodes):
+    """A graph that runs these nodes in turn."""
+    edges = [{"from": one, "to": other} for one, other in pairwise([*nodes, "END"])]
+    return {"state": state, "entry": next(iter(nodes)), "nodes": nodes, "edges": edges}
 
 
 def write(folder, content, name="001-case.yaml", capability="graph-engine"):

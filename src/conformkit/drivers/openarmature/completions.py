@@ -55,11 +55,13 @@ def _retry(retry: written.CallRetry, stage: Stage) -> Any:
         return retry.backoff.seconds if retry.backoff else 0
 
     stage.record.setdefault("llm_backoffs", [])
+    options: dict[str, Any] = {"max_attempts": retry.max_attempts, "backoff": backoff}
+    if listed := retry.classifier:
+        options["classifier"] = lambda error, _: getattr(error, "category", None) in listed.transient_categories
     if retry.per_attempt_override is None and retry.reask is None:
-        return stage.api.pipeline.RetryConfig(max_attempts=retry.max_attempts, backoff=backoff)
+        return stage.api.pipeline.RetryConfig(**options)
     return stage.api.llm.LlmRetryConfig(
-        max_attempts=retry.max_attempts,
-        backoff=backoff,
+        **options,
         per_attempt_override=[_config(override, stage) for override in retry.per_attempt_override or ()] or None,
         reask=partial(_correction, retry.reask.template) if retry.reask else None,
     )

@@ -6,18 +6,13 @@ from conformkit.suites.openarmature.inputs.nodes import MockFailure
 
 
 class MockError(Exception):
-    def __init__(self, message: str, category: str | None, transient: bool | None) -> None:
-        super().__init__(message)
-        self.category = category
-        if transient is not None:
-            self.transient = transient
+    category: str | None = None
 
 
 def mock_error(failure: MockFailure) -> Exception:
-    message = failure.message or "mock failure"
-    if failure.exception_kind:
-        error: Exception = getattr(builtins, failure.exception_kind)(message)
-    else:
-        error = MockError(message, failure.category, failure.transient)
+    kind = getattr(builtins, failure.exception_kind) if failure.exception_kind else MockError
+    error: Exception = kind("mock failure" if failure.message is None else failure.message)
+    marks = {"category": failure.category, "transient": failure.transient}
+    vars(error).update({name: mark for name, mark in marks.items() if mark is not None})
     error.__cause__ = mock_error(failure.cause) if failure.cause else None
     return error

@@ -7,7 +7,6 @@ from typing import Any
 from conformkit.drivers.openarmature.stage import Stage
 from conformkit.suites.openarmature.channels.observers import DrainSummary
 from conformkit.suites.openarmature.inputs.cases import Drain
-from conformkit.suites.openarmature.scenario import RESUME
 
 _OPTIONS = {
     "caller_metadata": "metadata",
@@ -24,7 +23,11 @@ async def invoke(stage: Stage, **overrides: Any) -> None:
     """Run the graph with the step's directives, and record how it ended. `overrides` are further keyword arguments."""
     if stage.graph is None:
         stage.refuse("The case invokes a graph, but has no `nodes`.")
-    state, options = initial_state(stage), _options(stage) | overrides
+    state, options = _initial_state(stage), _options(stage) | overrides
+    if options.get("resume_invocation", "") is None:
+        # A made-up id would be refused with the very category that the case may expect for another reason.
+        stage.note_error(LookupError("No earlier invocation ended as the one to resume should have."))
+        return
     try:
         result = await stage.graph.run(state, **options)
     except Exception as error:
@@ -35,11 +38,16 @@ async def invoke(stage: Stage, **overrides: Any) -> None:
         stage.record["drain"] = await timed_drain(stage.graph.drain(timeout=drain.timeout_seconds))
 
 
-def initial_state(stage: Stage) -> Any:
+def _initial_state(stage: Stage) -> Any:
+    assert stage.graph is not None
+    if stage.resuming and "initial_state" not in stage.scenario.steps[stage.index].args:
+        return stage.graph.state_cls.model_construct()  # The engine ignores it, so required fields may stay unset.
+    return fresh_state(stage)
+
+
+def fresh_state(stage: Stage) -> Any:
     assert stage.graph is not None
     cls = stage.graph.state_cls
-    if stage.scenario.steps[stage.index].kind == RESUME:
-        return cls.model_construct()  # The engine ignores it, so required fields may stay unset.
     for part in list(stage.parts.values()):
         cls = part.state_class(cls)
     try:

@@ -16,7 +16,7 @@ from conformkit.drivers.openarmature.plain import describe_error
 from conformkit.drivers.openarmature.plugged import plug_in
 from conformkit.drivers.openarmature.probes import Probes
 from conformkit.drivers.openarmature.stage import Stage
-from conformkit.runner.driver import Json, Unsupported
+from conformkit.runner.driver import DriverError, Json, Unsupported
 from conformkit.suites.openarmature.areas import modules_of
 from conformkit.suites.openarmature.scenario import Scenario, Step
 
@@ -98,7 +98,7 @@ def _compile(stage: Stage) -> None:
         try:
             stage.graph = graphs.build_outermost(stage)
         except Exception as error:
-            if not isinstance(getattr(error, "category", None), str) or error is stage.refusal:
+            if not isinstance(getattr(error, "category", None), str) or isinstance(error, DriverError):
                 raise
             stage.setup_record["compile_error"] = describe_error(error, stage.api)
             return

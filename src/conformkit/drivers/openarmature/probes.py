@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -84,3 +84,9 @@ def lineage(stage: Stage) -> tuple[int | None, str | None]:
     """The innermost fan-out instance and branch around the caller, whom the witness always observes."""
     site = stage.api.context.observed_call_site()
     return (site.identity["fan_out_index"], site.identity["branch_name"]) if site else (None, None)
+
+
+def instance(stage: Stage) -> Hashable:
+    """What tells the caller's instance from all others, those of a nested fan-out included."""
+    site = stage.api.context.observed_call_site()
+    return lineage(stage), tuple(site.identity.get("fan_out_index_chain", ())) if site else ()

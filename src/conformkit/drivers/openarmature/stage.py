@@ -9,7 +9,7 @@ from conformkit.drivers.openarmature.binding import Binding
 from conformkit.drivers.openarmature.plain import describe_error, to_plain
 from conformkit.runner.driver import DriverError, Json
 from conformkit.runner.results import Category
-from conformkit.suites.openarmature.scenario import Scenario, is_reference, resolve_reference
+from conformkit.suites.openarmature.scenario import RESUME, Scenario, is_reference, resolve_reference
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -106,6 +106,11 @@ class Stage:
         """The current step's, or -1 before the first."""
         return len(self.records) - 1
 
+    @property
+    def resuming(self) -> bool:
+        """Whether the current step goes on with an earlier invocation."""
+        return self.scenario.steps[self.index].kind == RESUME or "resume_invocation" in self.args
+
     def part(self, kind: type[_P]) -> _P:
         if kind not in self.parts:
             self.parts[kind] = kind(self)
@@ -134,12 +139,13 @@ class Stage:
     def note_error(self, error: BaseException) -> None:
         self.record |= {"outcome": "errored", "error": describe_error(error, self.api)}
 
-    def invocation_id(self, text: str) -> str:
-        """The id that the text is, or that it is a placeholder for (§5.7)."""
-        if not is_reference(text):
-            return text
-        # Without such an invocation an earlier step went wrong, and its assertions say how.
-        return resolve_reference(text, self.records[:-1]) or "unresolved"
+    def invocation_id(self, text: str) -> str | None:
+        """The id that the text is, or that it is a placeholder for (§5.7), if there was such an invocation."""
+        if is_reference(text):
+            return resolve_reference(text, self.records[:-1])
+        if text.startswith("<") and text.endswith(">"):
+            self.refuse(f"`{text}` is no placeholder. Write one such as `<from previous suspended outcome>`.")
+        return text
 
     def refuse(self, message: str, category: Category = Category.SCHEMA_INVALID) -> NoReturn:
         """End the case as an `error`.

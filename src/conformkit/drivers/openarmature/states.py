@@ -8,6 +8,8 @@ import msgspec
 from msgspec import UNSET
 
 from conformkit.drivers.openarmature.binding import Binding
+from conformkit.runner.driver import DriverError
+from conformkit.runner.results import Category
 from conformkit.suites.openarmature.inputs.state import PRIMITIVES, Field, FieldType, Reducer, StateSchema, parse_type
 
 _MAX_CACHED = 1024
@@ -21,7 +23,10 @@ def state_class(schema: StateSchema, api: Binding) -> Any:
     if key not in _classes:
         if len(_classes) >= _MAX_CACHED:
             _classes.clear()
-        _classes[key] = _make_class(schema, fields, api)
+        try:
+            _classes[key] = _make_class(schema, fields, api)
+        except (NameError, TypeError, ValueError) as error:
+            raise DriverError(Category.SCHEMA_INVALID, f"The state's fields cannot be declared: {error}") from None
     return _classes[key]
 
 
@@ -42,9 +47,13 @@ def _annotation(field: Field, reducers: list[Any], api: Binding) -> Any:
 
 
 def _python_type(declared: FieldType, api: Binding) -> Any:
+    from pydantic import Strict
+
+    if (primitive := PRIMITIVES.get(declared.name, Any)) is not Any:
+        return Annotated[primitive, Strict()]  # Pydantic would otherwise take `"5"` or `true` for an `int`.
     container: Any = {"list": list, "dict": dict}.get(declared.name)
     if container is None:
-        return api.chat.ChatMessage if declared.name == "ChatMessage" else PRIMITIVES.get(declared.name, Any)
+        return api.chat.ChatMessage if declared.name == "ChatMessage" else Any
     return container[*(_python_type(each, api) for each in declared.arguments)] if declared.arguments else container
 
 

@@ -18,7 +18,10 @@ class UnexpectedRequest(Exception):
 
 
 class MockServer(httpx2.AsyncBaseTransport):
-    """Answers each request with the next reply, and records it. With `path`, it answers at that path only."""
+    """Answers each request with the next reply, and records it. With `path`, it answers at that path only.
+
+    A request to a path among `routes` goes to that server instead.
+    """
 
     def __init__(
         self, stage: Stage, operation: Operation, replies: Sequence[MockReply], *, path: str | None = None
@@ -29,8 +32,11 @@ class MockServer(httpx2.AsyncBaseTransport):
         self._replies = replies
         self._path = path
         self._given = 0
+        self.routes: dict[str, MockServer] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        if server := self.routes.get(request.url.path):
+            return await server.handle_async_request(request)
         answers = self._given < len(self._replies) and self._path in (None, request.url.path)
         self._stage.note("wire_requests", self._describe(request, await request.aread(), answers))
         if not answers:

@@ -135,6 +135,8 @@ class Checkpoints(Part):
         if self._stopped_at and self._stopped_at.stop is _Crashed:
             record["outcome"] = "crashed"
             record.pop("error", None)
+        elif "error" not in record and any(each.stop is _Crashed for each in self._boundaries):
+            self.stage.note_error(LookupError("The run ended without the save that `crash_injection` waits for."))
         if "invocation_id" in record:
             record["saved_record"] = self.stage.plain(await self.checkpointer.load(record["invocation_id"]))
 
@@ -161,7 +163,7 @@ class Checkpoints(Part):
         assert stage.graph is not None
         record, stage.record = stage.record, {}
         for _ in range(runs):
-            state = invoking.initial_state(stage)
+            state = invoking.fresh_state(stage)
             with suppress(Exception):
                 await stage.graph.run(state)
         await stage.graph.drain()
@@ -195,14 +197,14 @@ async def _fail_when_aborted(state: Any, next_: Any) -> Any:
 @tables.step(RESUME, reads=(*invoking.READS, "from_first_run", "from_seeded_record", "resume_with_modified_items"))
 async def _resume(stage: Stage) -> None:
     own, invocation_id = stage.scenario.steps[stage.index].args, _resumed_id(stage)
-    if (fields := own.get("resume_with_modified_items")) and Checkpoints in stage.parts:
+    if (fields := own.get("resume_with_modified_items")) and invocation_id and Checkpoints in stage.parts:
         await _overwrite(stage.part(Checkpoints).checkpointer, invocation_id, fields)
     # The case's ids were the first run's. Passing them again would hide an engine that fails to restore one.
     ids = {"invocation_id": own.get("caller_invocation_id"), "correlation_id": own.get("caller_correlation_id")}
     await invoking.invoke(stage, resume_invocation=invocation_id, **ids)
 
 
-def _resumed_id(stage: Stage) -> str:
+def _resumed_id(stage: Stage) -> str | None:
     seeded = "from_seeded_record" in stage.args
     if seeded == ("from_first_run" in stage.args):
         stage.refuse("`resume` needs exactly one of `from_first_run` and `from_seeded_record`.")
@@ -210,7 +212,7 @@ def _resumed_id(stage: Stage) -> str:
         stage.refuse("`from_seeded_record` needs a `seeded_record`.")
     if not seeded and stage.index == 0:
         stage.refuse("`from_first_run` needs a run before the `resume`.")
-    return _SEEDED_ID if seeded else str(stage.records[0].get("invocation_id", "unresolved"))
+    return _SEEDED_ID if seeded else stage.records[0].get("invocation_id")
 
 
 async def _overwrite(checkpointer: Any, invocation_id: str, fields: dict[str, Any]) -> None:

@@ -5,9 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformkit.drivers.openarmature.failures import mock_error
-from conformkit.drivers.openarmature.probes import lineage
+from conformkit.drivers.openarmature.parts.items import item_or_index
+from conformkit.drivers.openarmature.probes import instance, lineage
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
+from conformkit.drivers.openarmature.stage import Stage
 from conformkit.drivers.openarmature.tables import Action, action
 from conformkit.suites.openarmature.inputs import flaky
 from conformkit.suites.openarmature.inputs.nodes import MockFailure
@@ -17,14 +21,18 @@ _RETRYABLE = "provider_unavailable"
 
 @action("flaky")
 def _flaky(mock: flaky.Flaky, site: NodeSite) -> Action:
-    sequence, runs = mock.failure_sequence, _Runs()
+    own, runs = MockFailure(category=mock.category, cause=mock.cause), _Runs()
+    sequence = [
+        each and replace(each, category=each.category or own.category, cause=each.cause or own.cause)
+        for each in mock.failure_sequence
+    ]
 
     def failure(call: NodeCall) -> MockFailure | None:
-        if mock.fail_first_invocation_only and site.stage.index <= 0:
-            return MockFailure(cause=mock.cause)
-        run = runs.count(lineage(site.stage))
+        if mock.fail_first_invocation_only and _is_first_run(site.stage):
+            return own
+        run = runs.count(instance(site.stage))
         if run < mock.fail_count:
-            return MockFailure(category=mock.category, cause=mock.cause)
+            return own
         return sequence[run] if run < len(sequence) else None
 
     return _failing(failure, mock.success_update | mock.on_success)
@@ -32,13 +40,12 @@ def _flaky(mock: flaky.Flaky, site: NodeSite) -> Action:
 
 @action("flaky_by_index")
 def _by_index(mock: flaky.FlakyByIndex, site: NodeSite) -> Action:
-    runs, item_field = _Runs(), site.graph.used_by.get("item_field", str)
+    runs = _Runs()
 
     def failure(call: NodeCall) -> MockFailure | None:
-        index, _ = place = lineage(site.stage)
-        if mock.fail_when_idx is not None and (call.read(item_field) if item_field else index) == mock.fail_when_idx:
+        if mock.fail_when_idx is not None and item_or_index(call) == mock.fail_when_idx:
             return MockFailure(category=mock.category, cause=mock.cause)
-        if runs.count(place) < mock.fail_count_per_idx:
+        if runs.count(_instance_of_invocation(site.stage)) < mock.fail_count_per_idx:
             return MockFailure(category=mock.category or _RETRYABLE, cause=mock.cause)
         return None
 
@@ -48,7 +55,7 @@ def _by_index(mock: flaky.FlakyByIndex, site: NodeSite) -> Action:
 @action("flaky_per_index")
 def _per_index(mock: flaky.FlakyPerIndex, site: NodeSite) -> Action:
     def failure(call: NodeCall) -> MockFailure | None:
-        failing = mock.always_fail_indices + (mock.fail_first_run_indices if site.stage.index <= 0 else [])
+        failing = mock.always_fail_indices + (mock.fail_first_run_indices if _is_first_run(site.stage) else [])
         return MockFailure(category=mock.category, cause=mock.cause) if lineage(site.stage)[0] in failing else None
 
     return _failing(failure, mock.success_compute)
@@ -59,7 +66,7 @@ def _instance_only(mock: flaky.FlakyInstanceOnly, site: NodeSite) -> Action:
     runs = _Runs()
 
     def failure(call: NodeCall) -> MockFailure | None:
-        failing = runs.count(lineage(site.stage)) < mock.fail_count_per_instance
+        failing = runs.count(_instance_of_invocation(site.stage)) < mock.fail_count_per_instance
         return MockFailure(category=mock.category, cause=mock.cause) if failing else None
 
     return _failing(failure, mock.success_compute)
@@ -70,12 +77,20 @@ def _resume_aware(mock: flaky.FlakyResumeAware, site: NodeSite) -> Action:
     runs = _Runs()
 
     def failure(call: NodeCall) -> MockFailure | None:
-        step = site.stage.index
-        due = mock.fail_resumed_invocation_count if step > 0 else mock.fail_first_invocation_count
-        failing = runs.count((step, lineage(site.stage))) < due
+        due = mock.fail_first_invocation_count if _is_first_run(site.stage) else mock.fail_resumed_invocation_count
+        failing = runs.count((site.stage.index, instance(site.stage))) < due
         return MockFailure(category=mock.category, cause=mock.cause) if failing else None
 
     return _failing(failure, mock.on_success)
+
+
+def _is_first_run(stage: Stage) -> bool:
+    return stage.index == 0 and not stage.resuming
+
+
+def _instance_of_invocation(stage: Stage) -> Hashable:
+    """A resume keeps the correlation id, and goes on with the same instances. A new invocation has its own."""
+    return stage.api.context.current_correlation_id(), instance(stage)
 
 
 class _Runs:

@@ -44,6 +44,10 @@ class _WatchedGraph:
             raise
         paused = {"descriptor": result.descriptor} if result.outcome == "suspended" else {}
         self._stage.note("invoke_calls", {**call, "outcome": result.outcome, **paused})
+        if paused:
+            self._stage.record["suspension"] = self._stage.plain(
+                {**paused, "node_name": result.node_name, "namespace": result.namespace}
+            )
         return result
 
 
@@ -112,7 +116,7 @@ async def _transmit(stage: Stage) -> None:
     if turn.outcome != "errored":
         stage.record |= {"state": stage.plain(turn.state), "invocation_id": turn.invocation_id}
     if turn.outcome == "suspended":
-        stage.record["suspension"] = stage.plain({"descriptor": turn.descriptor})
+        stage.record.setdefault("suspension", {})["descriptor"] = stage.plain(turn.descriptor)
 
 
 def _inbound(stage: Stage, state: Any) -> Any:
@@ -121,7 +125,7 @@ def _inbound(stage: Stage, state: Any) -> Any:
     payload = args.get("payload", {})
     addresses = {name: args.get(name, payload.get(name)) for name in _ADDRESSES}
     if isinstance(addresses["invocation_id"], str):
-        addresses["invocation_id"] = stage.invocation_id(addresses["invocation_id"])
+        addresses["invocation_id"] = stage.invocation_id(addresses["invocation_id"]) or "unresolved"
     return stage.api.harness.Transmission(
         intent=args.get("dispatch_intent"),
         payload={name: value for name, value in payload.items() if name in state.model_fields},

@@ -35,13 +35,14 @@ class BareProvider(Part):
         if mapping not in _MAPPINGS:
             stage.refuse(f"`{mapping}` is no mapping of an LLM provider.")
         kind, model = _MAPPINGS[mapping]
-        health = mock.health_endpoint
-        server = MockServer(stage, "llm", [health], path=health.path) if health else None
+        server = MockServer(stage, "llm", mock.responses)
+        if health := mock.health_endpoint:
+            server.routes[health.path] = MockServer(stage, "llm", [health] * len(stage.scenario.steps))
         self.provider = getattr(self.api.llm, kind)(
             model=_named_model(mock) or model,
             base_url=BASE_URL,
             api_key="test-api-key",
-            transport=server or MockServer(stage, "llm", mock.responses),
+            transport=server,
             **self._limits(mock, mapping),
         )
 

@@ -52,10 +52,14 @@ def _sleep(milliseconds: float, site: NodeSite) -> Action:
     return lambda _: asyncio.sleep(milliseconds / 1000)
 
 
-@action("raises", reads=("error_category",))
+@action("raises", reads=("error_category", "cause"))
 def _raise(written: str | MockFailure, site: NodeSite) -> Action:
     failure = MockFailure(written) if isinstance(written, str) else written
-    failure = replace(failure, category=site.args.get("error_category", str) or failure.category)
+    failure = replace(
+        failure,
+        category=site.args.get("error_category", str) or failure.category,
+        cause=failure.cause or site.args.get("cause", MockFailure),
+    )
 
     async def act(call: NodeCall) -> None:
         raise mock_error(failure)

@@ -6,6 +6,7 @@ from typing import Any
 
 from conformkit.drivers.openarmature import tables
 from conformkit.drivers.openarmature.invoking import timed_drain
+from conformkit.drivers.openarmature.parts.telemetry import Telemetry
 from conformkit.drivers.openarmature.plain import describe_event
 from conformkit.drivers.openarmature.sites import GraphSite, NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
@@ -25,20 +26,23 @@ class Observers(Part):
         self._unattached = {each.name: each for each in self._declared.values() if each.attach == "graph"}
         self._buckets: dict[tuple[str, str | None], list[Event]] = defaultdict(list)
         self._parents: set[tuple[str, ...]] = set()
+        if any(each.behavior == "otel" or each.enable_metrics is not None for each in declared):
+            stage.part(Telemetry).wants_metrics = any(each.enable_metrics for each in declared)
 
     def configure(self, builder: Any, site: GraphSite) -> None:
         if site.parent:
             self._parents.add(site.parent.path)
 
     def attach(self, graph: Any, site: GraphSite) -> None:
-        for observer in self._declared.values():
-            if observer.attach == "graph" and self._is_target(observer.target, site):
-                graph.attach_observer(self._receiver(observer), phases=observer.phases)
+        for observer in (each for each in self._declared.values() if each.attach == "graph"):
+            node = None if self._is_target(observer.target, site) else observer.target
+            if node is None or _is_plain_node(node, site):
+                graph.attach_observer(self._receiver(observer, node), phases=observer.phases)
                 self._unattached.pop(observer.name, None)
         if site.outermost:
             self.stage.setup_record["empty_phases_refused"] = _refuses_empty_phases(graph)
             for observer in self._unattached.values():
-                self.stage.refuse(f"The observer `{observer.name}` targets `{observer.target}`, which is no subgraph.")
+                self.stage.refuse(f"`{observer.name}` targets `{observer.target}`, which is no subgraph or node.")
 
     async def before_step(self) -> None:
         self.stage.record |= {"observer_events": {name: [] for name in self._declared}, "deliveries": []}
@@ -60,10 +64,10 @@ class Observers(Part):
             return target == "outer"
         return target in (site.name, site.path[-1]) or (target == "inner" and site.path not in self._parents)
 
-    def _receiver(self, observer: Observer) -> Any:
+    def _receiver(self, observer: Observer, node: str | None = None) -> Any:
         async def receive(event: Any) -> None:
             described = self.stage.counted(describe_event(event, self.api))
-            if described["type"] != "NodeEvent":
+            if described["type"] != "NodeEvent" or node not in (None, described["node_name"]):
                 return
             self.stage.record.setdefault("deliveries", []).append({"observer": observer.name, **described})
             if pause := self._pause(observer):
@@ -81,6 +85,14 @@ class Observers(Part):
         if isinstance(pace, Pace):
             return pace.subsequent_invocations if self.stage.index else pace.first_invocation
         return pace
+
+
+def _is_plain_node(name: str, site: GraphSite) -> bool:
+    """A node that dispatches is observed through its subgraphs, and `outer` and `inner` name graphs."""
+    directives = site.args.values.get("nodes", {}).get(name)
+    if directives is None or name in ("outer", "inner"):
+        return False
+    return tables.composite.keys().isdisjoint(each["name"] for each in directives)
 
 
 def _refuses_empty_phases(graph: Any) -> bool:

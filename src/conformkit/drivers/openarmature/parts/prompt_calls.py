@@ -48,6 +48,8 @@ class PromptCalls(Part):
         )
         self._backends = {each.name: WatchedBackend(stage, each, raw.get("prompts", [])) for each, raw in declared}
         self._managers = {name: self._manager(name) for name in MANAGERS if name in stage.setup}
+        if self._backends and "manager" not in self._managers:
+            self._managers["manager"] = self._manager("manager")
         self._captures: dict[str, Any] = {}
 
     async def call(self) -> None:
@@ -111,7 +113,7 @@ class PromptCalls(Part):
         return self._named(self._managers, target if isinstance(target, str) else "manager", "manager")
 
     def _manager(self, name: str) -> Any:
-        declared = self.stage.setup.require(name, Manager)
+        declared = self.stage.setup.get(name, Manager) or Manager()
         names = list(self._backends) if declared.backends is None else declared.backends
         if not names:
             self.stage.refuse(f"`{name}` needs at least one backend.")

@@ -5,7 +5,7 @@ from typing import Any
 from conformkit.drivers.openarmature import tables
 from conformkit.drivers.openarmature.graphs import actions_of, refuse_unplayed, site_of
 from conformkit.drivers.openarmature.parts.checkpoints import Checkpoints
-from conformkit.drivers.openarmature.probes import lineage
+from conformkit.drivers.openarmature.parts.items import item_or_index
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
 from conformkit.suites.openarmature.inputs.suspension import ConditionalSuspend, Descriptor, MarkingMiddleware
@@ -27,11 +27,10 @@ def _conditional_suspend(written: ConditionalSuspend, site: NodeSite) -> tables.
     body = (*written.on_other_indices, *(site.args.get("on_other_indices", NodeBody) or ()))
     own = site_of(site.graph, site.name, body)
     refuse_unplayed(own, tables.action)
-    otherwise, item_field = actions_of(body, own), site.graph.used_by.get("item_field", str)
+    otherwise = actions_of(body, own)
 
     async def act(call: NodeCall) -> None:
-        index = lineage(site.stage)[0] if item_field is None else call.read(item_field)
-        if index == written.suspend_on_item_index:
+        if item_or_index(call) == written.suspend_on_item_index:
             await _suspend(written.descriptor, site.stage)
         for action in otherwise:
             await action(call)
@@ -41,13 +40,12 @@ def _conditional_suspend(written: ConditionalSuspend, site: NodeSite) -> tables.
 
 @tables.part
 class BackendRecords(Part):
-    capabilities = ("suspension", "harness", "harness-chat")
+    reads = ("checkpointer",)
 
     async def after_step(self) -> None:
-        if Checkpoints not in self.stage.parts:
-            return
         checkpointer = self.stage.part(Checkpoints).checkpointer
-        held = {"suspended": await checkpointer.suspensions.list(), "checkpoint": await checkpointer.list()}
+        paused = await checkpointer.suspensions.list() if hasattr(checkpointer, "suspensions") else ()
+        held = {"suspended": paused, "checkpoint": await checkpointer.list()}
         self.stage.record["backend_records"] = [
             {"invocation_id": record.invocation_id, "record_type": kind} for kind in held for record in held[kind]
         ]

@@ -25,13 +25,14 @@ class Telemetry(Part):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self.observer: Any = None
+        self.wants_metrics = False
         self._channels = ["spans", "log_records", "metrics"]
         self._cleanup = ExitStack()
 
     async def start(self) -> None:
         from conformkit.drivers.openarmature.mocks import telemetry
 
-        written = self.stage.setup.values
+        written = {**self.stage.setup.values, **({"enable_metrics": True} if self.wants_metrics else {})}
         if written.get("caller_global_otel_active"):
             self._channels.append("global_spans")
             self._cleanup.enter_context(telemetry.capturing_global_spans(self._noting("global_spans")))

@@ -3,10 +3,12 @@
 In each mapping that they return on success, text that names a state field stands for that field's value.
 """
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
 
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.directives import Input
 from conformkit.suites.openarmature.inputs.nodes import Count, MockFailure
 from conformkit.suites.openarmature.scenario import NODE
@@ -50,13 +52,29 @@ class FlakyResumeAware(_Failing, frozen=True):
     on_success: dict[str, Any]
 
 
+def _needs_one_of(*forms: str) -> Callable[[Json], Iterator[str]]:
+    def faults(mock: Json) -> Iterator[str]:
+        if mock.keys().isdisjoint(forms):
+            yield f"The mock never fails: it needs {' or '.join(f'`{form}`' for form in forms)}."
+
+    return faults
+
+
 DIRECTIVES = {
     "pipeline-utilities": [
-        Input("flaky", NODE, Flaky, section="5.1", help="Fails the listed attempts, or the whole first invocation."),
+        Input(
+            "flaky",
+            NODE,
+            Flaky,
+            rule=_needs_one_of("failure_sequence", "fail_first_invocation_only", "fail_count"),
+            section="5.1",
+            help="Fails the listed attempts, or the whole first invocation.",
+        ),
         Input(
             "flaky_by_index",
             NODE,
             FlakyByIndex,
+            rule=_needs_one_of("fail_when_idx", "fail_count_per_idx"),
             section="5.1",
             help="Fails the instance that has this item, or the first attempts of every instance.",
         ),
@@ -64,6 +82,7 @@ DIRECTIVES = {
             "flaky_per_index",
             NODE,
             FlakyPerIndex,
+            rule=_needs_one_of("fail_first_run_indices", "always_fail_indices"),
             section="5.1",
             help="Fails the instances at these indices, in the first invocation or in all.",
         ),

@@ -54,6 +54,8 @@ def _edge_faults(edges: Json) -> Iterator[str]:
         condition = edge.get("condition")
         if condition is None and edge.get("to") is None:
             yield f"The edge from `{edge['from']}` needs `to` or `condition`."
+        elif condition and edge.get("to") is not None and "callable" not in condition:
+            yield f"The edge from `{edge['from']}` is routed by `then` and `else`, so its `to` has no effect."
         elif condition is not None:
             lacking = (key for key in _CONDITION_KEYS[condition.get("callable")] if key not in condition)
             yield from (f"The condition on the edge from `{edge['from']}` needs `{key}`." for key in lacking)

@@ -95,8 +95,13 @@ class Reask(Struct, frozen=True):
     template: str
 
 
+class CallClassifier(Struct, frozen=True):
+    transient_categories: list[str]
+
+
 class CallRetry(Struct, frozen=True):
     max_attempts: Attempts = 3
+    classifier: CallClassifier | None = None
     backoff: Backoff | None = None
     per_attempt_override: list[Config] | None = None
     reask: Reask | None = None

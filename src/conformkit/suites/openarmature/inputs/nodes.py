@@ -49,6 +49,7 @@ DIRECTIVES = {
             help="Sets each target to a field of the node's input state, times `multiplier` if one is given.",
         ),
         Input("raises", NODE, str | MockFailure, section="5.1", help="Raises an error with this message."),
+        Input("cause", NODE, MockFailure, section="5.1", help="What the error that it `raises` is chained to."),
     ],
     "pipeline-utilities": [
         Input("error_category", NODE, str, help="The category of the error that the node `raises`."),

@@ -1,11 +1,14 @@
 """Observers (§5.5, §6.1) and the drain of one invocation's events."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.directives import Input
 from conformkit.suites.openarmature.inputs.cases import Seconds
+from conformkit.suites.openarmature.inputs.collectors import repeated_names
 from conformkit.suites.openarmature.inputs.nodes import Milliseconds
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
@@ -26,6 +29,7 @@ class Observer(Struct, frozen=True):
     behavior: Literal["record", "accumulate", "raise", "otel"] = "record"
     phases: list[Phase] | None = None
     sleep_ms_per_event: Milliseconds | Pace = 0
+    enable_metrics: bool | None = None
 
 
 class DrainEventsFor(Struct, frozen=True):
@@ -33,9 +37,23 @@ class DrainEventsFor(Struct, frozen=True):
     snapshot_observer: str | None = None
 
 
+def _observer_faults(observers: Json) -> Iterator[str]:
+    yield from repeated_names(observers)
+    for observer in observers:
+        if observer.get("attach") == "invocation" and observer.get("target", "outer") != "outer":
+            yield f"`{observer['name']}` is attached to the invocation, so its `target` can only be `outer`."
+
+
 DIRECTIVES = {
     "graph-engine": [
-        Input("observers", CASE, list[Observer], section="5.5", help="Observers, and where each is attached."),
+        Input(
+            "observers",
+            CASE,
+            list[Observer],
+            rule=_observer_faults,
+            section="5.5",
+            help="Observers, and where each is attached.",
+        ),
         Input(
             "invoke_drain_events_for",
             NODE,

@@ -1,23 +1,25 @@
-"""Metadata that a branch takes from the item of the fan-out around it, which the branch's own state does not hold."""
+"""The item of the fan-out around a node, which the state of a nested subgraph or a branch does not hold."""
 
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
+from conformkit.drivers.openarmature.probes import lineage
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part
-from conformkit.drivers.openarmature.tables import Action, action, part
+from conformkit.drivers.openarmature.tables import Action, action, composite, part
+from conformkit.suites.openarmature.scenario import CAPABILITIES
 
 _ITEM: ContextVar[object] = ContextVar("outer_item", default=None)
 
 
 @part
 class OuterItem(Part):
-    capabilities = ("observability",)
+    capabilities = CAPABILITIES
 
     def around(self, site: NodeSite) -> Iterable[Any]:
         item_field = site.graph.used_by.get("item_field", str)
-        if item_field is None or "parallel_branches" not in site.args:
+        if item_field is None or composite.keys().isdisjoint(site.args.values):
             return ()
 
         async def offer_item(state: Any, next_: Any) -> Any:
@@ -25,6 +27,16 @@ class OuterItem(Part):
             return await next_(state)
 
         return (offer_item,)
+
+
+def item_or_index(call: NodeCall) -> object:
+    """The item of the innermost fan-out instance around the call, or its index if the fan-out only counts."""
+    graph = call.site.graph
+    while graph.parent and "collect_field" not in graph.used_by:
+        graph = graph.parent
+    if (item_field := graph.used_by.get("item_field", str)) is None:
+        return lineage(graph.stage)[0]
+    return call.read(item_field) if graph is call.site.graph else _ITEM.get()
 
 
 @action("augment_metadata_from_outer_item")
