@@ -17,6 +17,7 @@ from conformkit.suites.openarmature.judge.match import Ledger, Site
 from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.observation import Observation
 from conformkit.suites.openarmature.problems import KeyPath
+from conformkit.suites.openarmature.scenario import is_reference
 
 
 class _Refusals:
@@ -44,7 +45,7 @@ class Mutation:
         self.asserted = asserted
         self._observation = observation
         self._check = check_of(asserted, asserted.view(expectation.scenario, observation))
-        self.steps = list(walk(self._check, asserted.assertion.shape))
+        self.steps = list(walk(Step(self._check, asserted.assertion.shape, self._check)))
         self.tested: set[KeyPath] = set()
         self.mutants = self.refused = 0
 
@@ -60,7 +61,7 @@ class Mutation:
                 yield from self._token_survivors(step.check)
 
     def _survives(self, step: Step, edit: Edit) -> bool:
-        mutant = replace(self._check, written=edit.applied(self._check.written, len(self._check.path)))
+        mutant = _edited(step.whole, edit)
         reader = _Refusals()
         mutant.matcher.shape.read(mutant.written, mutant.path, reader)
         if not (reader.refused or contradicts(mutant)):
@@ -71,7 +72,7 @@ class Mutation:
             return False
         if not unlike_token(step.check.written):
             self.tested.update((edit.path, edit.path[:-1]) if not step.check.written else (edit.path,))
-        return self._passes(mutant)
+        return not self._mismatches(mutant) and self._case_passes(_edited(self._check, edit))
 
     def _token_survivors(self, token: Check) -> Iterator[tuple[KeyPath, str]]:
         """A token stands for many values, so it is the observed one that is made wrong."""
@@ -82,25 +83,35 @@ class Mutation:
                 self.tested.add(token.path)
                 if self._passes(mutant):
                     yield token.path, f"The case still passes when {shown(wrong)} is observed."
-        if isinstance(token.written, str) and token.written in self._expectation.repeated_tokens:
+        written = token.written
+        if isinstance(written, str) and (written in self._expectation.repeated_tokens or is_reference(written)):
             serial = count()
             self.mutants += 1
             if self._passes(self._observing(token.observed, lambda: f"{token.observed}-{next(serial)}")):
-                yield token.path, "The case still passes when each use of the token meets another id."
+                yield token.path, "The case still passes when the id is another one in each place."
 
     def _observing(self, old: Json, new: Callable[[], Json]) -> Check:
         steps, setup = _replaced([self._observation.steps, self._observation.setup], old, new)
         return check_of(self.asserted, replace(self._check.view, observation=Observation(steps, setup)))
 
     def _passes(self, mutant: Check) -> bool:
+        return not self._mismatches(mutant) and self._case_passes(mutant)
+
+    def _mismatches(self, mutant: Check) -> bool:
         """A mismatch in one assertion fails the case. That is shown on the first mutant, and taken on trust after."""
         site = Site(mutant.path, mutant.view, Ledger(self._expectation.repeated_tokens))
-        if self.mutants - self.refused > 1 and mutant.matcher.match(mutant.written, mutant.observed, site).mismatches:
-            return False
+        is_first = self.mutants - self.refused == 1
+        return not is_first and bool(mutant.matcher.match(mutant.written, mutant.observed, site).mismatches)
+
+    def _case_passes(self, mutant: Check) -> bool:
         own = replace(self.asserted, written=mutant.written)
         asserted = tuple(own if each is self.asserted else each for each in self._expectation.asserted)
         judgment = replace_field(self._expectation, asserted=asserted).judge_run(mutant.view.observation)
         return judgment.verdict is Verdict.PASSED
+
+
+def _edited(check: Check, edit: Edit) -> Check:
+    return replace(check, written=edit.applied(check.written, len(check.path)))
 
 
 def _replaced(data: Json, old: Json, new: Callable[[], Json]) -> Json:

@@ -83,8 +83,9 @@ class _Examination:
         """A leaf that has no mutant needs a witness instead. So does one that a constant query would satisfy."""
         asserted, steps = mutation.asserted, mutation.steps
         derived = {asserted.path, *(step.check.path for step in steps if isinstance(step.check.matcher, Read))}
+        selecting = [step for step in steps if isinstance(step.check.matcher, Param | OneOf)]
         for path, written in _leaves(asserted):
-            if path in mutation.tested or any(_covers(step, path, mutation.tested) for step in steps):
+            if path in mutation.tested or any(_covers(step, path, mutation.tested) for step in selecting):
                 if path not in derived or (written and written is not True) or self._in_claim(path):
                     continue
                 message = "No change of the Observation makes this fail."

@@ -23,24 +23,29 @@ from conformkit.suites.openarmature.shapes import Shape
 
 # The categories that a lenient judge is likeliest to take for any other.
 _CATEGORIES = ("node_exception", "provider_unavailable")
+_LONG_LIST = 32
 
 
 class Step(Struct, frozen=True):
-    """A check on the way down an assertion. `shape` is what the loader lets one write at its path."""
+    """A check on the way down an assertion. `shape` is what the loader lets one write at its path.
+
+    Its mutants are judged as part of `whole`. That is the assertion, but for most items of a long list, the item.
+    """
 
     check: Check
     shape: Shape
+    whole: Check
 
 
-def walk(check: Check, shape: Shape) -> Iterator[Step]:
+def walk(step: Step) -> Iterator[Step]:
     """The check and all within it, each against an observed value that it does not contradict."""
-    yield Step(check, shape)
-    walked = set()
+    yield step
+    check, walked = step.check, set()
     for part in parts_of(check):
         inner = part[0] if len(part) == 1 else next((each for each in part if not contradicts(each)), None)
         if inner and inner.path not in walked:
             walked.add(inner.path)
-            yield from walk(inner, shape if inner.path == check.path else _narrower(shape, inner))
+            yield from walk(_into(step, inner, alone=len(part) == 1))
 
 
 def proposals(step: Step) -> Iterable[Edit]:
@@ -48,9 +53,18 @@ def proposals(step: Step) -> Iterable[Edit]:
     return rule(step.check, step.shape) if rule else ()
 
 
-def _narrower(outer: Shape, check: Check) -> Shape:
-    shape = edits.inside(outer, check.path[-1])
-    return check.matcher.shape if type(shape) is Shape else shape
+def _into(outer: Step, inner: Check, *, alone: bool) -> Step:
+    if inner.path == outer.check.path:
+        return Step(inner, outer.shape, outer.whole)
+    key = inner.path[-1]
+    shape = edits.inside(outer.shape, key)
+    by_itself = alone and isinstance(key, int) and not _is_sampled(key, outer.check.written)
+    return Step(inner, inner.matcher.shape if type(shape) is Shape else shape, inner if by_itself else outer.whole)
+
+
+def _is_sampled(index: int, items: list[Json]) -> bool:
+    """To judge a whole list again for each of its items would take time that grows with the square of its length."""
+    return len(items) <= _LONG_LIST or index in (0, len(items) // 2, len(items) - 1)
 
 
 def _other_values(path: KeyPath, written: Json, shape: Shape) -> Iterator[Json]:
@@ -76,7 +90,7 @@ def _scalar(path: KeyPath, written: Json, shape: Shape) -> Iterator[Edit]:
 
 def _list(path: KeyPath, written: list[Json], shape: Shape) -> Iterator[Edit]:
     yield edits.appending(path, written, written[-1] if written else edits.example(edits.inside(shape, 0)))
-    yield from (edits.removal((*path, index)) for index in range(len(written)))
+    yield from (edits.removal((*path, index)) for index in range(len(written)) if _is_sampled(index, written))
     unlike = (index for index, (one, other) in enumerate(pairwise(written)) if one != other)
     yield from (edits.swap(path, written, index, index + 1) for index in islice(unlike, 1))
 

@@ -130,7 +130,7 @@ def _token(token: str, observed: Json, site: Site) -> Match | None:
             return site.check(accepts(observed), token, observed)
     if is_reference(token):
         target = resolve_reference(token, site.view.observation.steps[: site.view.scope])
-        return site.check(target is not None and target == observed, token, observed, f"that id is {target!r}")
+        return site.check(bool(target) and target == observed, token, observed, f"that id is {target!r}")
     if not BINDING_TOKEN.fullmatch(token):
         return None
     if not _non_empty(observed):
