@@ -94,6 +94,8 @@ async def _in_one_node(stage: Stage, work: Callable[[], Awaitable[None]]) -> Non
         await work()
         return {}
 
+    if "middleware" in stage.setup:
+        stage.refuse("`middleware` wraps the nodes of a graph. Around a bare call, write `retry_middleware`.")
     schema = StateSchema({})
     site = GraphSite(stage, Args({}), schema, state_class(schema, stage.api))
     builder = stage.api.graph.GraphBuilder(site.state_class)
