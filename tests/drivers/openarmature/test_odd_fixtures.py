@@ -1,4 +1,4 @@
-"""Fixtures that have the right shape and make no sense. Each is the fixture's error, and never the driver's."""
+"""Fixtures that have the right shape and make no sense. None may crash the driver or the judge."""
 
 import pytest
 
@@ -9,6 +9,14 @@ CALL = """\
 mock_provider: {responses: []}
 call: {operation: ready}
 expected: {success: true}
+"""
+TWO_CONTENTS = "{role: user, content: [{type: text, text: a}], content_repeat: {bytes: 3}}"
+RERANKING = """\
+state: {fields: {out: {type: dict, default: null}}}
+entry: a
+nodes: {a: {calls_rerank: {query: q, documents: [x], stores_response_in: out}}}
+edges: [{from: a, to: END}]
+mock_rerank: [{status: 200, body: {results: [{index: 0, relevance_score: 0.5}], model: m}}]
 """
 
 
@@ -21,6 +29,7 @@ ODD = {
     "a field named like the settings": (*with_field("model_config: {type: dict, default: {}}"), "is reserved"),
     "a factory without arguments": (*with_field("m: {type: list, reducer: {dedupe_append: null}}"), "its arguments"),
     "middleware without a graph": ("llm-provider", CALL + "middleware: {per_graph: []}\n", "`retry_middleware`"),
+    "two contents": ("llm-provider", CALL.replace("ready", f"complete, messages: [{TWO_CONTENTS}]"), "not both"),
 }
 
 
@@ -29,3 +38,14 @@ def test_an_odd_fixture_is_refused_with_its_cause(tmp_path, capability, content,
     error = result_of(tmp_path, content, capability=capability).error
     assert error.category == "fixture_schema_invalid"
     assert words in error.message
+
+
+@pytest.mark.parametrize(("results", "verdict"), [("[{index: 0}]", "passed"), ("1", "failed"), ("[1]", "failed")])
+def test_a_record_in_a_state_may_be_written_in_any_shape(tmp_path, results, verdict):
+    content = RERANKING + f"expected: {{final_state: {{out: {{results: {results}}}}}}}\n"
+    assert result_of(tmp_path, content, capability="retrieval-provider").verdict == verdict
+
+
+def test_claims_on_the_events_of_no_observer_fail(tmp_path):
+    content = PASSING + "  observer_event_invariants: {a_node_events_count: 2}\nobservers: []\n"
+    assert result_of(tmp_path, content).verdict == "failed"

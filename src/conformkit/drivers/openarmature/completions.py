@@ -27,6 +27,8 @@ def arguments_of(call: written.Call, stage: Stage) -> dict[str, Any]:
 
 
 def message_of(message: written.Message, stage: Stage) -> Any:
+    if message.content_repeat and message.content is not None:
+        stage.refuse("A message has `content` or `content_repeat`, not both.")
     fields = _filled(msgspec.to_builtins(message), "content_repeat", "content")
     for block in fields["content"] if isinstance(message.content, list) else ():
         _filled(block.get("source", {}), "base64_data_synthetic", "base64_data")

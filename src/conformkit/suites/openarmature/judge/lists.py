@@ -23,7 +23,7 @@ class _Entries(Matcher):
         return ListOf(self.item.shape)
 
     def _table(self, expected: list[Json], observed: list[Json], site: Site) -> Table:
-        return [[self.item.match(entry, each, site / i) for each in observed] for i, entry in enumerate(expected)]
+        return [[self.item.match_any(entry, each, site / i) for each in observed] for i, entry in enumerate(expected)]
 
 
 class Ordered(_Entries):
@@ -66,7 +66,7 @@ class Each(_Entries):
     """A parameter list: each entry is compared with the same observed value. An empty one checks nothing."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
-        return all_of(self.item.match(entry, observed, site / index) for index, entry in enumerate(expected))
+        return all_of(self.item.match_any(entry, observed, site / index) for index, entry in enumerate(expected))
 
 
 @dataclass(frozen=True, eq=False)

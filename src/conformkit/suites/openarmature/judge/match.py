@@ -96,6 +96,12 @@ class Matcher:
         """`observed` may be `Missing`."""
         raise NotImplementedError
 
+    def match_any(self, expected: Json, observed: Json, site: Site) -> Match:
+        """For a value whose shape the loader could not know, such as a record in a state."""
+        if not self.shape.fits(expected):
+            return site.failed(expected, observed, f"{self.shape.wanted()} must be written")
+        return self.match(expected, observed, site)
+
 
 def all_of(matches: Iterable[Match]) -> Match:
     """Holds when every match does, under one binding."""

@@ -14,7 +14,7 @@ from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.judge.view import Missing, NotObserved, View, holds, is_number, same
 
 Key: TypeAlias = "str | int | Query"
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, StopIteration)
 
 
 class Query:

@@ -84,12 +84,12 @@ class Record(Matcher):
         if (matcher := self.fields.get(key)) is None:
             return (site / key).failed(written, Missing(f"`{key}` is not a key of this record"))
         if isinstance(matcher, Reading):
-            return matcher.match(written, observed, site / key)
+            return matcher.match_any(written, observed, site / key)
         if not isinstance(observed, dict):
             return (site / key).failed(written, observed, "a record is due")
         if written is None:
             return (site / key).check(observed.get(key) is None, None, observed.get(key))
-        return matcher.match(written, member(observed, key), site / key)
+        return matcher.match_any(written, member(observed, key), site / key)
 
 
 def plain(*names: str) -> dict[str, Matcher]:

@@ -77,7 +77,7 @@ class StateSnapshot(Matcher):
         for key, written in expected.items():
             name, matcher = self.reading(key, observed, site.view)
             named.add(name)
-            yield matcher.match(written, member(observed, name), site / key)
+            yield matcher.match_any(written, member(observed, name), site / key)
         if extra := [name for name in observed if name not in named]:
             yield site.failed(expected, observed, f"the state also has {', '.join(f'`{name}`' for name in extra)}")
         elif not expected:

@@ -105,8 +105,8 @@ class Reading(Matcher):
 
 def match_member(matcher: Matcher, key: str, written: Json, record: dict[str, Json], site: Site) -> Match:
     if isinstance(matcher, Reading):
-        return matcher.match(written, record, site / key)
-    return matcher.match(written, member(record, key), site / key)
+        return matcher.match_any(written, record, site / key)
+    return matcher.match_any(written, member(record, key), site / key)
 
 
 def member(record: dict[str, Json], key: str) -> Json:
@@ -121,7 +121,7 @@ def in_order(item: Matcher, expected: list[Json], observed: Json, site: Site) ->
         return site.failed(expected, observed, f"it has {len(observed)} item(s), not {len(expected)}")
     if not expected:
         return site.held()
-    return all_of(item.match(entry, observed[index], site / index) for index, entry in enumerate(expected))
+    return all_of(item.match_any(entry, observed[index], site / index) for index, entry in enumerate(expected))
 
 
 def _token(token: str, observed: Json, site: Site) -> Match | None:
