@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 NODE_DRIVER := examples/node-driver
 CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
 # The official `openarmature` package, a peer in the benchmark, needs Python 3.12.
-BENCH_PYTHON ?= python3.12
+BENCH_PYTHON ?= PYENV_VERSION=3.12 python3.12
 BENCH_VENV := .venv-bench
 OFFICIAL_VENV := .venv-official
 OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml

@@ -22,9 +22,9 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.command()
 @click.option("--corpora", type=_FOLDER, default=_CORPORA, help="Holds `openarmature` and `judgment-pack`.")
 @click.option("--evaluator", type=_FOLDER, help="Holds `jps_evaluator`, the public Python evaluator.")
-@click.option("--rounds", type=click.IntRange(1), default=3, show_default=True, help="Processes for each figure.")
+@click.option("--seconds", type=click.FloatRange(0), default=12, show_default=True, help="How long to repeat each row.")
 @click.option("-k", "text", default="", metavar="TEXT", help="Only the rows whose title or heading contains TEXT.")
-def main(corpora: Path, evaluator: Path | None, rounds: int, text: str) -> None:
+def main(corpora: Path, evaluator: Path | None, seconds: float, text: str) -> None:
     """Measure Conformkit and its peers. The exit status is 1 if a target is missed or a result is wrong."""
     if not (find_spec("openarmature") and find_spec("langgraph")):
         raise click.UsageError("The peers are not installed. `make bench` installs them, on Python 3.12 or later.")
@@ -35,7 +35,7 @@ def main(corpora: Path, evaluator: Path | None, rounds: int, text: str) -> None:
     compileall.compile_dir(Path(conformkit.__file__).parent, quiet=1)
     is_missed = False
     try:
-        for line in _report(Sources(corpora, evaluator), rounds, text.lower()):
+        for line in _report(Sources(corpora, evaluator), seconds, text.lower()):
             click.echo(line)
             is_missed |= MISSED in line
     except WrongResult as error:
@@ -43,7 +43,7 @@ def main(corpora: Path, evaluator: Path | None, rounds: int, text: str) -> None:
     raise SystemExit(int(is_missed))
 
 
-def _report(sources: Sources, rounds: int, text: str) -> Iterator[str]:
+def _report(sources: Sources, seconds: float, text: str) -> Iterator[str]:
     def can_run(peer: plan.Peer) -> bool:
         return sources.evaluator is not None or not peer.needs_evaluator
 
@@ -56,7 +56,7 @@ def _report(sources: Sources, rounds: int, text: str) -> Iterator[str]:
     for heading, rows, table in sections:
         if chosen := [row for row in rows if text in f"{heading}: {row.title}".lower()]:
             yield f"\n### {heading}\n"
-            yield from table(chosen, partial(compare, sources=sources, rounds=rounds))
+            yield from table(chosen, partial(compare, sources=sources, seconds=seconds))
 
 
 if __name__ == "__main__":

@@ -8,16 +8,16 @@ import resource
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-_SAMPLING_SECONDS = 0.3
+_TURN_SECONDS = 0.03
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -64,35 +64,67 @@ class WrongResult(Exception):
     """A workload gave the wrong result, so its time means nothing."""
 
 
-def compare(jobs: Sequence[Job], sources: Sources, rounds: int) -> list[Cost]:
-    """Each job's least time and greatest memory. The jobs take turns, so that a busy spell slows them alike."""
-    costs = [[_in_new_process(job, sources) for job in jobs] for _ in range(rounds)]
-    return [
-        Cost(min(cost.seconds for cost in tries), max(cost.peak_bytes for cost in tries))
-        for tries in zip(*costs, strict=True)
-    ]
+_turns: Generator[Cost, None, None]
+"""In a worker process, the turns of its job."""
 
 
-def _in_new_process(job: Job, sources: Sources) -> Cost:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure, job, sources).result()
+def compare(jobs: Sequence[Job], sources: Sources, seconds: float) -> list[Cost]:
+    """Each job's best turn, out of as many rounds as fill `seconds`.
+
+    A shared machine changes speed from moment to moment. Short turns give each job the same chance of a quiet one.
+    """
+    with ExitStack() as stack:
+        workers = [stack.enter_context(_worker(job, sources)) for job in jobs]
+        rounds = [[take_turn() for take_turn in workers]]
+        deadline = time.monotonic() + seconds - sum(cost.seconds for cost in rounds[0])
+        while time.monotonic() < deadline:
+            rounds.append([take_turn() for take_turn in workers])
+    return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
-def measure(job: Job, sources: Sources, seconds: float = _SAMPLING_SECONDS) -> Cost:
-    """The median time of as many runs as fill `seconds`, and the peak memory of the first."""
-    with TemporaryDirectory(prefix="conformkit-benchmark-") as folder:
-        return asyncio.run(_sample(job, sources, Path(folder), seconds))
+@contextmanager
+def _worker(job: Job, sources: Sources) -> Iterator[Callable[[], Cost]]:
+    """A process for this job alone, so that no engine pays for another's imports or garbage."""
+    with ProcessPoolExecutor(1, get_context("spawn"), _begin, (job, sources)) as process:
+        try:
+            yield lambda: process.submit(_take_turn).result()
+        finally:
+            process.submit(_end)
 
 
-async def _sample(job: Job, sources: Sources, folder: Path, seconds: float) -> Cost:
+def _begin(job: Job, sources: Sources) -> None:
+    global _turns
+    _turns = turns(job, sources)
+
+
+def _take_turn() -> Cost:
+    return next(_turns)
+
+
+def _end() -> None:
+    _turns.close()
+
+
+def turns(job: Job, sources: Sources) -> Generator[Cost, None, None]:
+    """For each turn, the mean time of as many runs as fill it, and the peak memory of the very first run."""
     prepare = pkgutil.resolve_name(f"benchmarks.workloads.{job.workload}")
-    async with AsyncExitStack() as cleanup:
-        trial = await _settled(prepare(Site(sources, job.size, folder, cleanup)))
-        samples = [await _time(job, trial)]
-        peak = _peak_bytes()
-        while sum(samples) < seconds:
-            samples.append(await _time(job, trial))
-    return Cost(statistics.median(samples), peak)
+    cleanup = AsyncExitStack()
+    with TemporaryDirectory(prefix="conformkit-benchmark-") as folder, asyncio.Runner() as runner:
+        try:
+            trial = runner.run(_settled(prepare(Site(sources, job.size, Path(folder), cleanup))))
+            first = Cost(runner.run(_time(job, trial)), _peak_bytes())
+            yield first
+            while True:
+                yield Cost(runner.run(_turn(job, trial)), first.peak_bytes)
+        finally:
+            runner.run(cleanup.aclose())
+
+
+async def _turn(job: Job, trial: Trial) -> float:
+    samples = [await _time(job, trial)]
+    while sum(samples) < _TURN_SECONDS:
+        samples.append(await _time(job, trial))
+    return statistics.fmean(samples)
 
 
 async def _time(job: Job, trial: Trial) -> float:
@@ -115,6 +147,8 @@ def _cpu_seconds() -> float:
 
 
 def _peak_bytes() -> int:
-    """That of the command, if the workload ran one."""
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * _BYTES_PER_RSS_UNIT
+    """That of the command, if the workload ran one. On Linux, a process's own `ru_maxrss` starts at its parent's."""
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    if not peak and sys.platform == "linux":
+        peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    return (peak or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) * _BYTES_PER_RSS_UNIT

@@ -49,7 +49,7 @@ def _graph_race(title: str, workload: str, size: int) -> Race:
 
 def _pack_race(title: str, workload: str, target: int) -> Race:
     peer = Peer("Python evaluator", "packs:public_evaluator", target, needs_evaluator=True)
-    return Race(title, Job(f"packs:{workload}", 20), "row", (peer,))
+    return Race(title, Job(f"packs:{workload}", 200), "row", (peer,))
 
 
 UNIT = Job("commands:unit", 495)

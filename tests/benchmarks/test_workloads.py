@@ -1,19 +1,26 @@
 """The benchmark's workloads still run and give the right results. Nothing here depends on a time."""
 
+from contextlib import closing
+
 import pytest
 
 from benchmarks import plan, tables
-from benchmarks.measuring import Cost, Job, Sources, WrongResult, measure
+from benchmarks.measuring import Cost, Job, Sources, WrongResult, compare, turns
 from benchmarks.workloads import graphs
 
-SIZES = {"commands:unit": 495, "commands:run_cases": 1, "packs:validated_each_time": 20, "packs:loaded_once": 20}
+SIZES = {"commands:unit": 495, "commands:run_cases": 1}
 WORKLOADS = sorted({plan.UNIT.workload, *(row.job.workload for row in (*plan.BUDGETS, *plan.RACES, *plan.GROWTHS))})
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_a_workload_gives_its_expected_result(workload, shared):
-    cost = measure(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites"), seconds=0)
-    assert cost.peak_bytes > 0
+    with closing(turns(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites"))) as costs:
+        assert next(costs).peak_bytes > 0
+
+
+def test_each_job_has_a_process_of_its_own(tmp_path):
+    small, large = compare([Job("packs:many_rules", 1), Job("packs:many_rules", 3000)], Sources(tmp_path), seconds=0)
+    assert small.peak_bytes < large.peak_bytes
 
 
 def test_a_wrong_result_gets_no_time(monkeypatch, tmp_path):
@@ -22,7 +29,7 @@ def test_a_wrong_result_gets_no_time(monkeypatch, tmp_path):
 
     monkeypatch.setattr(graphs, "increment", skip_one)
     with pytest.raises(WrongResult, match="armature:chain gave 6, not 3"):
-        measure(Job("armature:chain", 3), Sources(tmp_path), seconds=0)
+        next(turns(Job("armature:chain", 3), Sources(tmp_path)))
 
 
 def costs(*seconds, megabytes=50):

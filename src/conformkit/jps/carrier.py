@@ -44,7 +44,7 @@ class _RepeatedMember(Exception):
 
 def read(document: object, limits: Limits) -> Value:
     """Bytes and `str` are JSON text. Anything else is taken to be parsed already."""
-    if not isinstance(document, TEXT):
+    if type(document) is dict or not isinstance(document, TEXT):
         return document.value if type(document) is AlreadyRead else _adopt(document, limits.depth, limits)
     # Each test of length spares an ordinary document a pass that could not fail.
     if len(document) * _LONGEST_CHARACTER > limits.document_bytes:
@@ -53,7 +53,7 @@ def read(document: object, limits: Limits) -> Value:
     if len(text) > limits.depth and text.count("[") + text.count("{") > limits.depth and _depth(text) > limits.depth:
         raise _too_deep(limits)
     value = parse(text)
-    if len(text) > limits.string_length:
+    if len(text) > limits.string_length and max(map(len, _between_quotes(text))) > limits.string_length:
         _check_strings(value, limits)
     return value
 
@@ -121,8 +121,13 @@ def _check_bytes(document: str | bytes | bytearray, limits: Limits) -> None:
 
 def _depth(text: str) -> int:
     """Measured before parsing, so that the parser never recurses past the limit."""
-    outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    outside_strings = "".join(_between_quotes(text)[::2])
     return max(accumulate(map(_NESTING.__getitem__, _BRACKET.findall(outside_strings))), default=0)
+
+
+def _between_quotes(text: str) -> list[str]:
+    """What lies outside and inside strings, in turn. No string is longer than its piece."""
+    return text.replace("\\\\", "_").replace('\\"', "_").split('"')
 
 
 def _too_deep(limits: Limits) -> CarrierError:
@@ -153,12 +158,13 @@ def _adopt(data: object, room: int, limits: Limits) -> Value:
         for name, member in data.items():
             if type(name) is not str or len(name) > longest:
                 _check_name(name, limits)
-            # Most members are short strings, and a call for each would double the time.
-            if type(member) is not str or len(member) > longest:
+            # Most members are short strings or booleans, and a call for each would double the time.
+            if len(member) > longest if type(member) is str else type(member) is not bool:
                 members[name] = _adopt(member, room - 1, limits)
         return members
     if type(data) is list and room:
-        return [_adopt(item, room - 1, limits) for item in data]
+        longest = limits.string_length
+        return [item if type(item) is str and len(item) <= longest else _adopt(item, room - 1, limits) for item in data]
     if data is None or type(data) is bool:
         return data
     if isinstance(data, str):

@@ -14,6 +14,9 @@ Steps: TypeAlias = list[tuple[str, int]]
 
 MISSING: Final = object()
 
+_NO_INDEX = sys.maxsize
+"""A token that is no index, such as `-` or `01`, lies past the end of every array."""
+
 _INDEX = re.compile(r"0|[1-9][0-9]{0,17}").fullmatch
 _STRAY_TILDE = re.compile(r"~(?![01])").search
 
@@ -27,7 +30,9 @@ def to_pointer(path: Path) -> str:
 
 
 def parse(pointer: str) -> Steps:
-    return [(unescape(token), array_index(token)) for token in pointer.split("/")[1:]]
+    """Most tokens are plain names, which need neither of the two readings worked out."""
+    tokens = pointer.split("/")[1:]
+    return [(token, _NO_INDEX) if token.isalpha() else (unescape(token), array_index(token)) for token in tokens]
 
 
 def unescape(token: str) -> str:
@@ -35,8 +40,7 @@ def unescape(token: str) -> str:
 
 
 def array_index(token: str) -> int:
-    """A token that is no index, such as `-` or `01`, lies past the end of every array."""
-    return int(token) if token.isdigit() and _INDEX(token) else sys.maxsize
+    return int(token) if token.isdigit() and _INDEX(token) else _NO_INDEX
 
 
 def select(node: Value, steps: Steps) -> Value:

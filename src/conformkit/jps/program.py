@@ -100,9 +100,13 @@ def _measure(conditions: Sequence[Value]) -> tuple[int, int]:
     for condition in reached:
         if "path" in condition:
             collection = condition["value"]
-            work += condition["path"].count("/") + size(collection)
+            work += condition["path"].count("/")
+            if type(collection) not in (list, dict):
+                work += 1
+                continue
+            work += size(collection)
         else:
             reached += (collection := children(condition))
-        if type(collection) in (list, dict) and len(collection) > widest:
+        if len(collection) > widest:
             widest = len(collection)
     return work + len(reached), widest

@@ -7,6 +7,9 @@ from conformkit.jps.diagnostics import Fault, suggestion
 from conformkit.jps.pointers import Path
 from conformkit.jps.values import Value, describe
 
+_Declared: TypeAlias = dict[str, set[str]]
+"""The ids in each collection."""
+
 _Reference: TypeAlias = tuple[str, str, Path]
 """The collection that is referred to, the id, and where the reference stands."""
 
@@ -23,40 +26,45 @@ _REQUIRED_EXTENSIONS = ("metadata", "requiredExtensions")
 
 
 def check(pack: Value) -> Iterator[Fault]:
-    yield from duplicate_ids(pack)
-    yield from dangling_references(pack)
+    declared = {collection: {item["id"] for item in pack.get(collection, ())} for collection in _COLLECTIONS}
+    yield from duplicate_ids(pack, declared)
+    yield from dangling_references(pack, declared)
     yield from missing_extension_values(pack)
 
 
-def duplicate_ids(pack: Value) -> Iterator[Fault]:
-    for collection in _COLLECTIONS:
+def duplicate_ids(pack: Value, declared: _Declared) -> Iterator[Fault]:
+    for collection, ids in declared.items():
+        if not ids or len(ids) == len(pack[collection]):
+            continue
         first: dict[str, int] = {}
-        for index, item in enumerate(pack.get(collection, ())):
+        for index, item in enumerate(pack[collection]):
             if (original := first.setdefault(item["id"], index)) != index:
                 message = f"the id {describe(item['id'])} is already used by /{collection}/{original}"
                 yield Fault("JPS-SEMANTIC-DUPLICATE-ID", message, (collection, index, "id"))
 
 
-def dangling_references(pack: Value) -> Iterator[Fault]:
-    declared = {collection: {item["id"] for item in pack.get(collection, ())} for collection in _COLLECTIONS}
-    for collection, name, path in _references(pack):
+def dangling_references(pack: Value, declared: _Declared) -> Iterator[Fault]:
+    for collection, name, path in _doubtful_references(pack, declared):
         if name not in declared[collection]:
             message = f'{describe(name)} is not declared in "{collection}"{suggestion(name, declared[collection])}'
             yield Fault(f"JPS-SEMANTIC-UNRESOLVED-{_COLLECTIONS[collection].upper()}", message, path)
 
 
-def _references(pack: Value) -> Iterator[_Reference]:
+def _doubtful_references(pack: Value, declared: _Declared) -> Iterator[_Reference]:
+    """Every reference, but for those that are seen to hold before their path is worked out."""
     if "applicability" in pack:
         yield from condition_references(pack["applicability"], ("applicability",))
     for owner in ("rules", "exceptions"):
         for index, item in enumerate(pack.get(owner, ())):
-            yield from condition_references(item["when"], (owner, index, "when"))
+            if item["when"]["op"] != "fact":
+                yield from condition_references(item["when"], (owner, index, "when"))
             for member, collection in _SINGLE_REFERENCES:
-                if member in item:
+                if member in item and item[member] not in declared[collection]:
                     yield collection, item[member], (owner, index, member)
             for member, collection in _LISTED_REFERENCES:
-                for position, name in enumerate(item.get(member, ())):
-                    yield collection, name, (owner, index, member, position)
+                if member in item and not declared[collection].issuperset(item[member]):
+                    for position, name in enumerate(item[member]):
+                        yield collection, name, (owner, index, member, position)
     if "fallbackOutcome" in pack:
         yield "outcomes", pack["fallbackOutcome"], ("fallbackOutcome",)
 
@@ -69,7 +77,8 @@ def condition_references(condition: Value, path: Path) -> Iterator[_Reference]:
             yield from condition_references(condition["condition"], (*path, "condition"))
         case "all" | "any":
             for index, child in enumerate(condition["conditions"]):
-                yield from condition_references(child, (*path, "conditions", index))
+                if child["op"] != "fact":
+                    yield from condition_references(child, (*path, "conditions", index))
 
 
 def required_extensions(pack: Value) -> tuple[str, ...]:

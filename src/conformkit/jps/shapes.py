@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ from conformkit.jps.values import Value, describe, hashable
 
 Shape: TypeAlias = Callable[[Value], Sequence[Fault]]
 
+_id_of = itemgetter("id")
+
 
 def fault(code: str, message: str) -> Fault:
     return Fault(f"JPS-STRUCTURE-{code}", message)
@@ -19,6 +22,10 @@ def fault(code: str, message: str) -> Fault:
 
 def _mismatch(code: str, wanted: str, value: Value) -> Sequence[Fault]:
     return (fault(code, f"expected {wanted}, found {describe(value)}"),)
+
+
+def _under(step: str | int, faults: Sequence[Fault]) -> list[Fault]:
+    return [each.under(step) for each in faults]
 
 
 def anything(value: Value) -> Sequence[Fault]:
@@ -60,6 +67,7 @@ def one_of(*names: str, code: str = "ENUM") -> Shape:
 
 def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None = None) -> Shape:
     """`code` replaces the codes for a value that is no array or too short."""
+    holds = _string_test(item)
 
     def check(value: Value) -> Sequence[Fault]:
         if type(value) is not list:
@@ -68,8 +76,8 @@ def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None 
         if len(value) < least:
             faults.append(fault(code or "COLLECTION-ARITY", f"expected {least} or more items, found {len(value)}"))
         for index, each in enumerate(value):
-            if found := item(each):
-                faults += (one.under(index) for one in found)
+            if not (type(each) is str and holds(each)) and (found := item(each)):
+                faults += _under(index, found)
                 if len(faults) >= MOST_FAULTS:
                     break
         if unique and len(value) > 1 and not faults and not _ids_differ(value):
@@ -81,7 +89,7 @@ def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None 
 
 def _ids_differ(items: list[Value]) -> bool:
     """The quick way to see that sound items are unique: objects with different ids cannot be equal."""
-    return len({item["id"] if type(item) is dict else item for item in items}) == len(items)
+    return len(set(map(_id_of, items) if type(items[0]) is dict else items)) == len(items)
 
 
 def _repeats(items: list[Value]) -> Iterable[Fault]:
@@ -107,7 +115,7 @@ def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None =
     """An object with these members and no others (§4)."""
     members = {**required, **(optional or {})}
     tests = {name: _string_test(shape) for name, shape in members.items()}
-    needed = frozenset(required)
+    needed = tuple(required)
 
     def check(value: Value) -> Sequence[Fault]:
         if type(value) is not dict:
@@ -121,11 +129,12 @@ def record(required: Mapping[str, Shape], optional: Mapping[str, Shape] | None =
             except KeyError:
                 shape = partial(_unknown_member, name, members)
             if found := shape(member):
-                faults += (one.under(name) for one in found)
+                faults += _under(name, found)
                 if len(faults) >= MOST_FAULTS:
                     break
-        if not value.keys() >= needed:
-            faults += (_missing_member(name) for name in required if name not in value)
+        for name in needed:
+            if name not in value:
+                faults.append(_missing_member(name))
         return faults
 
     return check
@@ -140,15 +149,20 @@ def _missing_member(name: str) -> Fault:
 
 
 def tagged(tag: str, forms: Mapping[str, Shape]) -> Shape:
-    """An object whose member `tag` says which form it has."""
-    known = record({tag: one_of(*forms)})
+    """An object whose member `tag` says which form it has. `forms` may be filled later, so that a form can recurse."""
 
     def check(value: Value) -> Sequence[Fault]:
-        if type(value) is not dict:
-            return known(value)
-        name = value.get(tag)
-        if type(name) is str and name in forms:
-            return forms[name](value)
-        return known({tag: name} if tag in value else {})
+        try:
+            form = forms[value[tag]]
+        except (KeyError, TypeError):
+            return _formless(tag, forms, value)
+        return form(value)
 
     return check
+
+
+def _formless(tag: str, forms: Iterable[str], value: Value) -> Sequence[Fault]:
+    """Only the tag is at fault: without a form, nothing can be said of the other members."""
+    if type(value) is dict:
+        value = {tag: value[tag]} if tag in value else {}
+    return record({tag: one_of(*forms)})(value)

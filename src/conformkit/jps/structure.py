@@ -31,11 +31,8 @@ _EXTENSIONS = mapping(EXTENSION_NAME, anything)
 _REFERENCES = array(LOCAL_ID)
 _ON_UNKNOWN = one_of("ignore", "escalate")
 
-
-def _condition(value: Value) -> Sequence[Fault]:
-    return _CONDITION(value)
-
-
+_FORMS: dict[str, Shape] = {}
+_CONDITION = tagged("op", _FORMS)
 _OPERANDS: dict[str, Shape] = {
     "equals": anything,
     "not-equals": anything,
@@ -49,18 +46,15 @@ _FACT = {
     operator: record({"op": anything, "path": _FACT_PATH, "operator": anything, "value": operand})
     for operator, operand in _OPERANDS.items()
 }
-_JUNCTION = record({"op": anything, "conditions": array(_condition, least=1, unique=False, code="CONDITION-ARITY")})
-_CONDITION = tagged(
-    "op",
-    {
-        "literal": record({"op": anything, "value": boolean}),
-        "all": _JUNCTION,
-        "any": _JUNCTION,
-        "not": record({"op": anything, "condition": _condition}),
-        "fact": tagged("operator", _FACT),
-        "evidence-present": record({"op": anything, "evidenceRequirement": LOCAL_ID}),
-    },
-)
+_JUNCTION = record({"op": anything, "conditions": array(_CONDITION, least=1, unique=False, code="CONDITION-ARITY")})
+_FORMS |= {
+    "literal": record({"op": anything, "value": boolean}),
+    "all": _JUNCTION,
+    "any": _JUNCTION,
+    "not": record({"op": anything, "condition": _CONDITION}),
+    "fact": tagged("operator", _FACT),
+    "evidence-present": record({"op": anything, "evidenceRequirement": LOCAL_ID}),
+}
 
 _EVIDENCE_REQUIREMENT = record(
     {"id": LOCAL_ID, "description": text, "required": boolean},

@@ -55,8 +55,10 @@ def hashable(value: Value) -> Hashable:
 
 def size(value: Value) -> int:
     """How many values this one holds, counting itself."""
-    if type(value) is list:
-        return 1 + sum(map(size, value))
-    if type(value) is dict:
-        return 1 + sum(map(size, value.values()))
-    return 1
+    reached = [value]
+    for each in reached:
+        if type(each) is list:
+            reached += each
+        elif type(each) is dict:
+            reached += each.values()
+    return len(reached)
