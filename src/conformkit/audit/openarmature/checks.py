@@ -18,6 +18,7 @@ from conformkit.suites.openarmature.judge.states import StateSnapshot
 from conformkit.suites.openarmature.judge.values import EXACT, SUB_KEYS, Data, Reading
 from conformkit.suites.openarmature.judge.view import Missing, View
 from conformkit.suites.openarmature.problems import KeyPath
+from conformkit.suites.openarmature.shapes import Either, Scalar
 
 T = TypeVar("T")
 
@@ -116,7 +117,7 @@ def _record(check: Check) -> Iterator[Part]:
 
 @cache
 def _unset(field: Matcher) -> Matcher:
-    return records.Written(field.shape, EXACT)
+    return records.Written(Either((field.shape, Scalar(type(None)))), EXACT)
 
 
 def _by_name(check: Check) -> Iterator[Part]:

@@ -46,13 +46,22 @@ class Corruptions:
                 elif path in reads.listed and constant not in value:
                     yield from self.additions((*path, constant))
 
+    def of_whole_containers(self, reads: Reads) -> Iterator[Edit]:
+        """Each list or mapping that was read, with a key that its peers have, or with nothing in it."""
+        for path, value in reversed(reads.seen.items()):
+            if len(path) >= _channel_depth(path) and path in reads.listed:
+                keys = (key for peer in self._peers(path, value) if isinstance(peer, dict) for key in peer)
+                yield from (next(self.additions((*path, key))) for key in dict.fromkeys(keys) if key not in value)
+            if len(path) >= _channel_depth(path) and value and isinstance(value, dict | list):
+                yield Edit(path, type(value)(), "is empty")
+
     def additions(self, path: KeyPath) -> Iterator[Edit]:
         values = (*self._peers(path, None), edits.example(_shape_at(path)), True, 0)
         return (edits.addition(path, value) for value in values)
 
     def new_items(self, path: KeyPath, items: list[Json]) -> list[Json]:
-        borrowed = (peer[0] for peer in self._peers(path, items) if isinstance(peer, list) and peer)
-        return [*items[-1:], *islice(borrowed, 1), edits.example(_shape_at((*path, 0)))]
+        borrowed = (peer[-1] for peer in self._peers(path, items) if isinstance(peer, list) and peer)
+        return [*items[-1:], *borrowed, edits.example(_shape_at((*path, 0)))]
 
     def describe(self, edit: Edit) -> str:
         names = " ".join(self._names(edit.path))

@@ -35,7 +35,7 @@ class Edit(Struct, frozen=True):
 
     @property
     def removes(self) -> bool:
-        return self.value is UNSET
+        return self.value is UNSET or self.value in (None, [], {})
 
 
 def change(path: KeyPath, old: Json, new: Json) -> Edit:

@@ -33,9 +33,11 @@ def trace(data: Json, reader: Callable[[Json], object]) -> Reads:
 
 
 def _traced(value: Json, path: KeyPath, reads: Reads) -> Json:
-    if (kind := _KINDS.get(type(value))) is None:
-        return value
-    traced = kind(value)
+    kind = _KINDS.get(type(value))
+    return _attached(kind(value), value, path, reads) if kind else value
+
+
+def _attached(traced: "_Traced", value: Json, path: KeyPath, reads: Reads) -> Json:
     traced.plain, traced.path, traced.reads = value, path, reads
     return traced
 
@@ -50,7 +52,8 @@ class _Traced:
         self.reads.seen[path] = value
 
     def _child(self, key: str | int) -> Json:
-        path, value = (*self.path, str(key) if isinstance(key, str) else key), self.plain[key]
+        key = str(key) if isinstance(key, str) else key
+        path, value = (*self.path, key), self.plain[key]
         self._touch(path, value)
         return _traced(value, path, self.reads)
 
@@ -68,16 +71,26 @@ class _Text(_Traced, str):
         return not self == other
 
     def __contains__(self, part: Any) -> bool:
-        self._tested(f"{self.plain}{part}")
-        return part in self.plain
+        found = part in self.plain
+        self._tested(None if found else f"{self.plain}{part}")
+        return found
 
     def startswith(self, prefix: Any, *bounds: Any) -> bool:
-        self._tested(f"{prefix[0] if isinstance(prefix, tuple) else prefix}{self.plain}")
-        return str.startswith(self, prefix, *bounds)
+        found = str.startswith(self, prefix, *bounds)
+        self._tested(None if found else f"{prefix[0] if isinstance(prefix, tuple) else prefix}{self.plain}")
+        return found
 
     def _tested(self, wanted: object) -> None:
         self._touch(self.path, self.plain)
         self.reads.seek(self.path, wanted)
+
+
+class _Key(_Text):
+    """A key of the mapping at `path`."""
+
+    def _tested(self, wanted: object) -> None:
+        if isinstance(wanted, str) and str(wanted) != self.plain:
+            self.reads.absent[(*self.path, str(wanted))] = None
 
 
 class _Mapping(_Traced, dict[str, Json]):
@@ -87,15 +100,16 @@ class _Mapping(_Traced, dict[str, Json]):
         return self._child(key)
 
     def __contains__(self, key: Any) -> bool:
+        key = str(key) if isinstance(key, str) else key
         if key in self.plain:
             self._child(key)
         elif isinstance(key, str):
-            self.reads.absent[(*self.path, str(key))] = None
+            self.reads.absent[(*self.path, key)] = None
         return key in self.plain
 
     def __iter__(self) -> Iterator[str]:
         self.reads.listed.add(self.path)
-        return (key for key in self.plain if key in self)
+        return (_attached(_Key(key), key, self.path, self.reads) for key in self.plain if key in self)
 
     def __eq__(self, other: object) -> bool:
         return dict(self.items()) == other

@@ -68,11 +68,12 @@ class Search:
 
     def _candidates(self, target: Target) -> Iterator[tuple[Edit, ...]]:
         reads = self._reads(target, self._observation)
-        constants = list(dict.fromkeys(re.findall(r"'([^']+)'", target.source)))
+        constants = list(dict.fromkeys(re.findall(r"'([^']+)'", target.source.replace("\\", ""))))
         return chain(
             zip(self._corruptions.of(reads, target.subject)),
             self._grown(target, reads),
             zip(self._corruptions.with_constants(reads, constants)),
+            zip(self._corruptions.of_whole_containers(reads)),
         )
 
     def _grown(self, target: Target, reads: Reads) -> Iterator[tuple[Edit, ...]]:
@@ -86,6 +87,7 @@ class Search:
         while len(changes) < _MAX_EDITS:
             reads = self._reads(target, self._with(changes))
             wanted = [
+                *(edits.addition((*path, edits.UNHEARD_OF), True) for path in reads.listed if not reads.seen.get(path)),
                 *(next(self._corruptions.additions(path)) for path in reads.absent),
                 *(edits.change(at, reads.seen[at], text) for at, texts in reads.sought.items() for text in texts),
             ]

@@ -15,7 +15,7 @@ class Prompt(TypedDict):
 
 
 class PromptResult(Prompt):
-    rendered_hash: str
+    rendered_hash: str | None
     messages: list[dict[str, Any]]
 
 

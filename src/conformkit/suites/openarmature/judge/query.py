@@ -145,6 +145,10 @@ class Query:
         """The value that all items share."""
         return self.distinct().only().named(f"{self.text}.common()")
 
+    def agreed(self) -> "Query":
+        """Like `common`, but where the items differ it is the list of them, so that a failure shows them."""
+        return self.nonempty().distinct().map(lambda found: found[0] if len(found) == 1 else found, name="agreed")
+
     def count(self) -> "Query":
         return self.map(len, name="count")
 

@@ -60,7 +60,8 @@ CLAIMS: dict[str, Claim] = {
     "replies_contain_only_new_messages_appended_during_turn": steps.all(_replies_are_the_added),
     "turn_2_loads_turn_1_history": steps[1].then(_at_entry).map(_after, first.then(_history)).count().equals(1),
     "session_messages_field_accumulates_via_append_reducer": (
-        last.then(_history).map(_after, first.then(_history)).count().at_least(1)
+        last.then(_at_entry).map(_after, first.then(_history)).count().at_least(1)
+        & last.then(_added).equals(_replies.nonempty())
     ),
     "replies_field_contains_only_current_turn_new_messages": steps.all(_replies_are_the_added),
     "replies_list_preserves_graph_execution_order": _replies.nonempty().equals(_appended_by_nodes),

@@ -42,11 +42,6 @@ instances = observations.where(is_instance).named("instances")
 branches = observations.where(is_branch).named("branches")
 
 
-def agreed(values: Query) -> Query:
-    """The value that all share, or else the different ones, so that a failure shows them."""
-    return values.nonempty().distinct().map(lambda found: found[0] if len(found) == 1 else found, name="agreed")
-
-
 def includes(entries: Query) -> Query:
     """Whether the trace's or the observation's metadata has these entries, and there are some."""
     return metadata.map(_part_with, entries).equals(entries) & entries.count().at_least(1)

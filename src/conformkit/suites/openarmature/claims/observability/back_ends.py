@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.claims.observability._langfuse import agreed, observations_of
+from conformkit.suites.openarmature.claims.observability._langfuse import observations_of
 from conformkit.suites.openarmature.judge.claims import Claim
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.sources import channel
@@ -83,7 +83,7 @@ def _in_each_back_end(claim: Query) -> Query:
         recorded = (units for name, units in _UNITS.items() if any(name in step for step in view.steps))
         return [claim(view, units(view)) for units in recorded]
 
-    return agreed(Query(f"in_each_back_end({claim})", read))
+    return Query(f"in_each_back_end({claim})", read).agreed()
 
 
 _traces = it.where(name=INVOCATION_SPAN).each("trace")

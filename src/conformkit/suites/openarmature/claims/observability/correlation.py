@@ -34,7 +34,7 @@ _own_trace_id = invocation_spans.where(~is_detached).only()["trace_id"]
 _span_places = spans.each(together(it["trace_id"], it["span_id"], it["name"]))
 
 CLAIMS = {
-    "correlation_id_uniform_across_tree": spans.each(_CORRELATION_ID).common(),
+    "correlation_id_uniform_across_tree": spans.each(_CORRELATION_ID).agreed(),
     "correlation_id_is_uuidv4": spans.all(_CORRELATION_ID.matches(UUID4)),
     "all_correlation_ids_uuidv4": _ids_by_step.all(it.all(it.matches(UUID4))),
     "each_invocation_correlation_id_uniform": _ids_by_step.all(it.all_same()),
@@ -54,7 +54,7 @@ CLAIMS = {
     "always_emit_invariant_applies_to_every_invocation_span": invocation_spans.all(_attributed),
     # Logs
     "all_logs_same_trace_id": log_records.all(it["trace_id"].equals(_own_trace_id)),
-    "all_logs_carry_correlation_id": log_records.each(_CORRELATION_ID).common(),
+    "all_logs_carry_correlation_id": log_records.each(_CORRELATION_ID).agreed(),
     "log_span_ids_match_active_span_at_emission": _node_logs.all(
         _span_places.contains(together(it["trace_id"], it["span_id"], it["body"].map(_logger_of, given("nodes"))))
     ),

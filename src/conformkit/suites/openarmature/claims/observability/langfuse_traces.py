@@ -4,7 +4,6 @@ import hashlib
 
 from conformkit.suites.openarmature.assertions.langfuse import traces
 from conformkit.suites.openarmature.claims.observability._langfuse import (
-    agreed,
     includes,
     metadata,
     observations,
@@ -49,9 +48,9 @@ CLAIMS: dict[str, Claim] = {
     "each_invocation_distinct_trace_id": scoped.each(it["langfuse_traces"].only()["id"]).all_distinct(),
     # Detached traces
     "dispatch_detached_child_trace_id_count": _dispatch["metadata"]["detached_child_trace_ids"].count(),
-    "all_instance_traces_carry_detached_from_invocation_id": agreed(
-        together(agreed(_detached_from), step["invocation_id"])
-    ),
+    "all_instance_traces_carry_detached_from_invocation_id": together(
+        _detached_from.agreed(), step["invocation_id"]
+    ).agreed(),
     # Input and output
     "hooks_refire_on_resumed_trace": _resumed["output"].equals(last["state"])
     & _resumed["input"].equals(last["node_runs"][0]["state"])
@@ -65,7 +64,7 @@ CLAIMS: dict[str, Claim] = {
     # Sessions and users
     "trace_session_id_equals_supplied_session_id": trace["sessionId"].equals(given("session_id")),
     "trace_session_id_unset": ~trace.is_set("sessionId"),
-    "all_traces_share_session_id": agreed(traces.each("sessionId")),
+    "all_traces_share_session_id": traces.each("sessionId").agreed(),
     "traces_group_into_one_langfuse_session": traces.count().at_least(2)
     & traces.each("sessionId").all_same()
     & traces.all(it.is_set("sessionId")),

@@ -73,6 +73,12 @@ def _skipped_branches(nodes: list[Json], state: dict[str, Json]) -> list[str]:
     return [name for name, branch in branches if "when" in branch and not state[branch["when"]["field"]]]
 
 
+def _phases_on_retry(events: list[Json]) -> list[list[str]]:
+    retried = [event for event in events if event["attempt_index"] == 1]
+    nodes = dict.fromkeys(event["node_name"] for event in events)
+    return [[event["phase"] for event in retried if event["node_name"] == node] for node in nodes]
+
+
 def _ends_before_parent(span: Json, spans: list[Json]) -> bool:
     order = [each["span_id"] for each in spans]
     return order.index(span["span_id"]) < order.index(span["parent_span_id"])
@@ -147,7 +153,7 @@ CLAIMS = {
         & _callable_events.each("attempt_index").ascending()
     ),
     "callable_branch_started_and_completed_carry_attempt_index_one_on_retry": (
-        _callable_events.where(attempt_index=1).each("phase").distinct().equals(["started", "completed"])
+        _callable_events.map(_phases_on_retry).all(it.equals(["started", "completed"]))
     ),
     # The parent of a provider's span (§5.5)
     "llm_provider_span_count": llm_spans.count(),

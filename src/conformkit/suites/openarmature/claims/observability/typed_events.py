@@ -15,6 +15,7 @@ from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, step
+from conformkit.suites.openarmature.judge.spans import llm_spans
 
 _RESPONSE_SIDE = ["output_content", "finish_reason", "usage", "response_id", "response_model"]
 _TOOL_CALL_FIELDS = [
@@ -156,7 +157,8 @@ CLAIMS = {
     "active_prompt_snapshot_matches_prompt_management_section_12_identity_attrs": restates(
         "contains_event.fields.active_prompt.*"
     ),
-    "active_prompt_null_parallels_prompt_attr_absence_on_span": restates("contains_event.fields.active_prompt", None),
+    "active_prompt_null_parallels_prompt_attr_absence_on_span": _event["active_prompt"].equals(None)
+    & llm_spans.only()["attributes"].keys().none(it.matches(r"openarmature\.prompt\..*")),
     "active_prompt_and_group_both_populated_inside_group_context": _event.is_set("active_prompt")
     & _event.is_set("active_prompt_group"),
     # The response's side

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.assertions.middleware import isolations
 from conformkit.suites.openarmature.assertions.observers import events, node_events
 from conformkit.suites.openarmature.assertions.outcomes import final_state
 from conformkit.suites.openarmature.claims.canonical.events import inner, seen
@@ -26,23 +27,24 @@ def _untouched(state: Json, prior: Json, body: Json) -> bool:
     return all(state[field] == prior[field] for directive in body for field in directive["value"])
 
 
+_finished = node_events.where(~it.is_set("error"), phase="completed").each(it["branch_name"].otherwise(None))
 _conditional = _branches.map(_guarded)
 
 CLAIMS = {
     "inner_events_have_fan_out_index": inner.all(it.is_set("fan_out_index")),
     "inner_events_attempt_indices_seen": seen(inner, "attempt_index"),
     "fan_out_indices_seen": seen(inner, "fan_out_index"),
-    "inner_event_pair_count_per_instance": inner.each("fan_out_index").map(Counter).values().common(),
+    "inner_event_pair_count_per_instance": inner.each("fan_out_index").map(Counter).values().agreed(),
     "branch_started_event_order": inner.where(phase="started").each("branch_name").distinct(),
     "fan_out_inner_events_carry_both_branch_name_and_fan_out_index": (
         _in_instances.all(it.is_set("branch_name") & it.is_set("fan_out_index"))
     ),
-    "fan_out_inner_branch_name_seen": _in_instances.each("branch_name").common(),
+    "fan_out_inner_branch_name_seen": _in_instances.each("branch_name").agreed(),
     "fan_out_inner_fan_out_indices_seen": seen(_in_instances, "fan_out_index"),
     "plain_inner_events_carry_branch_name_but_no_fan_out_index": (
         _plain.all(it.is_set("branch_name") & ~it.is_set("fan_out_index"))
     ),
-    "plain_inner_branch_name_seen": _plain.each("branch_name").common(),
+    "plain_inner_branch_name_seen": _plain.each("branch_name").agreed(),
     "callable_branches_run_without_subgraph": (
         _ran.sorted().equals(_branches.keys().sorted()) & channel("node_runs").none(it.is_set("graph"))
     ),
@@ -52,7 +54,7 @@ CLAIMS = {
     "skipped_branch_emits_no_event": events.none(it["branch_name"].otherwise(None).equals(_conditional)),
     "when_true_branch_dispatches": _ran.contains(_conditional),
     "sibling_branch_completed": (
-        node_events.where(phase="completed").any(it.is_set("branch_name") & ~it.is_set("error"))
+        _branches.keys().where(isolations.nonempty().each("branch_name").lacks(it)).all(_finished.contains(it))
     ),
 }
 

@@ -107,7 +107,7 @@ CLAIMS = {
     "wire_request_truncate_none": _has("truncate", "NONE"),
     "wire_request_omits_truncation": _omits("truncation"),
     # Chunks
-    "over_cap_request_chunked_not_sent_whole": chunks.none(it.count().at_least(texts.count())),
+    "over_cap_request_chunked_not_sent_whole": chunks.count().at_least(2) & chunks.flatten().equals(texts),
     "identical_per_call_params_across_chunks": wire_bodies.each(it.map(_parameters)).all_same(),
     "same_query_on_every_chunk_request": _has("query", call["query"]),
     "chunk_requests_omit_output_dimension": _omits("output_dimension"),
