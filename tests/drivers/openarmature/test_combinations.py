@@ -105,7 +105,6 @@ def test_general_directives_work_in_any_capability(tmp_path, assertion):
         (PASSING + "observers: [{name: o, attach: invocation, target: inner}]", "can only be `outer`"),
         (PASSING.replace("END}", "b, condition: {if_field: n, equals: 1, then: END, else: END}}"), "has no effect"),
         (PASSING.replace("update:", "flaky: {}\n    update:"), "never fails"),
-        (PASSING.replace("n: {type", "model_dump: {type"), "cannot be declared"),
     ],
 )
 def test_what_cannot_be_played_as_written_is_refused(tmp_path, content, words):

@@ -71,7 +71,7 @@ def test_a_request_before_a_pre_send_rejection_fails(operation):
         "headers": {},
         "content": "{}",
         "body": {},
-        "reply": None,
+        "reply": 0,
     }
 
     def send(step):

@@ -121,8 +121,8 @@ def test_a_request_before_a_pre_send_rejection_fails(verdicts):
 
 def test_running_out_of_replies_is_no_category_that_a_case_can_expect(tmp_path):
     fixture = {"call": CALL, "expected": {"raises": {"category": "provider_unavailable"}}}
-    [failure] = result_of(tmp_path, fixture, capability="llm-provider").failures
-    assert "the mock has no reply" in failure.message
+    failures = result_of(tmp_path, fixture, capability="llm-provider").failures
+    assert "the mock has no reply" in failures[0].message
 
 
 @pytest.mark.parametrize(

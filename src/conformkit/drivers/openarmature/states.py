@@ -8,8 +8,6 @@ import msgspec
 from msgspec import UNSET
 
 from conformkit.drivers.openarmature.binding import Binding
-from conformkit.runner.driver import DriverError
-from conformkit.runner.results import Category
 from conformkit.suites.openarmature.inputs.state import PRIMITIVES, Field, FieldType, Reducer, StateSchema, parse_type
 
 _MAX_CACHED = 1024
@@ -23,10 +21,7 @@ def state_class(schema: StateSchema, api: Binding) -> Any:
     if key not in _classes:
         if len(_classes) >= _MAX_CACHED:
             _classes.clear()
-        try:
-            _classes[key] = _make_class(schema, fields, api)
-        except (NameError, TypeError, ValueError) as error:
-            raise DriverError(Category.SCHEMA_INVALID, f"The state's fields cannot be declared: {error}") from None
+        _classes[key] = _make_class(schema, fields, api)
     return _classes[key]
 
 

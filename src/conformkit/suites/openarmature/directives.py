@@ -64,12 +64,14 @@ class Structural(Entry):
 class Steps(Entry):
     """A directive that lists steps: one mapping, a list of them, or a number of steps without arguments.
 
-    `kind` names both the steps and the position of their keys.
+    `kind` names both the steps and the position of their keys. The order of a case's keys means nothing, so steps of
+    a lower `rank` are taken first wherever they are written.
     """
 
     kind: str
     _: KW_ONLY
     instead_of_invocation: bool = True
+    rank: int = 0
 
     @property
     def shape(self) -> Shape:
@@ -78,7 +80,7 @@ class Steps(Entry):
 
 @dataclass(frozen=True, eq=False)
 class Block(Entry):
-    """A mapping of assertions, such as `expected`. With `step`, they read that step, wherever the block stands."""
+    """A mapping of assertions, such as `expected`. With `step`, they read that step, unless the block is in one."""
 
     holds: str
     _: KW_ONLY

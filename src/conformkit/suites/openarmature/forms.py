@@ -69,6 +69,7 @@ def _listed_case(document: Document, index: int, own: Json, shared: dict[str, Js
     root = ("cases", index)
     if not isinstance(own, dict):
         raise _invalid(document, root, "Each item of `cases` must be a mapping of directives.")
+    check_version(document, own, root)
     name = own.get("name")
     return WrittenCase(document, root, own, shared, name if isinstance(name, str) else f"#{index + 1}")
 

@@ -50,11 +50,15 @@ Graph: TypeAlias = Annotated[dict[str, Any], position(GRAPH)]
 
 
 class Step(Struct, frozen=True):
-    """One call on the implementation. `source` is the directive that listed it; an implied invocation has none."""
+    """One call on the implementation. `source` is the directive that listed it; an implied invocation has none.
+
+    `within` is the index of the step that it is written in, as a `resume` may be.
+    """
 
     kind: str
     args: dict[str, Any] = {}
     source: str | None = None
+    within: int | None = None
 
 
 class Scenario(Struct, frozen=True):
@@ -65,7 +69,8 @@ class Scenario(Struct, frozen=True):
     steps: tuple[Step, ...]
 
 
-_FROM_STEP = re.compile(r"<from step (\d+) suspended outcome>")
+OUTCOMES = ("completed", "errored", "suspended")
+_FROM_STEP = re.compile(r"<from step (\d+) (\w+) outcome>")
 
 
 def is_reference(text: str) -> bool:
@@ -73,17 +78,17 @@ def is_reference(text: str) -> bool:
     return text.startswith(("<from ", "<invocation_id from ")) and text.endswith(">")
 
 
-def step_reference(index: int) -> str:
-    return f"<from step {index} suspended outcome>"
+def step_reference(index: int, outcome: str) -> str:
+    return f"<from step {index} {outcome} outcome>"
 
 
 def resolve_reference(text: str, earlier: Sequence[Mapping[str, Any]]) -> str | None:
     """The invocation id that a placeholder stands for, given the records of the steps before it."""
     if named := _FROM_STEP.fullmatch(text):
-        candidates = [step for step in earlier[int(named[1]) :][:1] if step.get("outcome") == "suspended"]
+        candidates = [step for step in earlier[int(named[1]) :][:1] if step.get("outcome") == named[2]]
     else:
-        outcome = "completed" if "completed" in text else "suspended"
-        candidates = [step for step in earlier if step.get("outcome") == outcome]
+        outcomes = [outcome for outcome in OUTCOMES if outcome in text]
+        candidates = [step for step in earlier if step.get("outcome") in outcomes or not outcomes]
     if not candidates:
         return None
-    return candidates[0 if "initial" in text else -1].get("invocation_id")
+    return candidates[0 if "initial" in text or "first" in text else -1].get("invocation_id")

@@ -213,8 +213,17 @@ class Either(Shape):
     def wanted(self) -> str:
         return " or ".join(form.wanted() for form in self.forms)
 
+    def choose(self, value: Json) -> int | None:
+        """The index of the value's form. Among mappings, one whose required keys it has comes first."""
+        fitting = [index for index, form in enumerate(self.forms) if form.fits(value)]
+        return min(fitting, key=lambda index: _lacks_keys(self.forms[index], value), default=None)
+
     def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
-        return next(form for form in self.forms if form.fits(value)).read(value, path, reader)
+        return self.forms[self.choose(value) or 0].read(value, path, reader)
+
+
+def _lacks_keys(form: Shape, value: Json) -> bool:
+    return isinstance(form, Fields) and not form.required <= value.keys()
 
 
 @dataclass(frozen=True, eq=False)

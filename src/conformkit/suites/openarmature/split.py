@@ -12,7 +12,7 @@ from conformkit.suites.openarmature.forms import WrittenCase, problem_at
 from conformkit.suites.openarmature.judge.assertion import LABEL, Assertion
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
 from conformkit.suites.openarmature.problems import KeyPath, Problem, UnknownDirective, did_you_mean
-from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE, Scenario, Step, step_reference
+from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE, OUTCOMES, Scenario, Step, step_reference
 from conformkit.suites.openarmature.vocabulary import Vocabulary
 
 
@@ -58,10 +58,7 @@ class _Splitter:
         case = self._case
         if self._implies_invocation(case.shared | case.own):
             self._steps.append(Step(INVOCATION))
-        shared, own = self.position(CASE, case.shared, ()), self.position(CASE, case.own, case.root)
-        setup = shared | own
-        if isinstance(shared.get("subgraphs"), dict) and isinstance(own.get("subgraphs"), dict):
-            setup["subgraphs"] = shared["subgraphs"] | own["subgraphs"]
+        setup = self._setup()
         self._require_graph(setup)
         scenario = Scenario(self._capability, setup, tuple(self._steps))
         names = [self._names.get(index) for index in range(len(self._steps))]
@@ -84,12 +81,25 @@ class _Splitter:
 
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
         """The inputs among these directives. Steps and assertions are collected on the way."""
-        inputs = dict(self._inputs(name, value, path))
+        inputs = dict(self._inputs(name, {(*path, key): item for key, item in value.items()}))
         return [{"name": key, "value": item} for key, item in inputs.items()] if name == NODE else inputs
 
-    def _inputs(self, position: str, directives: dict[str, Json], at: KeyPath) -> Iterator[tuple[str, Json]]:
-        for name, value in directives.items():
-            path, entry = (*at, name), self._find(position, name)
+    def _setup(self) -> dict[str, Json]:
+        """A case's inputs and steps replace those beside `cases:`. Its subgraphs and assertions add to them."""
+        case = self._case
+        replaced = {name for name in case.own if case.shared and isinstance(self._find(CASE, name), Steps)}
+        written: dict[KeyPath, Json] = {(name,): value for name, value in case.shared.items() if name not in replaced}
+        written |= {(*case.root, name): value for name, value in case.own.items()}
+        setup: dict[str, Json] = {}
+        for name, value in self._inputs(CASE, written):
+            adds = name == "subgraphs" and isinstance(setup.get(name), dict) and isinstance(value, dict)
+            setup[name] = setup[name] | value if adds else value
+        return setup
+
+    def _inputs(self, position: str, directives: dict[KeyPath, Json]) -> Iterator[tuple[str, Json]]:
+        found = [(path, value, self._find(position, str(path[-1]))) for path, value in directives.items()]
+        for path, value, entry in sorted(found, key=lambda each: each[2].rank if isinstance(each[2], Steps) else 0):
+            name = str(path[-1])
             self._uses.append(Use(position, name, path, entry, value))
             match entry:
                 case None:
@@ -98,7 +108,7 @@ class _Splitter:
                     yield name, self._input(entry, value, path)
                 case Assertion():
                     entry.shape.read(value, path, self)
-                    scope = self._scope if entry.step is None else entry.step
+                    scope = entry.step if self._scope is None else self._scope
                     self._asserted.append(Asserted(entry, path, self._anonymous(value), scope))
                 case Steps():
                     self._add_steps(entry, value, path)
@@ -143,7 +153,7 @@ class _Splitter:
 
     def _block(self, entry: Block, value: Json, path: KeyPath) -> Iterator[tuple[str, Json]]:
         outer = self._scope
-        self._scope = outer if entry.step is None else entry.step
+        self._scope = entry.step if outer is None else outer
         inputs = entry.shape.read(value, path, self)
         self._scope = outer
         if isinstance(inputs, dict):
@@ -153,7 +163,7 @@ class _Splitter:
         if not entry.shape.fits(value):
             entry.shape.read(value, path, self)
         elif isinstance(value, int):
-            self._steps += [Step(entry.kind, {}, entry.name)] * value
+            self._steps += [Step(entry.kind, {}, entry.name, self._scope)] * value
         elif isinstance(value, dict):
             self._add_step(entry, value, path)
         else:
@@ -164,12 +174,14 @@ class _Splitter:
         if not isinstance(written, dict):
             self.invalid(path, f"Each item of `{entry.name}` must be a mapping.")
             return
-        self._scope = len(self._steps)
-        self._steps.append(Step(entry.kind, self.position(entry.kind, written, path), entry.name))
+        outer, index = self._scope, len(self._steps)
+        self._steps.append(Step(entry.kind))  # Keeps its place before any steps that it holds.
+        self._scope = index
+        self._steps[index] = Step(entry.kind, self.position(entry.kind, written, path), entry.name, outer)
+        self._scope = outer
         if isinstance(name := written.get("name"), str):
-            self._names[self._scope] = name
-            self._references[f"<from {name} suspended outcome>"] = step_reference(self._scope)
-        self._scope = None
+            self._names[index] = name
+            self._references |= {f"<from {name} {each} outcome>": step_reference(index, each) for each in OUTCOMES}
 
     def _anonymous(self, value: Json) -> Json:
         """The value, with each reference to a step's name turned into one to its index."""

@@ -16,7 +16,7 @@ from conformkit.drivers.openarmature.sites import GraphSite, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
 from conformkit.suites.openarmature.inputs import checkpoints as written
 from conformkit.suites.openarmature.problems import did_you_mean
-from conformkit.suites.openarmature.scenario import RESUME
+from conformkit.suites.openarmature.scenario import RESUME, Step
 
 _SEEDED_ID = "seeded-invocation"
 
@@ -201,7 +201,14 @@ async def _resume(stage: Stage) -> None:
         await _overwrite(stage.part(Checkpoints).checkpointer, invocation_id, fields)
     # The case's ids were the first run's. Passing them again would hide an engine that fails to restore one.
     ids = {"invocation_id": own.get("caller_invocation_id"), "correlation_id": own.get("caller_correlation_id")}
-    await invoking.invoke(stage, resume_invocation=invocation_id, **ids)
+    session = {name: value for name, value in (_first_run(stage)[0].args | own).items() if name == "session_id"}
+    await invoking.invoke(stage, resume_invocation=invocation_id, **ids, **session)
+
+
+def _first_run(stage: Stage) -> tuple[Step, dict[str, Any]]:
+    """The step that the current one resumes, and its record."""
+    index = stage.scenario.steps[stage.index].within or 0
+    return stage.scenario.steps[index], stage.records[index]
 
 
 def _resumed_id(stage: Stage) -> str | None:
@@ -212,7 +219,7 @@ def _resumed_id(stage: Stage) -> str | None:
         stage.refuse("`from_seeded_record` needs a `seeded_record`.")
     if not seeded and stage.index == 0:
         stage.refuse("`from_first_run` needs a run before the `resume`.")
-    return _SEEDED_ID if seeded else stage.records[0].get("invocation_id")
+    return _SEEDED_ID if seeded else _first_run(stage)[1].get("invocation_id")
 
 
 async def _overwrite(checkpointer: Any, invocation_id: str, fields: dict[str, Any]) -> None:

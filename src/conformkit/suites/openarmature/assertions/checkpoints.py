@@ -111,9 +111,10 @@ DIRECTIVES = {
         Assertion("every_save_assertions", CASE, saves, Every(_RECORD), help="What each saved record holds."),
         Assertion(
             "saved_record_assertions",
-            CASE,
-            first["saved_record"],
+            (CASE, INVOCATION, EXPECTED),
+            step["saved_record"],
             _RECORD,
+            step=0,
             section="5.8",
             help="The record that the first run left.",
         ),
@@ -136,7 +137,7 @@ DIRECTIVES = {
         ),
         Assertion(
             "instances_executed_during_resume",
-            EXPECTED,
+            (RESUME, EXPECTED),
             _instances_run,
             Unordered(INTEGER),
             section="5.8",
@@ -144,7 +145,7 @@ DIRECTIVES = {
         ),
         Assertion(
             "instances_skipped_during_resume",
-            EXPECTED,
+            (RESUME, EXPECTED),
             _instances.map(_without, _instances_run),
             Unordered(INTEGER),
             section="5.8",

@@ -16,13 +16,6 @@ from conformkit.suites.openarmature.judge.view import NotObserved, same
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 
-def _within_the_mock(record: Json) -> Json:
-    """A request that the mock has no reply for should not have been sent, whatever the call did next."""
-    if unanswered := [request for request in record["wire_requests"] if request["reply"] is None]:
-        raise NotObserved(f"the call sent a request to {unanswered[0]['url']}, for which the mock has no reply")
-    return record
-
-
 def _response(record: Json) -> Json:
     if "error" in record:
         raise NotObserved(f"the call raised: {record['error']['chain'][-1]['message']}")
@@ -60,7 +53,7 @@ def _or_empty(field: str, *forms: Matcher) -> Read:
     return Read(it[field].otherwise(None), Forms(none, *forms))
 
 
-call = step.map(_within_the_mock).named("call")
+call = step.named("call")
 response = call.map(_response).named("response")
 error_category = call["error"].then(raised.category).map(_category, call).named("error_category")
 replies = given("mock_provider")["responses"].named("replies")

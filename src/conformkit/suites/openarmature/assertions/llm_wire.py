@@ -13,7 +13,7 @@ from conformkit.suites.openarmature.judge.lists import Each, Ordered, Some
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Forms, Read, Record, Recursive, Written, plain
 from conformkit.suites.openarmature.judge.relations import CONTAINS
-from conformkit.suites.openarmature.judge.sources import given, steps
+from conformkit.suites.openarmature.judge.sources import given, given_directives, steps
 from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.judge.view import NotObserved
 from conformkit.suites.openarmature.scenario import CASE, EXPECTED
@@ -93,7 +93,8 @@ def _absent(key: str) -> Read:
 
 
 sampling = it.map(_sampling).named("sampling")
-appended = it.map(_appended, wire_bodies[0], given("messages"), given("mapping").otherwise("openai")).named("appended")
+_messages = given("messages").otherwise(given_directives("calls_llm").only()["messages"])
+appended = it.map(_appended, wire_bodies[0], _messages, given("mapping").otherwise("openai")).named("appended")
 
 _ANY_TEXT = Written(
     Literal["*"], Read(it.map(lambda text: "*" if isinstance(text, str) and text else text, name="any"))

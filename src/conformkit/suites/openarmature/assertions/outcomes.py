@@ -107,7 +107,7 @@ DIRECTIVES = {
         ),
         Assertion(
             "expected_compile_error",
-            CASE,
+            (CASE, EXPECTED),
             setup["compile_error"].then(raised.category),
             TEXT,
             reads_error=True,
@@ -116,7 +116,7 @@ DIRECTIVES = {
         ),
         Assertion(
             "expected_compile_warning",
-            CASE,
+            (CASE, EXPECTED),
             setup["compile_warnings"].distinct(),
             Forms(Written(str, CONTAINS), Unordered(TEXT)),
             section="5.8",

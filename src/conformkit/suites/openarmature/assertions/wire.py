@@ -13,7 +13,7 @@ from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.sources import channel
 from conformkit.suites.openarmature.judge.values import EXACT
 from conformkit.suites.openarmature.judge.view import NotObserved
-from conformkit.suites.openarmature.scenario import CASE
+from conformkit.suites.openarmature.scenario import CASE, INVOCATION
 
 
 class _Headers(dict[str, str]):
@@ -43,13 +43,13 @@ body = it.map(_body).named("body")
 wire_bodies = wire_requests.each(body).named("wire_bodies")
 
 _BODY = Written(dict[str, Json], EXACT)
-_AT = (CASE, LLM_CALL)
+_AT = (CASE, INVOCATION, LLM_CALL)
 
 DIRECTIVES = {
     "retrieval-provider": [
         Assertion(
             "expected_wire_request",
-            CASE,
+            (CASE, INVOCATION),
             wire_bodies,
             Forms(Read(it.only(), _BODY), Ordered(_BODY)),
             section="5.15",

@@ -133,8 +133,22 @@ DIRECTIVES = {
         Input(
             "runtime_state_subclass", CASE, StateSubclass, help="The initial state is of a subclass of this version."
         ),
-        Steps("resume", CASE, RESUME, instead_of_invocation=False, section="5.6", help="Resumes from a checkpoint."),
-        Input("from_first_run", RESUME, _TRUE, section="5.6", help="Resumes the first invocation."),
+        Steps(
+            "resume",
+            (CASE, INVOCATION),
+            RESUME,
+            instead_of_invocation=False,
+            rank=1,
+            section="5.6",
+            help="Resumes from a checkpoint.",
+        ),
+        Input(
+            "from_first_run",
+            RESUME,
+            _TRUE,
+            section="5.6",
+            help="Resumes the invocation that holds the `resume`, or else the first.",
+        ),
         Input("from_seeded_record", RESUME, _TRUE, help="Resumes the `seeded_record`."),
         Input("resume_with_modified_items", RESUME, dict[str, Any], help="Overwrites fields of the saved state first."),
     ],

@@ -46,7 +46,9 @@ DIRECTIVES = {
         Steps("chat_turns", CASE, CHAT_TURN, help="Calls of the chat harness's `send`, made in this order."),
         Input("user_message", CHAT_TURN, dict[str, Any], help="The message to send, which may be malformed."),
         Input("subscribe_listener", CHAT_TURN, str, help="Subscribes a listener of this name to the turn's session."),
-        Steps("signal_arrivals", CASE, SIGNAL_ARRIVAL, help="Signals that reach the chat harness, in this order."),
+        Steps(
+            "signal_arrivals", CASE, SIGNAL_ARRIVAL, rank=1, help="Signals that reach the chat harness, in this order."
+        ),
         Input("signal_id", SIGNAL_ARRIVAL, str, help="Which signal arrives."),
     ],
 }

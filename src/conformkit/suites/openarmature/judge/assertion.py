@@ -19,7 +19,7 @@ class Assertion(Entry):
     """`matcher` compares the written value with what `reads` finds.
 
     A step that raises fails its case unless an assertion that `reads_error` is written for it. With `step`, the
-    assertion is on that step, wherever it stands.
+    assertion is on that step, unless it is written in another.
     """
 
     reads: Query

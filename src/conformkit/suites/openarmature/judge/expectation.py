@@ -76,7 +76,11 @@ class Expectation:
     def judge_run(self, observation: Observation) -> Judgment:
         ledger = Ledger(self.repeated_tokens)
         matches = (each.match(each.view(self.scenario, observation), ledger) for each in self.asserted)
-        mismatches = [*self._unexpected_errors(observation), *all_of(matches).mismatches]
+        mismatches = [
+            *self._unexpected_errors(observation),
+            *self._unanswered_requests(observation),
+            *all_of(matches).mismatches,
+        ]
         mismatches += self._settle_restatements(ledger, mismatches)
         # A failed check stops short of what lies beneath it, so leaves are accounted for only when none failed.
         unchecked = ledger.unchecked if mismatches else self._unconsumed(ledger)
@@ -103,11 +107,20 @@ class Expectation:
         read = {each.scope for each in self.asserted if each.reads_error}
         if "compile_error" in observation.setup and not read:
             yield Mismatch(self.root, "no error", observation.setup["compile_error"], "the graph did not compile")
-        elif None not in read:
+        elif "compile_error" not in observation.setup or None not in read:
+            # At the level of the case an assertion reads the error of the last step, and so excuses no other.
+            excused = {len(observation.steps) - 1 if scope is None else scope for scope in read}
             for index, step in enumerate(observation.steps):
-                if index not in read and (step.get("outcome") == "errored" or "error" in step):
+                if index not in excused and (step.get("outcome") == "errored" or "error" in step):
                     message = f"step {index} raised, and the case expects no error there"
                     yield Mismatch(self.root, "no error", step.get("error"), message)
+
+    def _unanswered_requests(self, observation: Observation) -> Iterator[Mismatch]:
+        """The mock then raises, and that must not be taken for an error that the case expects."""
+        for step in observation.steps:
+            for request in step.get("wire_requests", ()):
+                if request["reply"] is None:
+                    yield Mismatch(self.root, "no request", request["url"], "the mock has no reply for this request")
 
     def _settle_restatements(self, ledger: Ledger, mismatches: list[Mismatch]) -> list[Mismatch]:
         settled = []

@@ -127,11 +127,12 @@ class Forms(Matcher):
         self.forms = forms
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> Either:
         return Either(tuple(form.shape for form in self.forms))
 
     def chosen(self, expected: Json) -> Matcher | None:
-        return next((form for form in self.forms if form.shape.fits(expected)), None)
+        index = self.shape.choose(expected)
+        return None if index is None else self.forms[index]
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         if (form := self.chosen(expected)) is None:

@@ -1,5 +1,7 @@
 """Where queries begin: the steps and channels of the Observation, and the inputs of the Scenario."""
 
+from collections.abc import Iterator
+
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.view import NotObserved, View
@@ -56,9 +58,22 @@ def given_directives(name: str) -> Query:
     return Query(f"given_directives({name!r})", lambda view, _: _directives(view.scenario.setup, name))
 
 
+given_nodes = Query("given_nodes", lambda view, _: list(_nodes(view.scenario.setup, None)))
+"""The nodes of all the case's graphs: each one's `graph`, its name as `node`, and its `directives` by name."""
+
+
 def param(name: str) -> Query:
     """The written value of a `Param` in the record around the assertion."""
     return Query("params", lambda view, _: view.params)[name].named(f"param({name!r})")
+
+
+def _nodes(graph: Json, name: str | None) -> Iterator[Json]:
+    for node, body in graph.get("nodes", {}).items():
+        yield {"graph": name, "node": node, "directives": {each["name"]: each["value"] for each in body}}
+    alone = (graph[key] for key in ("graph", "subgraph", "subgraph_with_idx") if key in graph)
+    named = graph.get("subgraphs", {}) | graph.get("inner_subgraphs", {}) | {each.get("name"): each for each in alone}
+    for inner_name, inner in named.items():
+        yield from _nodes(inner, inner_name)
 
 
 def _directives(value: Json, name: str) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.judge.query import Query, it
-from conformkit.suites.openarmature.judge.sources import scoped
+from conformkit.suites.openarmature.judge.sources import given_nodes, scoped
 from conformkit.suites.openarmature.judge.view import View
 
 _SCHEDULING_SLACK_SECONDS = 0.1
@@ -10,14 +10,14 @@ _SCHEDULING_SLACK_SECONDS = 0.1
 
 def _limited_drains(view: View, _: Json) -> Json:
     """Each drain that was given a timeout: how long it took, and the timeout."""
+    draining = (each for each in given_nodes(view) if "invoke_drain_events_for" in each["directives"])
+    by_node = {each["node"]: each["directives"]["invoke_drain_events_for"] for each in draining}
     drains = []
     for index, record in enumerate(view.observation.steps):
         if view.scope in (None, index):
             drains.append((record.get("drain"), view.scenario.steps[index].args.get("drain", {})))
             for node, drained in record.get("node_drains", {}).items():
-                directives = view.scenario.setup["nodes"].get(node, ())
-                written = (each["value"] for each in directives if each["name"] == "invoke_drain_events_for")
-                drains.append((drained["summary"], next(written, {})))
+                drains.append((drained["summary"], by_node.get(node, {})))
     limited = ((summary, written.get("timeout_seconds")) for summary, written in drains)
     return [{**(summary or {}), "timeout": timeout} for summary, timeout in limited if timeout is not None]
 

@@ -5,6 +5,7 @@ from conformkit.suites.openarmature.assertions.observers import node_events
 from conformkit.suites.openarmature.judge.lists import Unordered
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.records import Read
+from conformkit.suites.openarmature.judge.sources import given_nodes
 from conformkit.suites.openarmature.judge.view import View
 
 
@@ -50,6 +51,7 @@ CLAIMS = {
 }
 
 FAMILIES = {
-    r"(\w+)_node_events_count": lambda node: of_node(node).count(),
-    r"(\w+)_node_fan_out_index_absent": lambda node: of_node(node).none(it.is_set("fan_out_index")),
+    # The node must exist, since a misspelt one has no events either.
+    r"(.+)_node_events_count": lambda node: given_nodes.where(node=node).nonempty().then(of_node(node).count()),
+    r"(.+)_node_fan_out_index_absent": lambda node: of_node(node).none(it.is_set("fan_out_index")),
 }

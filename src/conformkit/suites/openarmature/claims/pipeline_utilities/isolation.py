@@ -6,8 +6,8 @@ from conformkit.suites.openarmature.assertions.observers import events, node_eve
 from conformkit.suites.openarmature.assertions.outcomes import error, final_state
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import restates
-from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, step
+from conformkit.suites.openarmature.judge.query import it, together
+from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, given_nodes, step
 
 _completed = step["outcome"].equals("completed")
 _caught = isolation["caught_exception"]
@@ -15,7 +15,9 @@ _chain = _caught["chain"]
 _failures = _chain.where(carrier=False)
 _propagated = step["outcome"].equals("errored") & error["chain"][0]["carrier"]
 _no_event = isolations.count().equals(0)
-_mocked = given_directives("flaky")[0]["failure_sequence"][-1]
+_ran = channel("node_runs").each(together(it["graph"], it["node"]))
+_flaky = given_nodes.where(_ran.contains(together(it["graph"], it["node"])) & it["directives"].contains("flaky"))
+_mocked = _flaky[0]["directives"]["flaky"]["failure_sequence"][-1]
 _fan_out = given_directives("fan_out").only()
 _slots = final_state[_fan_out["target_field"]]
 _degraded_slots = isolations.nonempty().each(it["post_state"][_fan_out["collect_field"]].otherwise(None))
