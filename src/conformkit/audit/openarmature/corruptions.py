@@ -100,7 +100,8 @@ class Corruptions:
 
     def _names(self, path: KeyPath) -> list[str]:
         """What the innermost named record on the path calls itself."""
-        names, value = [], self._observation
+        names: list[str] = []
+        value = self._observation
         for key in path:
             try:
                 value = value[key]

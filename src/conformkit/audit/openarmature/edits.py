@@ -80,7 +80,7 @@ def inside(shape: shapes.Shape, key: str | int) -> shapes.Shape:
     """The shape of a key's value, or of a list's items."""
     for form in forms(shape):
         if isinstance(form, shapes.ListOf if isinstance(key, int) else shapes.MapOf):
-            return form.item  # type: ignore[attr-defined, no-any-return]
+            return form.item
         if isinstance(form, shapes.Fields) and isinstance(key, str):
             return form.fields.get(key, shapes.ANYTHING)
     return shapes.ANYTHING

@@ -95,9 +95,10 @@ class _Examination:
                 yield path, message
 
     def _witness(self, path: KeyPath) -> Witness | None:
-        found = self._search.witness(self._target(path))
+        if not (found := self._search.witness(self._target(path))):
+            return None
         place, _ = self._expectation.place(path)
-        return found and Witness(str(path[-1]), self._case.id, place, found.change, found.readable)
+        return Witness(str(path[-1]), self._case.id, place, found.change, found.readable)
 
     def _target(self, path: KeyPath) -> Target:
         if isinstance(claim := self._binding(path), Restatement):

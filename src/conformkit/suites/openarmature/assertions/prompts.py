@@ -60,7 +60,7 @@ def _equal_indices(lists: list[list[Json]]) -> list[int]:
 
 
 def _hash_pairs(captures: dict[str, Json], equal: bool) -> list[list[str]]:
-    hashes = {label: each["rendered_hash"] for label, each in captures.items() if "rendered_hash" in each}
+    hashes = {label: each["rendered_hash"] for label, each in captures.items() if each.get("rendered_hash")}
     return [[one, other] for one, other in permutations(hashes, 2) if (hashes[one] == hashes[other]) == equal]
 
 
@@ -91,7 +91,7 @@ _FIELDS: dict[str, Matcher] = {
     "token_budget": Forms(Written(dict[str, int], Read(it.map(_set_fields), EXACT)), EXACT),
     "messages": Ordered(Record({"role": TEXT, **plain("content", "tool_calls", "tool_call_id")})),
     "rendered_hash_present": Read(it.is_set("rendered_hash"), BOOLEAN),
-    "rendered_hash_non_empty_string": Read(it["rendered_hash"].differs_from(""), BOOLEAN),
+    "rendered_hash_non_empty_string": Read(it["rendered_hash"].matches(".+"), BOOLEAN),
 }
 _PROMPT = Record(_FIELDS)
 

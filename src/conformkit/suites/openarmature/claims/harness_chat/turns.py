@@ -6,9 +6,9 @@ from conformkit.suites.openarmature.assertions.observers import node_events
 from conformkit.suites.openarmature.assertions.outcomes import error
 from conformkit.suites.openarmature.assertions.sessions import loads, operations
 from conformkit.suites.openarmature.judge import raised
-from conformkit.suites.openarmature.judge.claims import Claim, restates
+from conformkit.suites.openarmature.judge.claims import Claim
 from conformkit.suites.openarmature.judge.query import Query, it, together
-from conformkit.suites.openarmature.judge.sources import channel, first, last, steps
+from conformkit.suites.openarmature.judge.sources import channel, first, given_steps, last, steps
 
 _VARIANT_FIELDS = {
     "completed": {"replies"},
@@ -51,6 +51,7 @@ _appended_by_nodes = (
 _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
 _blocks = last.then(_history).map(_content_blocks)
+_last_said = last.then(_history).where(role="user")[-1]["content"]
 _heard = last["listener_calls"].only()
 _no_node_ran = channel("node_runs").count().equals(0)
 _shape_invalid = error.then(raised.category).equals("chat_message_shape_invalid")
@@ -72,7 +73,7 @@ CLAIMS: dict[str, Claim] = {
     "tool_role_message_has_tool_call_id_and_string_content": (
         _replies.where(role="tool").all(it["tool_call_id"].matches(".+") & it["content"].matches("(?s).*"))
     ),
-    "multimodal_content_blocks_preserved_in_history": restates("messages_history_contains.*.content.*.source"),
+    "multimodal_content_blocks_preserved_in_history": _last_said.equals(given_steps[-1]["user_message"]["content"]),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
     "pending_message_extracted_from_state_messages_tail": _pending.equals(last.then(_added)),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),
