@@ -1,16 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 
+from tests.guides import ROOT, blocks
 from tests.running import conformkit
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
 def test_the_readmes_programs_run(monkeypatch):

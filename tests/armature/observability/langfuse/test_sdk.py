@@ -1,13 +1,10 @@
 """Traces go through the real Langfuse SDK to a receiver on loopback, and read back whole."""
 
-import ast
 import asyncio
 import base64
 import json
 import os
-import re
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -27,6 +24,7 @@ from tests.armature.observability.collector import receiving
 from tests.armature.observability.langfuse.recording import ask, doing, observe, rendered
 from tests.armature.observability.otel.tracing import Work
 from tests.armature.retrieval.servers import Canned, cohere_reranker, indexed, openai_embedder, results
+from tests.guides import run_guide
 
 GENERATION = "openarmature.llm.complete"
 
@@ -202,9 +200,5 @@ def test_a_missing_extra_names_the_command_that_installs_it(account, monkeypatch
 
 
 async def test_the_code_in_the_guide_runs(collector, account):
-    guide = (Path(__file__).parents[4] / "docs" / "langfuse.md").read_text()
-    names = {"graph": doing(ask), "state": Work(), **account}
-    for block in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
-        if running := eval(compile(block, "docs/langfuse.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names):
-            await running
+    await run_guide("docs/langfuse.md", graph=doing(ask), state=Work(), **account)
     assert "nightly report" in [span.name for span in collector.spans]

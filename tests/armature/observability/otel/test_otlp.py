@@ -1,9 +1,6 @@
 """Spans reach a collector over OTLP/HTTP, and read back whole."""
 
-import ast
 import logging
-import re
-from pathlib import Path
 
 import pytest
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -15,6 +12,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from conformkit.armature.observability.otel import OTelObserver
 from tests.armature.observability.collector import receiving
 from tests.armature.observability.otel.tracing import LLM, ROOT, Work, ask, nest, single
+from tests.guides import run_guide
 
 
 @pytest.fixture
@@ -64,9 +62,6 @@ async def test_a_collector_receives_the_tree_with_its_links_and_typed_attributes
 async def test_the_guide_runs(collector, monkeypatch):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
-    guide = (Path(__file__).parents[4] / "docs" / "observability.md").read_text()
-    names = {"graph": single("a"), "state": Work(), "logger_provider": LoggerProvider(shutdown_on_exit=False)}
-    for block in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
-        if running := eval(compile(block, "docs/observability.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names):
-            await running
+    logs = LoggerProvider(shutdown_on_exit=False)
+    await run_guide("docs/observability.md", graph=single("a"), state=Work(), logger_provider=logs)
     assert [attributes(span)["openarmature.user.tenantId"].string_value for span in collector.spans] == ["acme"] * 2
