@@ -1,7 +1,7 @@
 import pytest
 
 from conformkit.audit.faults.judgment_pack import FAULTS
-from conformkit.audit.judgment_pack import leaves, mutants
+from conformkit.audit.judgment_pack.mutants import leaves, mutants
 from conformkit.drivers.judgment_pack.reference import play
 from conformkit.suites import load_cases
 from tests.packs import BUILTIN_ROWS

@@ -66,7 +66,7 @@ class Findings(Struct, frozen=True):
 
 
 class Unaudited(Struct, frozen=True):
-    """A case that does not pass on the reference implementation, so that its failing proves nothing."""
+    """A case that proves nothing: it does not pass on the reference implementation, or a check of it crashed."""
 
     case: str
     reason: str

@@ -11,8 +11,6 @@ from conformkit.runner.cases import Case
 from conformkit.runner.driver import Json
 from conformkit.suites import BUILTIN
 
-_EXAMINERS = {"openarmature": "openarmature", "judgment-pack": "rows"}
-
 
 class Examiner(Protocol):
     def examine(self, case: Case, observation: Json) -> Findings:
@@ -22,7 +20,7 @@ class Examiner(Protocol):
 
 
 def examiner_of(spec: str) -> Examiner:
-    return cast(Examiner, import_module(f"conformkit.audit.{_EXAMINERS[spec]}"))
+    return cast(Examiner, import_module(f"conformkit.audit.{spec.replace('-', '_')}"))
 
 
 def faults_of(spec: str) -> Sequence[Fault]:

@@ -14,7 +14,7 @@ from conformkit.reports.details import headline
 from conformkit.runner.cases import Case
 from conformkit.runner.collection import AnyCase
 from conformkit.runner.driver import Driver, Json
-from conformkit.runner.playing import run_case
+from conformkit.runner.playing import describe_crash, run_case
 from conformkit.runner.results import Verdict
 
 # A fault that makes a case hang is caught by the time limit, which need not be waited out in full.
@@ -54,7 +54,11 @@ def try_case(case: AnyCase, driver: Driver, faults: Sequence[Fault], timeout: fl
         return Unaudited(case.id, f"{result.verdict}: {headline(result)}")
     patience = min(timeout, max(_LEAST_PATIENCE_SECONDS, _PATIENCE_FACTOR * result.seconds))
     caught = _caught(case, driver, [fault for fault in faults if fault.name in reached], patience)
-    return Trial(examiner_of(case.spec).examine(case, keeping.observation) if checks else None, tuple(caught))
+    try:
+        findings = examiner_of(case.spec).examine(case, keeping.observation) if checks else None
+    except Exception as crash:  # A fault of the judge or of a plug-in must not cost the other cases their audit.
+        return Unaudited(case.id, f"a check raised {describe_crash(crash)}")
+    return Trial(findings, tuple(caught))
 
 
 def _caught(case: Case, driver: Driver, faults: Sequence[Fault], timeout: float) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import click
 import msgspec
 
+from conformkit.audit.results import Audit
 from conformkit.drivers.stdio.protocol import Message
 from conformkit.reports.findings import LintReport
 from conformkit.runner import jsontext
@@ -50,13 +51,14 @@ _SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
     "observation": _observation,
     "report": lambda: msgspec.json.schema(Run),
     "lint": lambda: msgspec.json.schema(LintReport),
+    "audit": lambda: msgspec.json.schema(Audit),
 }
 
 
 @click.command("schema")
 @click.argument("name", type=click.Choice(list(_SCHEMAS)))
 def command(name: str) -> None:
-    """Print the JSON Schema of a fixture, of what crosses a driver's pipe, or of a report of `run` or `lint`.
+    """Print the JSON Schema of a fixture, of what crosses a driver's pipe, or of a report of `run`, `lint` or `audit`.
 
     \b
     Example:

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from conformkit.audit.results import Audit, Kills, Origin, Tally, Witness
 from conformkit.reports.terminal import draw_table
-from conformkit.reports.text import counted, printable
+from conformkit.reports.text import counted, printable, printable_lines
 
 # A fault that so few cases catch has them named, since the suite's hold on it is thin.
 _FEW = 3
@@ -21,7 +21,7 @@ def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = Fals
         yield from _matrix(spec, rows, verbose)
     for each in audit.unaudited:
         yield f"{style('NOT AUDITED', fg='magenta', bold=True)} {printable(each.case)}"
-        yield from (f"  {printable(each.reason)}", "")
+        yield from (*(f"  {line}" for line in printable_lines(each.reason)), "")
     for survivor in audit.survivors:
         yield f"{style('SURVIVOR', fg='red', bold=True)} {printable(survivor.case)}"
         yield printable(f"  {survivor.file}:{survivor.line}: {survivor.path}")
@@ -69,8 +69,8 @@ def _remark(kills: Kills) -> str:
 def _last_line(audit: Audit) -> str:
     total, parts = audit.total, []
     if audit.tallies:
-        survivors = counted(len(audit.survivors), "survivor")
-        parts.append(f"{counted(total.mutants, 'mutant')}, {len(audit.witnesses):,} claims witnessed, {survivors}")
+        mutants, claims = counted(total.mutants, "mutant"), counted(len(audit.witnesses), "claim")
+        parts.append(f"{mutants} tried, {claims} witnessed, {counted(len(audit.survivors), 'survivor')}")
     if audit.faults:
         parts.append(f"{len(audit.faults) - len(audit.gaps)} of {len(audit.faults)} faults caught")
     if audit.unaudited:

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import TypeAlias
 
 from msgspec import Struct
+
+Apply: TypeAlias = Callable[[], AbstractContextManager[object]]
 
 
 class Fault(Struct, frozen=True):
@@ -11,4 +14,4 @@ class Fault(Struct, frozen=True):
 
     name: str
     description: str
-    apply: Callable[[], AbstractContextManager[object]]
+    apply: Apply

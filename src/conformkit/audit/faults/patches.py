@@ -1,11 +1,13 @@
 """Swapping functions of an engine for the length of a `with` block."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 from unittest import mock
+
+from conformkit.audit.faults.fault import Apply
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,8 @@ def around(owner: object, name: object, wrong: Callable[..., Any], when: Callabl
     With `when`, only for the arguments that pass that test.
     """
     return Patch((_Swap(owner, name, wrong, when),))
+
+
+def entries(table: dict[Any, Any], wrong: Mapping[Any, Any]) -> Apply:
+    """Put other values in a table. Since no call shows who reads them, every case is played again."""
+    return lambda: mock.patch.dict(table, wrong)

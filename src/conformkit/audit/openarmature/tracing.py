@@ -1,7 +1,7 @@
 """Finding what a check reads of an Observation, by giving it data that reports each look."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -46,6 +46,10 @@ class _Traced:
     plain: Any
     path: KeyPath
     reads: Reads
+
+    def __deepcopy__(self, _: object) -> Self:
+        """A copy goes on reporting. Looks are answered from `plain`, which no change of this object reaches."""
+        return self
 
     def _touch(self, path: KeyPath, value: Json) -> None:
         self.reads.seen.pop(path, None)

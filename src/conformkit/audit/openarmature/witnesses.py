@@ -108,7 +108,7 @@ class Search:
         ledger = Ledger(expectation.repeated_tokens)
         try:
             matches = [each.match(each.view(expectation.scenario, observation), ledger) for each in target.asserted]
-        except (LookupError, TypeError, AttributeError):  # Data of the wrong type, which the judge never admits.
+        except Exception:  # The data may be of a type that the judge never admits. A crash is no witness.
             return []
         mismatches = (mismatch for match in matches for mismatch in match.mismatches)
         return [mismatch for mismatch in mismatches if any(related(pin, mismatch.path) for pin in target.pins)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -45,5 +46,11 @@ def spell(path: KeyPath) -> str:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no known word is near."""
-    near = get_close_matches(word, list(known), n=1)
+    return _suggestion(word, tuple(known))
+
+
+@lru_cache(maxsize=1024)
+def _suggestion(word: str, known: tuple[str, ...]) -> str:
+    """Pairing an unordered list asks the same question for each wrong pair."""
+    near = get_close_matches(word, known, n=1)
     return f" Did you mean `{near[0]}`?" if near else ""

@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from conformkit.audit.faults.fault import Fault
-from conformkit.audit.faults.judgment_pack.patches import Patch, around, entries
+from conformkit.audit.faults.fault import Apply, Fault
+from conformkit.audit.faults.patches import around, entries
 from conformkit.jps import conditions, pointers
 from conformkit.jps.conditions import FORMS, OPERATORS, PRESENCE, Inputs, Test, Truth
 from conformkit.jps.formats import is_decimal
@@ -26,7 +26,7 @@ def _boundary(name: str) -> Fault:
     return Fault(f"{name}-boundary", f"Reads {name} as {other}.", entries(OPERATORS, {name: OPERATORS[other]}))
 
 
-def _ordering_by(key: Callable[[Decimal], Any]) -> Patch:
+def _ordering_by(key: Callable[[Decimal], Any]) -> Apply:
     def holds(order: Callable[[Any, Any], bool], value: Decimal, bound: Decimal) -> bool:
         return order(key(value), key(bound))
 
@@ -34,7 +34,7 @@ def _ordering_by(key: Callable[[Decimal], Any]) -> Patch:
     return entries(OPERATORS, wrong)
 
 
-def _equality_by(key: Callable[[Value], object]) -> Patch:
+def _equality_by(key: Callable[[Value], object]) -> Apply:
     wrong: dict[str, Callable[[Value, Value], bool]] = {
         "equals": lambda operand, value: key(operand) == key(value),
         "not-equals": lambda operand, value: key(operand) != key(value),
@@ -43,7 +43,7 @@ def _equality_by(key: Callable[[Value], object]) -> Patch:
     return entries(OPERATORS, {name: partial(conditions.equality, holds) for name, holds in wrong.items()})
 
 
-def _unknown_as(truth: bool, table: dict[str, Any], name: str) -> Patch:
+def _unknown_as(truth: bool, table: dict[str, Any], name: str) -> Apply:
     compile_real = table[name]
 
     def compile_wrong(*arguments: Any) -> Test:
@@ -53,7 +53,7 @@ def _unknown_as(truth: bool, table: dict[str, Any], name: str) -> Patch:
     return entries(table, {name: compile_wrong})
 
 
-def _weak(name: str) -> Patch:
+def _weak(name: str) -> Apply:
     """Weak three-valued logic, in which one unknown child makes the whole unknown."""
     compile_real = FORMS[name]
 
@@ -68,7 +68,7 @@ def _weak(name: str) -> Patch:
     return entries(FORMS, {name: compile_wrong})
 
 
-def _selecting(change: Callable[[Value], Value]) -> Patch:
+def _selecting(change: Callable[[Value], Value]) -> Apply:
     return around(conditions, "select", lambda select, facts, steps: change(select(facts, steps)))
 
 

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from conformkit.audit.faults.fault import Fault
-from conformkit.audit.faults.judgment_pack.patches import Patch, around
+from conformkit.audit.faults.fault import Apply, Fault
+from conformkit.audit.faults.patches import around
 from conformkit.jps import admission, carrier, semantics, structure
 from conformkit.jps.values import Number, Value
 
 
-def _overlooking(layer: object, *codes: str) -> Patch:
+def _overlooking(layer: object, *codes: str) -> Apply:
     return around(layer, "check", lambda check, pack: [each for each in check(pack) if not each.code.endswith(codes)])
 
 
-def _reparsing(tolerated: Callable[[str, carrier.CarrierError], bool]) -> Patch:
+def _reparsing(tolerated: Callable[[str, carrier.CarrierError], bool]) -> Apply:
     """Fall back on Python's own lax parser for some of what the carrier refuses."""
 
     def number(token: str) -> Number:

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from conformkit.audit.faults.fault import Fault
-from conformkit.audit.faults.judgment_pack.patches import Patch, around
+from conformkit.audit.faults.fault import Apply, Fault
+from conformkit.audit.faults.patches import around
 from conformkit.drivers.judgment_pack import reference
 from conformkit.jps import ErrorClass, EvaluationError, admission, semantics
 from conformkit.jps.limits import DEFAULT_LIMITS
@@ -22,7 +22,7 @@ _Evaluator: TypeAlias = Callable[[Evaluate], Evaluated]
 _UNRESOLVED = {"kind": "unresolved", "reasons": ["unknown"], "handoff": {"state": "none"}}
 
 
-def _evaluator(wrong: Callable[[_Evaluator, Evaluate], Evaluated]) -> Patch:
+def _evaluator(wrong: Callable[[_Evaluator, Evaluate], Evaluated]) -> Apply:
     return around(reference, "evaluate", wrong)
 
 
@@ -58,7 +58,7 @@ def _wrong_order(order: Sequence[str]) -> Fault:
     return Fault(f"precedence-{'-'.join(order)}", description, _evaluator(partial(_in_order, order)))
 
 
-def _ahead_of_evidence(outraces: Callable[[Evaluated], object]) -> Patch:
+def _ahead_of_evidence(outraces: Callable[[Evaluated], object]) -> Apply:
     """Give an answer that should have waited for the evidence and the extensions to be admitted."""
 
     def wrong(evaluate: _Evaluator, task: Evaluate) -> Evaluated:
@@ -77,18 +77,18 @@ def _is_exhausted(answer: Evaluated) -> bool:
     return answer.error is not None and answer.error.error_class == ErrorClass.RESOURCE_EXHAUSTION
 
 
-def _on_error(wrong: Callable[[Refusal], Evaluated]) -> Patch:
+def _on_error(wrong: Callable[[Refusal], Evaluated]) -> Apply:
     return _evaluator(lambda evaluate, task: wrong(error) if (error := (answer := evaluate(task)).error) else answer)
 
 
-def _relabelled(true_class: ErrorClass, reported: ErrorClass) -> Patch:
+def _relabelled(true_class: ErrorClass, reported: ErrorClass) -> Apply:
     names = {true_class.value: reported.value}
     return _on_error(
         lambda error: Evaluated(error=replace(error, error_class=names.get(error.error_class, error.error_class)))
     )
 
 
-def _lenient_evidence(mend: Callable[[Any, Set[str]], Any]) -> Patch:
+def _lenient_evidence(mend: Callable[[Any, Set[str]], Any]) -> Apply:
     """`mend` gets the parsed evidence and the declared ids, and returns the evidence to go on with."""
 
     def wrong(admit: Callable[..., Any], evidence: bytes | None, declared: Set[str], limits: Any) -> Any:

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conformkit.audit.faults.fault import Fault
-from conformkit.audit.faults.judgment_pack.patches import Patch, around, entries
+from conformkit.audit.faults.fault import Apply, Fault
+from conformkit.audit.faults.patches import around, entries
 from conformkit.drivers.judgment_pack import reference
 from conformkit.jps import Disposition, Handoff, Reason, pack, program, resolution
 from conformkit.jps.conditions import Inputs
@@ -15,11 +15,11 @@ from conformkit.jps.values import Value
 from conformkit.suites.judgment_pack.observation import Evaluated
 
 
-def _program(change: Callable[[Program, Inputs], Program]) -> Patch:
+def _program(change: Callable[[Program, Inputs], Program]) -> Apply:
     return around(pack, "resolve", lambda resolve, compiled, inputs: resolve(change(compiled, inputs), inputs))
 
 
-def _conclusion(change: Callable[[Program, set[str], set[Reason]], tuple[set[str], set[Reason]]]) -> Patch:
+def _conclusion(change: Callable[[Program, set[str], set[Reason]], tuple[set[str], set[Reason]]]) -> Apply:
     return around(
         resolution, "conclude", lambda conclude, compiled, *found: conclude(compiled, *change(compiled, *found))
     )

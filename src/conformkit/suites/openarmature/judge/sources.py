@@ -55,7 +55,15 @@ given_steps = Query("given_steps", lambda view, _: [step.args for step in view.s
 
 def given_directives(name: str) -> Query:
     """The values of a node directive wherever the case's graphs use it, in document order."""
-    return Query(f"given_directives({name!r})", lambda view, _: _directives(view.scenario.setup, name))
+    latest: dict[str, Json] = {"scenario": None}
+
+    def read(view: View, _: Json) -> Json:
+        # A quantifier asks again for each item, and the search goes through the whole case.
+        if latest["scenario"] is not view.scenario:
+            latest.update(scenario=view.scenario, found=_directives(view.scenario.setup, name))
+        return latest["found"]
+
+    return Query(f"given_directives({name!r})", read)
 
 
 given_nodes = Query("given_nodes", lambda view, _: list(_nodes(view.scenario.setup, None)))

@@ -1,8 +1,8 @@
-"""The audit of a Judgment Pack case's checks."""
+"""One case examined: every leaf of its Expectation needs a mutant, and every mutant must fail."""
 
 from typing import cast
 
-from conformkit.audit.judgment_pack import Expected, leaves, mutants
+from conformkit.audit.judgment_pack.mutants import Expected, leaves, mutants
 from conformkit.audit.results import Findings, Origin, Survivor, Tally
 from conformkit.runner.cases import Case
 from conformkit.runner.driver import Json
