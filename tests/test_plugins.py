@@ -59,6 +59,14 @@ def test_a_value_must_fit_the_declared_type(tmp_path, shouting):
     assert result.error.category == "fixture_schema_invalid"
 
 
+def test_a_dataclass_gives_a_directive_its_keys(tmp_path, plug):
+    record = "import dataclasses\nAdd = dataclasses.make_dataclass('Add', [('amount', int)])\n"
+    options = plug(record + "plugin.node_directive('add', Add)(lambda add, state: {'n': state['n'] + add.amount})")
+    content = "# - `add`: adds to `n`.\n" + PASSING.replace("update: {n: 1}", "add: {amount: 1}")
+    assert result_of(tmp_path, content, **options).verdict == "passed"
+    assert "Did you mean `amount`" in result_of(tmp_path, content.replace("amount", "amonut"), **options).error.message
+
+
 def test_a_directive_still_needs_its_note(tmp_path, shouting):
     result = result_of(tmp_path, FIXTURE[FIXTURE.index("state:") :], **shouting)
     assert result.error.category == "fixture_directive_unknown"

@@ -272,7 +272,7 @@ def _derive(info: inspect.Type) -> Shape:
             return MapOf(_derive(info.value_type))
         case inspect.UnionType():
             return _union(info.types)
-        case inspect.StructType() | inspect.TypedDictType():
+        case inspect.StructType() | inspect.TypedDictType() | inspect.DataclassType():
             return _record(info)
     raise TypeError(f"No shape stands for {info}")
 
@@ -288,7 +288,7 @@ def _union(types: tuple[inspect.Type, ...], *, shorthand: bool = False) -> Shape
 _records: dict[type, Fields] = {}
 
 
-def _record(info: inspect.StructType | inspect.TypedDictType) -> Fields:
+def _record(info: inspect.StructType | inspect.TypedDictType | inspect.DataclassType) -> Fields:
     if info.cls not in _records:
         # Registered before its fields are derived, since a record may contain itself.
         fields: dict[str, Shape] = {}
