@@ -64,7 +64,7 @@ def new_messages(state: Any, known: int) -> list[Message]:
 
 def catch_up(paused: SuspensionRecord, session: BaseModel | None) -> dict[str, Any]:
     """The overlay that shows a paused turn what was said while it waited. Its save would otherwise erase that."""
-    # An overlay would also overwrite the messages of a paused subgraph, which are its own.
+    # An overlay would go to the messages of a paused subgraph, which are its own.
     if session is None or any(hasattr(state, "messages") for state in paused.subgraph_states):
         return {}
     history = history_of(session)

@@ -18,6 +18,8 @@ from conformkit.armature.checkpoint import (
 from conformkit.armature.graph.blueprint import Blueprint
 from conformkit.armature.graph.execution import ResumePoint
 from conformkit.armature.graph.persistence import Stores
+from conformkit.armature.graph.reducers import last_write_wins
+from conformkit.armature.graph.state import Schema
 from conformkit.armature.graph.subgraph import SubgraphNode
 from conformkit.armature.suspension import SuspensionRecord, SuspensionRecordInvalid, SuspensionResumePayloadInvalid
 
@@ -148,7 +150,7 @@ async def resume_suspension(
 
 
 def _overlay_payload(graphs: list[Blueprint], record: SuspensionRecord, payload: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Overwrite each field of the payload, past its reducer, in every paused graph that declares it (suspension §6)."""
+    """Overwrite each field of the payload, past its reducer, in the paused graphs that take it (suspension §6)."""
     if not isinstance(payload, Mapping):
         raise ValueError(f"it must be a mapping of fields to values, not {type(payload).__name__}")
     schemas = [graph.schema for graph in graphs]
@@ -156,9 +158,18 @@ def _overlay_payload(graphs: list[Blueprint], record: SuspensionRecord, payload:
     if unknown and schemas[0].cls.model_config.get("extra") == "forbid":
         raise ValueError(f"{unknown[0]!r} is not a field of {schemas[0].cls.__name__}")
     return tuple(
-        schema.overlay(state, {name: value for name, value in payload.items() if name in schema.fields})
-        for schema, state in zip(schemas, (record.state, *record.subgraph_states), strict=True)
+        schemas[depth].overlay(
+            state, {name: value for name, value in payload.items() if _takes(name, *schemas[depth:])}
+        )
+        for depth, state in enumerate((record.state, *record.subgraph_states))
     )
+
+
+def _takes(name: str, schema: Schema[Any], *within: Schema[Any]) -> bool:
+    """A field that accumulates would get the value twice: now, and again when the graph within hands it back."""
+    if name not in schema.fields:
+        return False
+    return schema.reducers[name] is last_write_wins or not any(name in inner.fields for inner in within)
 
 
 async def _claim(stores: Stores, record: SuspensionRecord) -> None:
