@@ -10,6 +10,7 @@ mock_provider: {responses: []}
 call: {operation: ready}
 expected: {success: true}
 """
+FAN_OUT = "fan_out: {subgraph: '', count: 1, collect_field: n, target_field: n}"
 TWO_CONTENTS = "{role: user, content: [{type: text, text: a}], content_repeat: {bytes: 3}}"
 RERANKING = """\
 state: {fields: {out: {type: dict, default: null}}}
@@ -29,6 +30,8 @@ ODD = {
     "a field named like the settings": (*with_field("model_config: {type: dict, default: {}}"), "is reserved"),
     "a factory without arguments": (*with_field("m: {type: list, reducer: {dedupe_append: null}}"), "its arguments"),
     "middleware without a graph": ("llm-provider", CALL + "middleware: {per_graph: []}\n", "`retry_middleware`"),
+    "no phases": ("graph-engine", PASSING + "observers: [{name: o, phases: []}]\n", "at least one phase"),
+    "a subgraph without a name": ("graph-engine", PASSING.replace("update: {n: 1}", FAN_OUT), "not declared"),
     "two contents": ("llm-provider", CALL.replace("ready", f"complete, messages: [{TWO_CONTENTS}]"), "not both"),
 }
 

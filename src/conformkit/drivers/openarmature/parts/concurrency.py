@@ -25,7 +25,7 @@ _BRANCH_READS = ("subgraph", "call", "when", "inputs", "outputs")
 def _fan_out(directives: dict[str, Any], node: NodeSite) -> tables.AddNode:
     site = NodeSite(node.graph, node.name, Args(directives))
     refuse_unplayed(site, tables.wrapper, tables.action, reads=_FAN_OUT_READS)
-    name = directives.get("subgraph") or directives["inner_subgraph"]
+    name = directives["subgraph" if "subgraph" in directives else "inner_subgraph"]
     options = {key: directives[key] for key in _PASSED_ON if key in directives}
     options |= {key: _number(directives[key], site) for key in ("count", "concurrency") if key in directives}
     if "count" in options:

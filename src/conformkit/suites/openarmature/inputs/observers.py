@@ -42,6 +42,8 @@ def _observer_faults(observers: Json) -> Iterator[str]:
     for observer in observers:
         if observer.get("attach") == "invocation" and observer.get("target", "outer") != "outer":
             yield f"`{observer['name']}` is attached to the invocation, so its `target` can only be `outer`."
+        if observer.get("phases") == []:
+            yield f"`{observer['name']}` needs at least one phase. Leave `phases` out for the default."
 
 
 DIRECTIVES = {
