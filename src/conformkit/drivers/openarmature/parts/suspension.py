@@ -14,7 +14,8 @@ from conformkit.suites.openarmature.scenario import NodeBody
 
 async def _suspend(written: Descriptor, stage: Stage) -> None:
     suspension = stage.api.suspension
-    await suspension.suspend(suspension.SignalDescriptor(written.signal_id, written.metadata))
+    descriptor = suspension.SignalDescriptor(written.signal_id, written.metadata)
+    await suspension.suspend(descriptor, mark_node_completed=written.mark_node_completed)
 
 
 @tables.action("suspend_with_descriptor")

@@ -12,6 +12,7 @@ from conformkit.suites.openarmature.scenario import NODE, NodeBody
 class Descriptor(Struct, frozen=True):
     signal_id: str
     metadata: Any = None
+    mark_node_completed: bool = True
 
 
 class ConditionalSuspend(Struct, frozen=True):
