@@ -33,6 +33,10 @@ def _content_blocks(messages: list[Json]) -> list[Json]:
     return [block for message in messages if isinstance(message.get("content"), list) for block in message["content"]]
 
 
+def _set_fields(blocks: list[Json]) -> list[Json]:
+    return [{name: value for name, value in block.items() if value is not None} for block in blocks]
+
+
 def _bucket_is(bucket: str) -> Query:
     return last["turn"]["error_bucket"].equals(bucket)
 
@@ -73,7 +77,9 @@ CLAIMS: dict[str, Claim] = {
     "tool_role_message_has_tool_call_id_and_string_content": (
         _replies.where(role="tool").all(it["tool_call_id"].matches(".+") & it["content"].matches("(?s).*"))
     ),
-    "multimodal_content_blocks_preserved_in_history": _last_said.equals(given_steps[-1]["user_message"]["content"]),
+    "multimodal_content_blocks_preserved_in_history": _last_said.map(_set_fields).equals(
+        given_steps[-1]["user_message"]["content"].map(_set_fields)
+    ),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
     "pending_message_extracted_from_state_messages_tail": _pending.equals(last.then(_added)),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),
