@@ -134,3 +134,18 @@ def test_a_manager_needs_no_block_of_its_own(tmp_path):
     calls: [{target: {manager: true}, operation: fetch, name: p, expected: {prompt: {version: v1}}}]
     """
     assert verdict(tmp_path, case, "prompt-management") == "passed"
+
+
+@pytest.mark.parametrize(("order", "seen"), [(1, {"k": 1}), (-1, {})])
+def test_a_subgraph_runs_in_document_order_among_its_nodes_directives(tmp_path, order, seen):
+    state = {"fields": {"seen": {"type": "dict", "default": {}}}}
+    node = dict([("augment_metadata", {"k": 1}), ("subgraph", "inner")][::order])
+    case = chain(state, a=node) | {"subgraphs": {"inner": chain(state, b={"capture_invocation_metadata_into": "seen"})}}
+    assert verdict(tmp_path, case | {"expected": {"final_state": {"seen": seen}}}) == "passed"
+
+
+@pytest.mark.parametrize(("completed", "outcome"), [(True, "completed"), (False, "suspended")])
+def test_a_node_that_is_not_marked_completed_suspends_again(tmp_path, completed, outcome):
+    case = chain(XY, a={"suspend_with_descriptor": {"signal_id": "s", "mark_node_completed": completed}})
+    resume = {"resume_invocation": "<from previous suspended outcome>", "signal_payload": {}}
+    assert verdict(tmp_path, case | {"invocations": [{}, resume | {"expected": {"outcome": outcome}}]}) == "passed"

@@ -77,3 +77,12 @@ def test_a_chats_final_state_has_each_of_its_forms(tmp_path, key, content, due):
     turn["expected"] = {"final_state": {key: [{"role": "user", "content": content}]}}
     case = chain(state, a={}) | {"harness": {"mode": "sessioned"}, "session_store": "in_memory", "chat_turns": [turn]}
     assert verdict(tmp_path, case, "harness-chat") == due
+
+
+@pytest.mark.parametrize(
+    ("first_run", "due"), [({"outcome": "errored"}, "passed"), ({"outcome": "completed"}, "failed")]
+)
+def test_beside_a_resumes_own_assertions_the_cases_are_on_the_first_run(tmp_path, first_run, due):
+    graph = chain(LOG, a={}, b={"flaky": {"fail_first_invocation_only": True}}) | {"checkpointer": "in_memory"}
+    resume = {"from_first_run": True, "expected": {"execution_order": ["b"]}}
+    assert verdict(tmp_path, graph | {"expected": first_run, "resume": resume}) == due

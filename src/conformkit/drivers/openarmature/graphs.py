@@ -101,11 +101,29 @@ def _add_node(builder: Any, directives: NodeBody, site: NodeSite) -> None:
             refuse_unplayed(site, tables.wrapper, tables.action)
             builder.add_node(site.name, body_of(directives, site), middleware=middleware)
         case [kind]:
-            refuse_unplayed(site, tables.wrapper, tables.composite)
+            refuse_unplayed(site, tables.wrapper, tables.composite, tables.action)
             add = tables.composite[kind.name](kind.value, site)
-            add(builder, [*middleware, *site.stage.part(Probes).dispatching(site)])
+            dispatching = site.stage.part(Probes).dispatching(site)
+            add(builder, [*middleware, *dispatching, *_around_dispatch(directives, directives.index(kind), site)])
         case [one, other, *_]:
             site.stage.refuse(f"`{site.name}` cannot be both a `{one.name}` and a `{other.name}`.")
+
+
+def _around_dispatch(directives: NodeBody, dispatch: int, site: NodeSite) -> list[Any]:
+    """A composite node has no body, so middleware runs its other directives, in document order (§8.3)."""
+    before, after = actions_of(directives[:dispatch], site), actions_of(directives[dispatch + 1 :], site)
+
+    async def around(state: Any, next_: Any) -> dict[str, Any]:
+        call = NodeCall(site, state)
+        with call.exits:
+            for action in before:
+                await action(call)
+            call.write(await next_(state))
+            for action in after:
+                await action(call)
+        return call.update
+
+    return [around] if before or after else []
 
 
 def _add_edge(builder: Any, edge: Edge, graph: GraphSite) -> None:

@@ -10,9 +10,20 @@ from conformkit.runner.results import Category
 from conformkit.suites.openarmature.directives import Block, Entry, Input, Steps
 from conformkit.suites.openarmature.forms import WrittenCase, problem_at
 from conformkit.suites.openarmature.judge.assertion import LABEL, Assertion
+from conformkit.suites.openarmature.judge.claims import CLAIMS
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
 from conformkit.suites.openarmature.problems import KeyPath, Problem, UnknownDirective, did_you_mean
-from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE, OUTCOMES, Scenario, Step, step_reference
+from conformkit.suites.openarmature.scenario import (
+    CASE,
+    EXPECTED,
+    INVOCATION,
+    NODE,
+    OUTCOMES,
+    RESUME,
+    Scenario,
+    Step,
+    step_reference,
+)
 from conformkit.suites.openarmature.vocabulary import Vocabulary
 
 
@@ -63,7 +74,7 @@ class _Splitter:
         scenario = Scenario(self._capability, setup, tuple(self._steps))
         names = [self._names.get(index) for index in range(len(self._steps))]
         added = self._vocabulary.claims.get(self._capability, {})
-        asserted = tuple(replace(each, step_names=names, added_claims=added) for each in self._asserted)
+        asserted = tuple(replace(each, step_names=names, added_claims=added) for each in self._scoped())
         expectation = Expectation(scenario, asserted, case.document, case.root)
         return Split(expectation, self._uses, self._problems, self._claims)
 
@@ -95,6 +106,14 @@ class _Splitter:
             adds = name == "subgraphs" and isinstance(setup.get(name), dict) and isinstance(value, dict)
             setup[name] = setup[name] | value if adds else value
         return setup
+
+    def _scoped(self) -> Iterator[Asserted]:
+        """Where a `resume` has assertions of its own, the case's `expected` is on the run before it (§5.6)."""
+        resumed = [step.kind for step in self._steps] == [INVOCATION, RESUME]
+        apart = resumed and any(each.scope == 1 for each in self._asserted)
+        for each in self._asserted:
+            on_one_run = EXPECTED in each.assertion.positions and each.assertion.matcher is not CLAIMS
+            yield replace(each, scope=0) if apart and on_one_run and each.scope is None else each
 
     def _inputs(self, position: str, directives: dict[KeyPath, Json]) -> Iterator[tuple[str, Json]]:
         found = [(path, value, self._find(position, str(path[-1]))) for path, value in directives.items()]

@@ -63,27 +63,13 @@ class Telemetry(Part):
 
 @tables.action("emits_log")
 def _emit_log(log: Log, site: NodeSite) -> tables.Action:
-    async def act(call: NodeCall) -> None:
-        _write(log)
-
-    return act
-
-
-@tables.wrapper("emits_log")
-def _log_before_dispatch(log: Log, site: NodeSite) -> list[Any]:
-    """A node that dispatches has no body to log from."""
-
-    async def logging_first(state: Any, next_: Any) -> Any:
-        _write(log)
-        return await next_(state)
-
-    return [logging_first] if tables.composite.keys() & site.args.values.keys() else []
-
-
-def _write(log: Log) -> None:
     logger = logging.getLogger("conformkit.fixture")
     logger.setLevel(logging.DEBUG)
-    logger.log(logging.getLevelNamesMapping()[log.level], log.message)
+
+    async def act(call: NodeCall) -> None:
+        logger.log(logging.getLevelNamesMapping()[log.level], log.message)
+
+    return act
 
 
 @tables.action("also_emits_via_global_tracer")

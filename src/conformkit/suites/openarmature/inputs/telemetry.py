@@ -19,7 +19,7 @@ class ExternalSpan(Struct, frozen=True):
 
 DIRECTIVES = {
     "sessions": [
-        Input("emits_log", NODE, Log, help="Logs a message. A subgraph node logs it before it dispatches."),
+        Input("emits_log", NODE, Log, help="Logs a message."),
     ],
     "observability": [
         Input("detached_subgraphs", CASE, list[str], help="Subgraphs that get a trace of their own."),
