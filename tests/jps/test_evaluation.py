@@ -119,6 +119,12 @@ def test_parsed_data_means_what_its_json_would(operand, value, expected):
     assert answer(json.dumps(pack(fact(value=operand))), {"a": value}) == expected
 
 
+def test_a_parsed_pack_may_hold_enums_and_tuples_but_no_set():
+    assert answer(pack(fact(value="x"), fallbackOutcome=StrEnum("Id", ["no"]).no), {"a": "y"}) == "no"
+    assert answer(pack(fact(operator="in", value=("x", "y"))), {"a": "y"}) == "yes"
+    assert answer(pack(fact(operator="in", value={"x", "y"})), {"a": "y"}) == "pack-not-conformant"
+
+
 def test_a_loaded_pack_does_not_follow_later_edits():
     document = pack(fact(value=["x"]))
     loaded = jps.load_pack(document)

@@ -49,6 +49,28 @@ def test_a_long_string_or_name_is_refused(form, facts):
     assert answer(pack(), form(facts), limits=jps.Limits(string_length=51)) != "malformed-input"
 
 
+@pytest.mark.parametrize("character", ["x", '"', "\\", "\n", "\u00e9"])
+def test_a_long_string_is_found_wherever_it_stands_and_however_it_is_escaped(character):
+    loaded = jps.load_pack(pack(), limits=jps.Limits(string_length=51))
+    for indent in range(60):
+        loaded.evaluate(" " * indent + json.dumps(character * 51, ensure_ascii=False))
+        with pytest.raises(jps.EvaluationError, match="a string is over the limit"):
+            loaded.evaluate(" " * indent + json.dumps(character * 52, ensure_ascii=False))
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_the_limits_hold_for_a_pack_without_numbers(form):
+    def extended(value):
+        return form(pack(fact(value=True), extensions={"com.example.policy": value}))
+
+    short, shallow = jps.Limits(string_length=50), jps.Limits(depth=6)
+    assert jps.validate(extended("x" * 50), limits=short)
+    assert not jps.validate(extended("x" * 51), limits=short)
+    assert not jps.validate(extended({"x" * 51: True}), limits=short)
+    assert jps.validate(extended([{"a": [{}]}]), limits=shallow)
+    assert not jps.validate(extended([{"a": [{"b": []}]}]), limits=shallow)
+
+
 def test_size_is_counted_in_bytes():
     facts = '"' + "\u00e9" * 49 + '"'
     assert answer(pack(), facts, limits=jps.Limits(document_bytes=100)) == "unknown"

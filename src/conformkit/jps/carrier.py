@@ -1,7 +1,6 @@
 """Reading a document (§2.1): RFC 8259 JSON with unique member names and exact numbers, within the limits."""
 
 import json
-import re
 from collections.abc import Mapping
 from decimal import Context, Decimal, InvalidOperation
 from itertools import accumulate
@@ -22,8 +21,8 @@ LIMIT = "JPS-CARRIER-LIMIT"
 
 _LONGEST_CHARACTER = 4
 _STRICT = Context(traps=[InvalidOperation])
-_BRACKET = re.compile(r"[][{}]")
-_NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
+_NESTING = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_NOT_MARKS = bytes(set(range(256)) - {*_NESTING, ord('"')})
 
 
 class CarrierError(Exception):
@@ -53,7 +52,7 @@ def read(document: object, limits: Limits) -> Value:
     if len(text) > limits.depth and text.count("[") + text.count("{") > limits.depth and _depth(text) > limits.depth:
         raise _too_deep(limits)
     value = parse(text)
-    if len(text) > limits.string_length and max(map(len, _between_quotes(text))) > limits.string_length:
+    if len(text) > limits.string_length and _may_hold_long_string(text, limits.string_length):
         _check_strings(value, limits)
     return value
 
@@ -121,13 +120,20 @@ def _check_bytes(document: str | bytes | bytearray, limits: Limits) -> None:
 
 def _depth(text: str) -> int:
     """Measured before parsing, so that the parser never recurses past the limit."""
-    outside_strings = "".join(_between_quotes(text)[::2])
-    return max(accumulate(map(_NESTING.__getitem__, _BRACKET.findall(outside_strings))), default=0)
+    marks = _without_escapes(text).encode(errors="surrogatepass").translate(None, _NOT_MARKS)
+    outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    return max(accumulate(map(_NESTING.__getitem__, outside_strings)), default=0)
 
 
-def _between_quotes(text: str) -> list[str]:
-    """What lies outside and inside strings, in turn. No string is longer than its piece."""
-    return text.replace("\\\\", "_").replace('\\"', "_").split('"')
+def _may_hold_long_string(text: str, limit: int) -> bool:
+    """Cut the text into pieces of half the limit, and a longer string covers one of them whole."""
+    plain, piece = _without_escapes(text), (limit + 1) // 2
+    return any(plain.find('"', start, start + piece) < 0 for start in range(0, len(plain) - piece, piece))
+
+
+def _without_escapes(text: str) -> str:
+    """Each quote that is left opens or closes a string."""
+    return text.replace("\\\\", "_").replace('\\"', "_")
 
 
 def _too_deep(limits: Limits) -> CarrierError:

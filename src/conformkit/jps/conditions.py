@@ -1,4 +1,4 @@
-"""Three-valued conditions (§7), compiled to closures."""
+"""Three-valued conditions (§7), compiled to functions."""
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -71,21 +71,32 @@ def fact(condition: Value) -> Test:
 
 
 def equality(holds: Callable[[Value, Value], bool], steps: pointers.Steps, operand: Value) -> Test:
-    def test(inputs: Inputs) -> Truth:
-        value = select(inputs.facts, steps)
-        return None if value is MISSING else holds(operand, value)
-
-    return test
+    return _Equality(holds, steps, operand).test
 
 
 def ordering(holds: Callable[[Decimal, Decimal], bool], steps: pointers.Steps, operand: str) -> Test:
-    bound = Decimal(operand)
+    return _Ordering(holds, steps, Decimal(operand)).test
 
-    def test(inputs: Inputs) -> Truth:
-        value = as_decimal(select(inputs.facts, steps), inputs)
-        return None if value is None else holds(value, bound)
 
-    return test
+# A large pack is mostly comparisons. As closures, each would give the garbage collector five objects to go through.
+class _Equality(Struct, frozen=True, gc=False):
+    holds: Callable[[Value, Value], bool]
+    steps: pointers.Steps
+    operand: Value
+
+    def test(self, inputs: Inputs) -> Truth:
+        value = select(inputs.facts, self.steps)
+        return None if value is MISSING else self.holds(self.operand, value)
+
+
+class _Ordering(Struct, frozen=True, gc=False):
+    holds: Callable[[Decimal, Decimal], bool]
+    steps: pointers.Steps
+    bound: Decimal
+
+    def test(self, inputs: Inputs) -> Truth:
+        value = as_decimal(select(inputs.facts, self.steps), inputs)
+        return None if value is None else self.holds(value, self.bound)
 
 
 def as_decimal(value: Value, inputs: Inputs) -> Decimal | None:

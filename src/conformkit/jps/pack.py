@@ -1,6 +1,7 @@
 """Loading a pack and evaluating it."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from conformkit.jps import admission, explanation, semantics
 from conformkit.jps.conditions import Inputs, compile_condition
@@ -20,12 +21,16 @@ class Pack:
         document = admission.admit_pack(pack, limits)
         self.id: str = document["id"]
         self.version: str = document["version"]
-        self.outcomes: Mapping[str, str] = {outcome["id"]: outcome["label"] for outcome in document["outcomes"]}
         self.evidence_requirements = frozenset({each["id"] for each in document.get("evidenceRequirements", ())})
         self.required_extensions = semantics.required_extensions(document)
         self._document = document
         self._limits = limits
         self._program = compile_program(document, limits, lambda part, name, when: compile_condition(when))
+
+    @cached_property
+    def outcomes(self) -> Mapping[str, str]:
+        """Each outcome's label, by its id."""
+        return {outcome["id"]: outcome["label"] for outcome in self._document["outcomes"]}
 
     def __repr__(self) -> str:
         return f"<Pack {self.id} {self.version}>"

@@ -9,7 +9,7 @@ from conformkit.jps.values import Value
 Path: TypeAlias = tuple[str | int, ...]
 """A place in a document: member names and array indices, from the root."""
 
-Steps: TypeAlias = list[tuple[str, int]]
+Steps: TypeAlias = tuple[tuple[str, int], ...]
 """A parsed pointer. Each step is read both ways, because only the document tells a name from an index."""
 
 MISSING: Final = object()
@@ -32,7 +32,7 @@ def to_pointer(path: Path) -> str:
 def parse(pointer: str) -> Steps:
     """Most tokens are plain names, which need neither of the two readings worked out."""
     tokens = pointer.split("/")[1:]
-    return [(token, _NO_INDEX) if token.isalpha() else (unescape(token), array_index(token)) for token in tokens]
+    return tuple([(each, _NO_INDEX) if each.isalpha() else (unescape(each), array_index(each)) for each in tokens])
 
 
 def unescape(token: str) -> str:

@@ -15,7 +15,7 @@ Compiler: TypeAlias = Callable[[Part, str | None, Value], Test]
 """Makes the test for one condition, given the part of the pack and the id that it belongs to."""
 
 
-class Rule(Struct, frozen=True):
+class Rule(Struct, frozen=True, gc=False):
     id: str
     test: Test
     escalates_unknown: bool

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conformkit.jps import carrier, locations, semantics, structure
+from conformkit.jps.copying import copy_usual
 from conformkit.jps.diagnostics import MOST_FAULTS, Diagnostic, Fault, Layer
 from conformkit.jps.limits import DEFAULT_LIMITS, Limits
 from conformkit.jps.pointers import to_pointer
@@ -44,12 +45,14 @@ def validate(
 
 
 def read_pack(pack: object, limits: Limits) -> tuple[Value, Validation]:
-    try:
-        document = carrier.read(pack, limits)
-    except carrier.CarrierError as error:
-        return None, Validation("invalid", Layer.CARRIER, (error.diagnostic,))
-    if faults := structure.check(document):
-        return document, Validation("invalid", Layer.STRUCTURAL, locate(faults, pack))
+    document = copy_usual(pack, limits)
+    if document is None or structure.check(document):  # Only the carrier's own reading may refuse a pack.
+        try:
+            document = carrier.read(pack, limits)
+        except carrier.CarrierError as error:
+            return None, Validation("invalid", Layer.CARRIER, (error.diagnostic,))
+        if faults := structure.check(document):
+            return document, Validation("invalid", Layer.STRUCTURAL, locate(faults, pack))
     if diagnostics := locate(semantics.check(document), pack):
         return document, Validation("invalid", Layer.SEMANTIC, diagnostics)
     return document, _VALID
