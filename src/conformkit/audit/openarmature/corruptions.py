@@ -1,7 +1,7 @@
 """The small changes of an Observation that a check may notice, those that bear most on its name first."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import islice
@@ -17,6 +17,7 @@ from conformkit.suites.openarmature.shapes import ANYTHING, Shape, shape_of
 
 _NAMING_KEYS = ("name", "node_name", "node", "instrument", "phase", "type")
 _PEERS = 6
+_ALIKE = 16
 _FAR = 1_000_000
 
 
@@ -29,7 +30,7 @@ class Corruptions:
         places = [path for path in (*reads.seen, *reads.absent) if len(path) >= _channel_depth(path)]
         words = _words(subject)
         places.sort(key=lambda path: self._bearing(path, words))
-        for path in reversed(places):
+        for path in _varied(reversed(places)):
             if path in reads.seen:
                 yield from self._changes(path, reads.seen[path], reads.sought.get(path, ()))
             else:
@@ -47,11 +48,12 @@ class Corruptions:
                     yield from self.additions((*path, constant))
 
     def of_whole_containers(self, reads: Reads) -> Iterator[Edit]:
-        """Each list or mapping that was read, with a key that its peers have, or with nothing in it."""
+        """Each list or mapping that was read, with a key more, or with nothing in it."""
         for path, value in reversed(reads.seen.items()):
-            if len(path) >= _channel_depth(path) and path in reads.listed:
+            if len(path) >= _channel_depth(path) and isinstance(value, dict):
                 keys = (key for peer in self._peers(path, value) if isinstance(peer, dict) for key in peer)
-                yield from (next(self.additions((*path, key))) for key in dict.fromkeys(keys) if key not in value)
+                new = (key for key in dict.fromkeys((*keys, UNHEARD_OF)) if key not in value)
+                yield from (next(self.additions((*path, key))) for key in new)
             if len(path) >= _channel_depth(path) and value and isinstance(value, dict | list):
                 yield Edit(path, type(value)(), "is empty")
 
@@ -73,8 +75,6 @@ class Corruptions:
         elif not isinstance(value, dict):
             others = (*islice(sought, _PEERS), *_neighbours(value, _shape_at(path)), *self._peers(path, value), None)
             yield from (edits.change(path, value, other) for other in others if other != value)
-        elif len(path) > _channel_depth(path) or not value:
-            yield edits.addition((*path, UNHEARD_OF), True)
         if len(path) > _channel_depth(path):
             yield edits.removal(path)
             yield from [edits.change(path, value, None)] if isinstance(value, dict | list) else []
@@ -117,6 +117,18 @@ class Corruptions:
         return 2 * len(words & _words(keys[-1])) + len(words & around - _words(keys[-1]))
 
 
+def _varied(places: Iterable[KeyPath]) -> list[KeyPath]:
+    """In their order, but with most items of a long list put last, so that they hold up no other kind of place."""
+    met = Counter[KeyPath]()
+
+    def is_surplus(path: KeyPath) -> bool:
+        kind = tuple(key if isinstance(key, str) else 0 for key in path)
+        met[kind] += 1
+        return met[kind] > _ALIKE
+
+    return sorted(places, key=is_surplus)
+
+
 def _neighbours(value: Json, shape: Shape) -> Sequence[Json]:
     if listed := edits.choices(shape):
         return listed
@@ -139,7 +151,10 @@ def _shape_at(path: KeyPath) -> Shape:
 
 
 def _last_key(path: KeyPath) -> KeyPath:
-    return (*path[-2:-1], 0) if path and isinstance(path[-1], int) else path[-1:]
+    """The key, or for an item of a list, the list's key and a zero."""
+    if not path or isinstance(path[-1], str):
+        return path[-1:]
+    return (*_last_key(path[:-1]), 0)
 
 
 @lru_cache(maxsize=4096)

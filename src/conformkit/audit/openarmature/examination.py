@@ -19,7 +19,7 @@ from conformkit.runner.driver import DriverError, Json, Unsupported
 from conformkit.runner.playing import observe
 from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.judge.claims import Claim, Claims, Restatement, binding_of
-from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend
+from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation, descend, related
 from conformkit.suites.openarmature.judge.records import Param, Read
 from conformkit.suites.openarmature.judge.relations import OneOf
 from conformkit.suites.openarmature.observation import read_observation
@@ -70,7 +70,7 @@ class _Examination:
         }
 
     def findings(self) -> Findings:
-        flaws = [flaw for each in self._mutations for flaw in (*each.survivors(), *self._untested(each))]
+        flaws = [flaw for each in self._mutations for flaw in (*each.survivors(), *self._unproven(each))]
         found = {path: self._witness(path) for path in self._claims}
         flaws += [(path, "No change of the Observation turns this claim false.") for path in found if not found[path]]
         survivors = tuple(self._survivor(*flaw) for flaw in flaws)
@@ -79,20 +79,17 @@ class _Examination:
     def witnesses(self, claim: str) -> Iterator[Witness]:
         return filter(None, (self._witness(path) for path in self._claims if path[-1] == claim))
 
-    def _untested(self, mutation: Mutation) -> Iterator[tuple[KeyPath, str]]:
-        """A leaf that has no mutant needs a witness instead. So does one that a constant query would satisfy."""
+    def _unproven(self, mutation: Mutation) -> Iterator[tuple[KeyPath, str]]:
+        """A leaf that has no mutant needs a witness instead. So does each query, which could be a constant."""
         asserted, steps = mutation.asserted, mutation.steps
-        derived = {asserted.path, *(step.check.path for step in steps if isinstance(step.check.matcher, Read))}
         selecting = [step for step in steps if isinstance(step.check.matcher, Param | OneOf)]
-        for path, written in _leaves(asserted):
-            if path in mutation.tested or any(_covers(step, path, mutation.tested) for step in selecting):
-                if path not in derived or (written and written is not True) or self._in_claim(path):
-                    continue
-                message = "No change of the Observation makes this fail."
-            else:
-                message = "Nothing contradicts this: no mutant, and no change of the Observation."
-            if not self._search.witness(Target(path, [asserted], [path], f"{_source(steps, path)} {written!r}")):
-                yield path, message
+        untested = (path for path, _ in _leaves(asserted) if path not in mutation.tested)
+        bare = (path for path in untested if not any(_covers(step, path, mutation.tested) for step in selecting))
+        queried = (asserted.path, *(step.check.path for step in steps if isinstance(step.check.matcher, Read)))
+        beside_claims = (path for path in queried if not any(related(path, claim) for claim in self._claims))
+        for path in dict.fromkeys((*bare, *beside_claims)):
+            if not self._search.can_fail(Target(path, [asserted], [path], _source(mutation, path))):
+                yield path, "No change of the Observation makes this fail."
 
     def _witness(self, path: KeyPath) -> Witness | None:
         if not (found := self._search.witness(self._target(path))):
@@ -113,9 +110,6 @@ class _Examination:
     def _binding(self, path: KeyPath) -> Claim | None:
         _, block = self._claims[path]
         return binding_of(str(path[-1]), block.check.view)
-
-    def _in_claim(self, path: KeyPath) -> bool:
-        return any(_leads(claim, path) for claim in self._claims)
 
     def _survivor(self, path: KeyPath, message: str) -> Survivor:
         place, line = self._expectation.place(path)
@@ -158,9 +152,10 @@ def _covers(step: Step, leaf: KeyPath, tested: set[KeyPath]) -> bool:
     return isinstance(check.matcher, OneOf) and check.path in tested
 
 
-def _source(steps: list[Step], path: KeyPath) -> str:
-    matchers = (step.check.matcher for step in steps if step.check.path == path)
-    return repr([matcher.query for matcher in matchers if isinstance(matcher, Read)])
+def _source(mutation: Mutation, path: KeyPath) -> str:
+    checks = [step.check for step in mutation.steps if step.check.path == path]
+    queries = [check.matcher.query for check in checks if isinstance(check.matcher, Read)]
+    return repr([mutation.asserted.assertion.reads, *queries, *(check.written for check in checks[:1])])
 
 
 def _leads(prefix: KeyPath, path: KeyPath) -> bool:

@@ -19,7 +19,7 @@ from conformkit.suites.openarmature.judge.view import Missing
 from conformkit.suites.openarmature.observation import Observation
 from conformkit.suites.openarmature.problems import KeyPath
 
-_MAX_TRIES = 4000
+_TRIES_PER_STAGE = 3000
 _MAX_EDITS = 6
 
 
@@ -48,33 +48,40 @@ class Search:
         self._observation = observation
         self._corruptions = Corruptions(observation)
 
-    def witness(self, target: Target) -> Found | None:
-        """A change that gives the check another value, or failing that, one that leaves it nothing to read.
+    def can_fail(self, target: Target) -> bool:
+        return any(self._found(target))
 
-        Removing what a check reads does not count as the latter, since even a constant would notice that.
-        """
-        unreadable = None
-        for changes in islice(self._candidates(target), _MAX_TRIES):
+    def witness(self, target: Target) -> Found | None:
+        """A change that gives the check another value, or failing that, one that leaves it nothing to read."""
+        first = None
+        for found in self._found(target):
+            if found.readable:
+                return found
+            first = first or found
+        return first
+
+    def _found(self, target: Target) -> Iterator[Found]:
+        """To leave a check nothing to read by removing it does not count, since even a constant would notice that."""
+        unreadable_wanted = True
+        for changes in self._candidates(target):
             corrupted = self._with(changes)
             if not (broken := self._broken(target, corrupted)):
                 continue
             readable = any(self._is_read(mismatch, target) for mismatch in broken)
-            if (readable or not (unreadable or changes[-1].removes)) and self._fails(target, corrupted):
-                found = Found(" and ".join(map(self._corruptions.describe, changes)), readable)
-                if readable:
-                    return found
-                unreadable = found
-        return unreadable
+            if (readable or (unreadable_wanted and not changes[-1].removes)) and self._fails(target, corrupted):
+                unreadable_wanted = False
+                yield Found(" and ".join(map(self._corruptions.describe, changes)), readable)
 
     def _candidates(self, target: Target) -> Iterator[tuple[Edit, ...]]:
         reads = self._reads(target, self._observation)
         constants = list(dict.fromkeys(re.findall(r"'([^']+)'", target.source.replace("\\", ""))))
-        return chain(
+        stages = (
             zip(self._corruptions.of(reads, target.subject)),
             self._grown(target, reads),
             zip(self._corruptions.with_constants(reads, constants)),
             zip(self._corruptions.of_whole_containers(reads)),
         )
+        return chain.from_iterable(islice(stage, _TRIES_PER_STAGE) for stage in stages)
 
     def _grown(self, target: Target, reads: Reads) -> Iterator[tuple[Edit, ...]]:
         """A new item in a list, made step by step into what the check looks for. This breaks a claim of absence."""

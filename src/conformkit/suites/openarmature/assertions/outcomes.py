@@ -25,6 +25,10 @@ def _state_when(record: dict[str, object], outcome: str) -> object:
     return record["state"]
 
 
+def _stage(error: object, setup: dict[str, object]) -> str:
+    return "registration" if setup.get("compile_error") == error else "invocation"
+
+
 final_state = state_when("completed").named("final_state")
 error = step["error"].named("error")
 recoverable_state = raised.exposed["recoverable_state"]
@@ -40,7 +44,7 @@ def raised_error(of: Query) -> Record:
             "cause": Read(raised.origin, Record({"exception_type": Read(it["type"], TEXT)})),
             "raised_from": Read(raised.raised_from, TEXT),
             "raised_at": Read(
-                setup.map(lambda seen: "registration" if "compile_error" in seen else "invocation", name="stage"),
+                it.map(_stage, setup),
                 Written(Literal["registration", "invocation"]),
             ),
             "transient": BOOLEAN,

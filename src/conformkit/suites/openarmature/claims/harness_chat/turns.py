@@ -56,6 +56,7 @@ _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
 _blocks = last.then(_history).map(_content_blocks)
 _last_said = last.then(_history).where(role="user")[-1]["content"]
+_sent = given_steps[-1]["user_message"]["content"]
 _heard = last["listener_calls"].only()
 _no_node_ran = channel("node_runs").count().equals(0)
 _shape_invalid = error.then(raised.category).equals("chat_message_shape_invalid")
@@ -77,9 +78,7 @@ CLAIMS: dict[str, Claim] = {
     "tool_role_message_has_tool_call_id_and_string_content": (
         _replies.where(role="tool").all(it["tool_call_id"].matches(".+") & it["content"].matches("(?s).*"))
     ),
-    "multimodal_content_blocks_preserved_in_history": _last_said.map(_set_fields).equals(
-        given_steps[-1]["user_message"]["content"].map(_set_fields)
-    ),
+    "multimodal_content_blocks_preserved_in_history": _last_said.map(_set_fields).equals(_sent.map(_set_fields)),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
     "pending_message_extracted_from_state_messages_tail": _pending.equals(last.then(_added)),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),
