@@ -3,8 +3,6 @@ VENV := .venv
 BIN := $(VENV)/bin
 NODE_DRIVER := examples/node-driver
 CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
-# The official `openarmature` package, a peer in the benchmark, needs Python 3.12.
-BENCH_PYTHON ?= PYENV_VERSION=3.12 python3.12
 BENCH_VENV := .venv-bench
 OFFICIAL_VENV := .venv-official
 OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
@@ -56,7 +54,7 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(BENCH_VENV)/.peers: pyproject.toml constraints.txt benchmarks/requirements.txt
-	$(BENCH_PYTHON) -m venv $(BENCH_VENV)
+	python=$$(.ci/find-python) && "$$python" -m venv $(BENCH_VENV)
 	$(BENCH_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
 		--requirement benchmarks/requirements.txt
 	@touch $@

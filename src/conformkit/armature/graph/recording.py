@@ -70,6 +70,10 @@ class Recorder:
         self._next_node = next_node
         self._fan_outs = {each.key: replace(each, instances=Journal.of(each.instances)) for each in fan_outs}
         self._resumable = set(self._fan_outs)
+        self._nested: dict[FanOutKey, dict[int, list[FanOutKey]]] = {}
+        """For each fan-out, those at any depth inside each of its instances."""
+        for key in self._fan_outs:
+            self._note_nesting(key)
         self._lock = asyncio.Lock()
         self._last_saved_at = 0.0
         self._unflushed = 0
@@ -87,6 +91,7 @@ class Recorder:
             self._states = states
             self._fan_outs.clear()
             self._resumable.clear()
+            self._nested.clear()
         else:
             self._states = (*fork.states, fork.states[-1])
         if fork is not None and fork.instance is not None:
@@ -106,6 +111,7 @@ class Recorder:
             return None, {}
         if key not in self._resumable:
             self._forget_within(key)
+            self._note_nesting(key)
             self._fan_outs[key] = FanOutProgress(key[1], key[0], count, Journal.of([NOT_STARTED] * count), key[2])
             return key, {}
         self._resumable.remove(key)
@@ -118,7 +124,7 @@ class Recorder:
         if entry is not None and isinstance(entry.instances, Journal):
             instances = entry.instances.with_item(index, instance)
             self._fan_outs[key] = FanOutProgress(key[1], key[0], entry.instance_count, instances, key[2])
-        if instance.state == "completed" and len(self._fan_outs) > 1:
+        if instance.state == "completed" and self._nested:
             self._forget_within(key, index)
 
     async def save(self, place: Place, step: int, fork: Fork | None) -> None:
@@ -158,14 +164,19 @@ class Recorder:
             next_node=self._next_node,
         )
 
+    def _note_nesting(self, key: FanOutKey) -> None:
+        for depth, around in enumerate(key[2]):
+            outer = (around.namespace, around.fan_out_node_name, key[2][:depth])
+            self._nested.setdefault(outer, {}).setdefault(around.fan_out_index, []).append(key)
+
     def _forget_within(self, key: FanOutKey, index: int | None = None) -> None:
         """Drop the fan-outs nested in one instance of this one, or in any."""
-        depth = len(key[2])
-        for nested in list(self._fan_outs):
-            around = nested[2][: depth + 1]
-            if around and around == lineage_of(key, around[-1].fan_out_index if index is None else index):
-                del self._fan_outs[nested]
+        instances = self._nested.get(key, {})
+        for each in list(instances) if index is None else [index]:
+            for nested in instances.pop(each, ()):
+                self._fan_outs.pop(nested, None)
                 self._resumable.discard(nested)
+                self._nested.pop(nested, None)
 
 
 def _key_of(place: Place, fork: Fork | None) -> FanOutKey | None:
