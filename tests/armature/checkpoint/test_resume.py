@@ -68,6 +68,14 @@ async def test_nested_fan_outs_rerun_only_what_was_not_saved(store):
     assert ran == [1, 2, 3, 4, 4]
 
 
+async def test_a_record_keeps_no_fan_out_of_an_instance_that_has_completed(store):
+    middle = chain(middle={**nested_fan_out(failing_once_at(4, []), concurrency=1), "concurrency": 1}).compile()
+    outer = fan_out(middle, item_field="items", collect_field="results", concurrency=1)
+    await crashed(chain(outer=outer), store, {"items": [[[1], [2]], [[3], [4]]]})
+    kept = [each.enclosing_fan_out_lineage for each in (await store.load("first")).fan_out_progress]
+    assert [[around.fan_out_index for around in lineage] for lineage in kept] == [[], [1], [1, 1]]
+
+
 async def test_batching_loses_only_the_unflushed_instances():
     ran = []
     builder = chain(f=fan_out(failing_once_at(4, ran), concurrency=1))
