@@ -69,9 +69,11 @@ def _rule(tier: int) -> dict[str, Any]:
 
 
 def _evaluating(site: Site, evaluator: Callable[[Row], Callable[..., Any]], as_json: Callable[[Any], Any]) -> Trial:
-    rows = list(islice(cycle(_released_rows(site)), site.size))
+    """The rows over and over, up to the size, so that a run is long beside the reading of the clock."""
+    rows = _released_rows(site)
     calls = [partial(evaluator(row), row.facts, row.evidence, supported_extensions=row.extensions) for row in rows]
-    expected = [row.expected for row in rows]
+    calls = list(islice(cycle(calls), site.size))
+    expected = [row.expected for row in islice(cycle(rows), site.size)]
     return Trial(lambda: [call() for call in calls], expected, lambda results: list(map(as_json, results)))
 
 
