@@ -106,7 +106,7 @@ def test_a_judge_that_ignores_order_is_named(write, monkeypatch):
 def test_a_bound_that_is_not_checked_is_named(write, monkeypatch):
     monkeypatch.setattr(relations.Limit, "match", lambda self, expected, observed, site: site.held())
     file = write("drain_summary: {undelivered_count_min: 0}", graph=f"invoke: {{drain: {{}}}}{GRAPH}")
-    assert survivors(file) == {"expected.drain_summary.undelivered_count_min"}
+    assert survivors(file) == {"expected.drain_summary", "expected.drain_summary.undelivered_count_min"}
 
 
 def test_a_token_that_matches_anything_is_named(write, monkeypatch):
