@@ -1,5 +1,6 @@
 """`conformkit run`."""
 
+import gc
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -90,6 +91,7 @@ def command(
     known = read_known_failures(known_failures) if known_failures else KnownFailures()
     to_update = read_known_failures(known_output) if known_output and known_output.exists() else known
     loaded = load_cases(paths, options)
+    gc.freeze()  # The cases live to the end, so the collector need not look through them.
     cases = select(loaded, keywords)
     specs = {case.spec for case in cases}
     cases, shard = take_shard(cases, *part) if part else (cases, None)

@@ -1,11 +1,14 @@
 """Strict JSON text, as it crosses a driver's pipe and as reports store it.
 
-The standard library does the work: msgspec would turn NaN into null without a word, and refuses lone surrogates.
+The standard library writes it, since msgspec would turn NaN into null without a word. msgspec reads it, being quicker,
+and the standard library has the last word on what that refuses, such as a lone surrogate.
 """
 
 import json
 import math
 from typing import NoReturn
+
+import msgspec
 
 from conformkit.runner.driver import Json
 
@@ -16,7 +19,8 @@ _TOO_DEEP = "it is nested more than {} levels deep"
 def encode(data: Json, *, indent: int | None = None) -> bytes:
     """Raises `ValueError` for anything but plain JSON data."""
     try:
-        return json.dumps(data, allow_nan=False, indent=indent, separators=None if indent else (",", ":")).encode()
+        separators = None if indent else (",", ":")
+        return json.dumps(data, allow_nan=False, check_circular=False, indent=indent, separators=separators).encode()
     except TypeError as error:
         raise ValueError(str(error)) from None
     except RecursionError:
@@ -26,12 +30,19 @@ def encode(data: Json, *, indent: int | None = None) -> bytes:
 def decode(text: bytes, *, max_depth: int = MAX_DEPTH) -> Json:
     """Raises `ValueError` for anything but one JSON value."""
     try:
-        data = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+        data = _parse(text)
     except RecursionError:
         raise ValueError(_TOO_DEEP.format(max_depth)) from None
     if text.count(b"[") + text.count(b"{") > max_depth and _is_deeper(data, max_depth):
         raise ValueError(_TOO_DEEP.format(max_depth))
     return data
+
+
+def _parse(text: bytes) -> Json:
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -38,9 +38,10 @@ def _play_once(scenario: Scenario, api: Binding) -> Json:
     stage = Stage(scenario, api)
     with _quiet(), asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
         # A case that is cut short leaves tasks behind, and its own error says all that there is to say.
-        runner.get_loop().set_exception_handler(lambda *_: None)
+        loop = runner.get_loop()
+        loop.set_exception_handler(lambda *_: None)
         try:
-            runner.run(_perform(stage))
+            loop.run_until_complete(_perform(stage))
         except Exception:
             if not (api.lack or stage.refusal):
                 raise

@@ -172,9 +172,22 @@ def _mark_failed(span: Span, failure: Failure, time_ns: int, error: BaseExceptio
     exception = {
         "exception.type": failure.error_type or failure.category,
         "exception.message": failure.message,
-        "exception.stacktrace": error and "".join(traceback.format_exception(error)),
+        "exception.stacktrace": error and _stacktrace(error),
     }
     span.add_event("exception", present(exception), time_ns)
+
+
+def _stacktrace(error: BaseException, effects: tuple[BaseException, ...] = ()) -> str:
+    """A traceback without its source lines. Reading and marking those costs more than all the rest of a span."""
+    frames = "".join(
+        f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}\n'
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    )
+    own = f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}: {error}\n"
+    if (cause := error.__cause__) is None or cause in (*effects, error):
+        return own
+    link = "The above exception was the direct cause of the following exception:"
+    return f"{_stacktrace(cause, (*effects, error))}\n{link}\n\n{own}"
 
 
 def _warn_over_budget(event: LlmCompletionEvent | LlmFailedEvent) -> None:
