@@ -5,19 +5,19 @@ import inspect
 import pkgutil
 import reprlib
 import resource
-import statistics
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-_TURN_SECONDS = 0.03
+_SHORTEST_TURN = 0.03
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -64,67 +64,75 @@ class WrongResult(Exception):
     """A workload gave the wrong result, so its time means nothing."""
 
 
-_turns: Generator[Cost, None, None]
-"""In a worker process, the turns of its job."""
+Turn: TypeAlias = Callable[[float], Cost]
+"""Runs a prepared job for about so many seconds, and gives the cost of one run."""
+
+# A worker process's job, between its turns.
+_turn: Turn
+_open = ExitStack()
 
 
 def compare(jobs: Sequence[Job], sources: Sources, seconds: float) -> list[Cost]:
-    """Each job's best turn, out of as many rounds as fill `seconds`.
+    """Each job's best turn, out of as many rounds as fill `seconds`. If one run of each does, that is all they get.
 
-    A shared machine changes speed from moment to moment. Short turns give each job the same chance of a quiet one.
+    A shared machine changes speed from moment to moment. Turns that are short, and all as long as the slowest job's
+    run, give each job the same chance of a quiet one.
     """
     with ExitStack() as stack:
         workers = [stack.enter_context(_worker(job, sources)) for job in jobs]
-        rounds = [[take_turn() for take_turn in workers]]
-        deadline = time.monotonic() + seconds - sum(cost.seconds for cost in rounds[0])
+        first = [take_turn(0) for take_turn in workers]
+        deadline = time.monotonic() + seconds - sum(cost.seconds for cost in first)
+        length = max(_SHORTEST_TURN, *(cost.seconds for cost in first))
+        rounds = []
         while time.monotonic() < deadline:
-            rounds.append([take_turn() for take_turn in workers])
-    return [min(costs) for costs in zip(*rounds, strict=True)]
+            rounds.append([take_turn(length) for take_turn in workers])
+    return [min(costs) for costs in zip(*rounds, strict=True)] or first
 
 
 @contextmanager
-def _worker(job: Job, sources: Sources) -> Iterator[Callable[[], Cost]]:
+def _worker(job: Job, sources: Sources) -> Iterator[Turn]:
     """A process for this job alone, so that no engine pays for another's imports or garbage."""
-    with ProcessPoolExecutor(1, get_context("spawn"), _begin, (job, sources)) as process:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        process.submit(_begin, job, sources).result()
         try:
-            yield lambda: process.submit(_take_turn).result()
+            yield lambda seconds: process.submit(_take_turn, seconds).result()
         finally:
             process.submit(_end)
 
 
 def _begin(job: Job, sources: Sources) -> None:
-    global _turns
-    _turns = turns(job, sources)
+    global _turn
+    _turn = _open.enter_context(prepared(job, sources))
 
 
-def _take_turn() -> Cost:
-    return next(_turns)
+def _take_turn(seconds: float) -> Cost:
+    return _turn(seconds)
 
 
 def _end() -> None:
-    _turns.close()
+    _open.close()
 
 
-def turns(job: Job, sources: Sources) -> Generator[Cost, None, None]:
-    """For each turn, the mean time of as many runs as fill it, and the peak memory of the very first run."""
+@contextmanager
+def prepared(job: Job, sources: Sources) -> Iterator[Turn]:
     prepare = pkgutil.resolve_name(f"benchmarks.workloads.{job.workload}")
     cleanup = AsyncExitStack()
     with TemporaryDirectory(prefix="conformkit-benchmark-") as folder, asyncio.Runner() as runner:
         try:
             trial = runner.run(_settled(prepare(Site(sources, job.size, Path(folder), cleanup))))
-            first = Cost(runner.run(_time(job, trial)), _peak_bytes())
-            yield first
-            while True:
-                yield Cost(runner.run(_turn(job, trial)), first.peak_bytes)
+            peak_of_first_turn = cache(_peak_bytes)
+            yield lambda seconds: Cost(runner.run(_mean_time(job, trial, seconds)), peak_of_first_turn())
         finally:
             runner.run(cleanup.aclose())
 
 
-async def _turn(job: Job, trial: Trial) -> float:
-    samples = [await _time(job, trial)]
-    while sum(samples) < _TURN_SECONDS:
-        samples.append(await _time(job, trial))
-    return statistics.fmean(samples)
+async def _mean_time(job: Job, trial: Trial, seconds: float) -> float:
+    """Of as many runs as come nearest to `seconds`, and at least one."""
+    total, runs = await _time(job, trial), 1
+    while total + total / runs / 2 < seconds:
+        total += await _time(job, trial)
+        runs += 1
+    return total / runs
 
 
 async def _time(job: Job, trial: Trial) -> float:

@@ -1,11 +1,9 @@
 """The benchmark's workloads still run and give the right results. Nothing here depends on a time."""
 
-from contextlib import closing
-
 import pytest
 
 from benchmarks import plan, tables
-from benchmarks.measuring import Cost, Job, Sources, WrongResult, compare, turns
+from benchmarks.measuring import Cost, Job, Sources, WrongResult, compare, prepared
 from benchmarks.workloads import graphs
 
 SIZES = {"commands:unit": 495, "commands:run_cases": 1}
@@ -14,8 +12,8 @@ WORKLOADS = sorted({plan.UNIT.workload, *(row.job.workload for row in (*plan.BUD
 
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_a_workload_gives_its_expected_result(workload, shared):
-    with closing(turns(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites"))) as costs:
-        assert next(costs).peak_bytes > 0
+    with prepared(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites")) as take_turn:
+        assert take_turn(0).peak_bytes > 0
 
 
 def test_each_job_has_a_process_of_its_own(tmp_path):
@@ -28,8 +26,9 @@ def test_a_wrong_result_gets_no_time(monkeypatch, tmp_path):
         return {"count": state.count + 2}
 
     monkeypatch.setattr(graphs, "increment", skip_one)
-    with pytest.raises(WrongResult, match="armature:chain gave 6, not 3"):
-        next(turns(Job("armature:chain", 3), Sources(tmp_path)))
+    job = prepared(Job("armature:chain", 3), Sources(tmp_path))
+    with job as take_turn, pytest.raises(WrongResult, match="armature:chain gave 6, not 3"):
+        take_turn(0)
 
 
 def costs(*seconds, megabytes=50):
