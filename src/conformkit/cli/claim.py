@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from conformkit.cli.console import say
-from conformkit.cli.options import complete_driver, timeout_option
+from conformkit.cli.options import driver_option, timeout_option
 from conformkit.drivers import open_driver
 from conformkit.reports.text import printable
 from conformkit.runner import CannotRun, Result, Verdict, run_case
@@ -23,9 +23,9 @@ from conformkit.suites.judgment_pack.scenario import SPEC
 
 @click.command("claim")
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option("--driver", "name", default="reference", show_default=True, shell_complete=complete_driver)
+@driver_option
 @timeout_option
-def command(path: Path, name: str, timeout: float) -> None:
+def command(path: Path, driver: str, timeout: float) -> None:
     """Run the released Judgment Pack corpus at PATH, and print the one claim that §3.4.1 allows.
 
     If something blocks the claim, say what, and exit with status 1.
@@ -38,14 +38,14 @@ def command(path: Path, name: str, timeout: float) -> None:
     corpus, release = _released_corpus(manifests)
     errata_file = corpus.file.with_name(ERRATA_FILE)
     errata = read_errata(read_file(errata_file).decode(errors="replace"), release) if errata_file.exists() else []
-    with open_driver(name, specs=[SPEC], timeout=timeout) as driver:
-        info = driver.info
-        results = [run_case(case, driver, timeout) for manifest in manifests for case in cases_of(manifest)]
+    with open_driver(driver, specs=[SPEC], timeout=timeout) as opened:
+        info = opened.info
+        results = [run_case(case, opened, timeout) for manifest in manifests for case in cases_of(manifest)]
     _warn_of(result for result in results if result.group != Group.RELEASED)
     verdicts = {result.id.partition("::")[2]: result.verdict for result in results if result.group == Group.RELEASED}
     if found := list(blockers(info, release, verdicts, errata)):
         _refuse(found)
-    implementation = f"{'Conformkit' if name == 'reference' else info.name} {info.version}"
+    implementation = f"{'Conformkit' if driver == 'reference' else info.name} {info.version}"
     say(map(printable, write_claim(implementation, release, verdicts, errata)))
 
 

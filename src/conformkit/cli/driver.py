@@ -18,7 +18,13 @@ from conformkit.suites import load_cases
 
 @click.group("driver")
 def command() -> None:
-    """Smoke-test a driver, or serve a built-in one over stdio."""
+    """Smoke-test a driver, or serve a built-in one over stdio.
+
+    \b
+    Examples:
+      conformkit driver check 'exec:node driver.mjs'
+      conformkit driver serve reference
+    """
 
 
 @command.command("check")
@@ -43,7 +49,7 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
     say(["The driver works. Give it to `conformkit run --driver` for a verdict."])
 
 
-@command.command("serve")
+@command.command("serve", short_help="Offer a built-in driver on standard input and output.")
 @click.argument("name", metavar="[DRIVER]", required=False, shell_complete=complete_driver)
 @click.option("--driver", "option", default="reference", metavar="DRIVER", help="The same as the argument.")
 @plugin_option

@@ -61,7 +61,8 @@ def _unknown(name: str, known: set[str]) -> str:
 def _draw(topic: Topic) -> Iterator[str]:
     yield f"{click.style(topic.name, bold=True)}: {topic.kind}"
     yield from (f"  {line}" for text in printable_lines(topic.summary) for line in textwrap.wrap(text, _WIDTH - 2))
-    for label, text in topic.facts.items():
+    for label, fact in topic.facts.items():
+        text = fact.replace(str(BUILTIN), "(built-in)")
         lines = textwrap.wrap(text, _WIDTH - _LABEL - 2) if label in _WRAPPED else text.splitlines()
         for index, line in enumerate(printable_lines("\n".join(lines)) if lines else ()):
             yield f"  {click.style(('' if index else label).ljust(_LABEL), dim=True)}{line}"

@@ -51,6 +51,13 @@ keyword_option = click.option(
     metavar="TEXT",
     help="Only the cases whose id contains TEXT. Takes `and`, `or` and `not`, and may be repeated.",
 )
+driver_option = click.option(
+    "--driver",
+    default="reference",
+    metavar="DRIVER",
+    shell_complete=complete_driver,
+    help="The implementation: reference (the default), openarmature, jpack[:PATH], cli:FILE or exec:COMMAND.",
+)
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0.001, 86_400),

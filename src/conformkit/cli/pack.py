@@ -33,7 +33,13 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Short for `
 
 @click.group("pack")
 def command() -> None:
-    """Validate and evaluate Judgment Packs. A file named `-` is standard input."""
+    """Validate and evaluate Judgment Packs. A file named `-` is standard input.
+
+    \b
+    Examples:
+      conformkit pack validate refund.json
+      conformkit pack evaluate refund.json --facts order.json --explain
+    """
 
 
 @command.command()

@@ -11,7 +11,7 @@ import click
 from conformkit.cli.console import INTERRUPTED, say, with_progress
 from conformkit.cli.options import (
     INPUT_FILE,
-    complete_driver,
+    driver_option,
     keyword_option,
     load_options,
     paths_argument,
@@ -43,13 +43,7 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
 
 @click.command("run")
 @paths_argument
-@click.option(
-    "--driver",
-    default="reference",
-    metavar="DRIVER",
-    shell_complete=complete_driver,
-    help="The implementation: reference (the default), openarmature, jpack[:PATH], cli:FILE or exec:COMMAND.",
-)
+@driver_option
 @keyword_option
 @click.option("-j", "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Play cases in N processes.")
 @click.option("--shard", "part", metavar="I/N", callback=_parse_shard, help="Run only the Ith of N equal parts.")

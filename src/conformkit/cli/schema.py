@@ -56,9 +56,15 @@ _SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
 
 
 @click.command("schema")
-@click.argument("name", type=click.Choice(list(_SCHEMAS)))
+@click.argument("name", metavar="NAME", type=click.Choice(list(_SCHEMAS)))
 def command(name: str) -> None:
-    """Print the JSON Schema of a fixture, of what crosses a driver's pipe, or of a report of `run`, `lint` or `audit`.
+    """Print the JSON Schema of a file or a message.
+
+    \b
+    NAME is one of:
+      fixture                          an OpenArmature fixture
+      protocol, scenario, observation  what crosses a driver's pipe
+      report, lint, audit              what --json writes for `run`, `lint` and `audit`
 
     \b
     Example:

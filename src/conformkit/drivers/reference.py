@@ -15,6 +15,12 @@ _ENGINES = {
     "openarmature": ("0.109.0", "conformkit.drivers.openarmature.reference"),
     "judgment-pack": ("0.2.0-draft", "conformkit.drivers.judgment_pack.reference"),
 }
+_INSTALL_HERE = "the `openarmature` package is not installed. Run: pip install 'conformkit[openarmature]'"
+_INSTALL_ELSEWHERE = (
+    "the `openarmature` package needs Python 3.12 or later, and this is 3.11.\n"
+    "Install Conformkit in such an environment, and there run: pip install 'conformkit[openarmature]'\n"
+    "To use it from here: --driver 'exec:OTHER/bin/conformkit driver serve openarmature'"
+)
 
 
 def open_reference(specs: Collection[str] | None = None) -> InProcessDriver:
@@ -31,10 +37,6 @@ def open_reference(specs: Collection[str] | None = None) -> InProcessDriver:
 
 def open_official() -> InProcessDriver:
     if find_spec("openarmature") is None:
-        raise CannotRun(
-            "the `openarmature` package is not installed. Run: pip install 'conformkit[openarmature]'\n"
-            f"It needs Python 3.12 or later, and this is {sys.version_info.major}.{sys.version_info.minor}.\n"
-            "To use another environment: --driver 'exec:OTHER/bin/conformkit driver serve openarmature'"
-        )
+        raise CannotRun(_INSTALL_HERE if sys.version_info >= (3, 12) else _INSTALL_ELSEWHERE)
     official = import_module("conformkit.drivers.openarmature.official")
     return InProcessDriver(official.info(), {"openarmature": official.play})

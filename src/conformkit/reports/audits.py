@@ -11,6 +11,8 @@ from conformkit.reports.text import counted, printable, printable_lines
 
 # A fault that so few cases catch has them named, since the suite's hold on it is thin.
 _FEW = 3
+# Cases that catch less than this share of the faults are a part of a suite, whose gaps would bury the rest.
+_PARTIAL = 0.1
 
 
 def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = False) -> Iterator[str]:
@@ -18,7 +20,12 @@ def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = Fals
         yield from (line for witness in audit.witnesses for line in draw_witness(witness))
         yield ""
     for spec, rows in audit.matrices.items():
-        yield from _matrix(spec, rows, verbose)
+        caught = [kills for kills in rows if not kills.is_gap]
+        if verbose or fail_on_gaps or len(caught) >= _PARTIAL * len(rows):
+            yield from _matrix(spec, rows, verbose)
+        else:
+            yield from _matrix(spec, caught, verbose) if caught else ()
+            yield from (f"No case catches {len(rows) - len(caught)} {spec} faults, which --verbose lists.", "")
     for each in audit.unaudited:
         yield f"{style('NOT AUDITED', fg='magenta', bold=True)} {printable(each.case)}"
         yield from (*(f"  {line}" for line in printable_lines(each.reason)), "")

@@ -29,16 +29,28 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, re
     ignore: tuple[str, ...] = ()
 
 
+class _Tools(Struct, frozen=True):
+    conformkit: Settings = Settings()
+
+
+class _Project(Struct, frozen=True):
+    tool: _Tools = _Tools()
+
+
 def read_settings(folder: Path) -> Settings:
     """Look in `folder` and above. The paths in the table are relative to the file that holds it."""
     file = next((file for home in (folder, *folder.parents) if (file := home / "pyproject.toml").is_file()), None)
-    if file is None or b"conformkit" not in read_file(file):
+    # Another tool's file is not ours to refuse. One in UTF-16 that names us is, or its driver would go untested.
+    if file is None or b"conformkit" not in read_file(file).replace(b"\0", b""):
         return Settings()
+    document = tomltext.read(file)
+    if "conformkit" in document:
+        raise CannotRun(f"{file}: write [tool.conformkit], not [conformkit].")
     try:
-        settings = msgspec.convert(tomltext.read(file).get("tool", {}).get("conformkit", {}), Settings)
+        settings = msgspec.convert(document, _Project).tool.conformkit
     except msgspec.ValidationError as error:
         keys = ", ".join(Settings.__struct_encode_fields__)
-        raise CannotRun(f"{file}: [tool.conformkit]: {error}. Its keys are: {keys}.") from None
+        raise CannotRun(f"{file}: {error}. The keys of [tool.conformkit] are: {keys}.") from None
     home = Path() if file.parent == folder else file.parent
     known = settings.known_failures and str(home / settings.known_failures)
     return replace(settings, paths=tuple(str(home / path) for path in settings.paths), known_failures=known)

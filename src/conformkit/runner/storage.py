@@ -41,6 +41,6 @@ def require_format(path: Path, document: object, supported: int, kind: str) -> N
     """Check the version before the shape, since a newer format may have any shape."""
     found = document.get("format") if isinstance(document, dict) else None
     if type(found) is not int or found < 1:
-        raise CannotRun(f"{path}: not a {kind}: it has no `format` number")
+        raise CannotRun(f"{path}: not a {kind}: it has no `format` number, such as {supported} without quotes")
     if found > supported:
         raise CannotRun(f"{path}: this {kind} has format {found}, and only {supported} is known. Upgrade conformkit.")

@@ -1,14 +1,14 @@
 """The file that says how to call a command-line evaluator, and where its JSON answer keeps each part."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
+from conformkit.runner import tomltext
 from conformkit.runner.errors import CannotRun
-from conformkit.runner.storage import read_file, require_format
+from conformkit.runner.storage import require_format
 
 FORMAT = 1
 
@@ -63,9 +63,9 @@ class Configuration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
 
 def read_configuration(file: Path) -> Configuration:
+    table = tomltext.read(file)
+    require_format(file, {"format": FORMAT} | table, FORMAT, "driver configuration")
     try:
-        table = tomllib.loads(read_file(file).decode("utf-8-sig"))
-        require_format(file, {"format": FORMAT} | table, FORMAT, "driver configuration")
         return msgspec.convert(table, Configuration)
     except ValueError as error:
         raise CannotRun(f"{file}: {error}") from None

@@ -59,7 +59,9 @@ class Glossary:
 
     def topics(self, name: str) -> list[Topic]:
         """A key inside a directive is explained only when no directive has its name."""
-        directives = [self._directive(entry) for entry in self._vocabulary if entry.name == name]
+        entries = [entry for entry in self._vocabulary if entry.name == name]
+        entries.sort(key=lambda entry: CAPABILITIES.index(self._vocabulary.capability_of(entry)))
+        directives = [self._directive(entry) for entry in entries]
         return [*(directives or self._inner_keys(name)), *self._claims(name)] or list(self._only_defined(name))
 
     def claimants(self, name: str) -> list[Path]:
