@@ -34,6 +34,8 @@ def make_reducer(field):
 
 def make_node(directives):
     require_known([directive["name"] for directive in directives], ["update", "raises"])
+    if any(each["name"] == "raises" and not isinstance(each["value"], str) for each in directives):
+        raise Unsupported("the example raises only plain messages")
 
     def node(state):
         update = {}

@@ -178,6 +178,14 @@ def test_a_gap_fails_only_when_asked():
     assert conformkit("audit", file, "--fail-on-gaps", "--only", "checks").exit_code == 2
 
 
+def test_the_gaps_of_one_fixture_are_counted_and_listed_on_request(write):
+    file = write(STATE)
+    brief = conformkit("audit", file, "--only", "faults").stdout
+    assert "faults, which --verbose lists" in brief
+    assert "GAP" not in brief
+    assert "GAP" in conformkit("audit", file, "--only", "faults", "--verbose").stdout
+
+
 def test_the_matrix_keeps_released_and_staged_rows_apart(shared, tmp_path):
     page = tmp_path / "audit.html"
     _, report = audit(shared / "suites/judgment-pack", "-k", "evaluation:: or staged::", "--html", page)

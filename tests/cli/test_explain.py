@@ -13,6 +13,7 @@ from tests.suites.openarmature.fixtures import PASSING, write
     [
         ("update", ["position       node", "{<name>: <value>, ...}", "§5.1", "example", "of the fixtures read"]),
         ("expected.span_tree", ["001-otel-basic-trace.yaml:31", "none in sessions", "1 in sessions"]),
+        ("entry", ["(built-in)/openarmature/graph-engine/"]),
         ("mapping", ["of llm-provider", "of retrieval-provider"]),
         ("contains_event", ["under observers", "§5.5", "event_type"]),
         ("no_embed_request_issued", ["claim of", "predicate", "§5.15"]),

@@ -131,6 +131,12 @@ def test_errata_are_counted_and_named():
     assert "1 case ran with an erratum\n  a::one\n" in outcome.stdout
 
 
+def test_a_case_that_was_not_played_did_not_run_with_its_erratum():
+    outcome = run(toy.write("a.toy", {"one": {**PASSING, "errata": ["a typo"], "needs": ["wings"]}}))
+    assert "1 unsupported" in outcome.stdout
+    assert "erratum" not in outcome.stdout
+
+
 def test_a_report_on_standard_output_has_it_to_itself():
     outcome = conformkit("run", toy.write("a.toy", {"one": PASSING}), "--driver", toy.driver(), "--json", "-")
     assert json.loads(outcome.stdout)["summary"]["passed"] == 1
@@ -153,8 +159,17 @@ def test_defaults_come_from_the_nearest_pyproject_and_flags_override_them(monkey
     assert "1 passed, 1 error" in conformkit("run", "--driver", toy.driver("once")).stdout
 
 
-def test_a_misspelt_default_is_refused():
-    Path("pyproject.toml").write_text("[tool.conformkit]\njbos = 2")
+@pytest.mark.parametrize(
+    ("text", "encoding", "words"),
+    [
+        ("[tool.conformkit]\njbos = 2", "utf-8", "unknown field `jbos`"),
+        ("[tool.conformkit]\njobs = 2", "utf-16", "Save it as UTF-8"),
+        ("[conformkit]\njobs = 2", "utf-8", "write [tool.conformkit]"),
+        ("tool = 'conformkit'", "utf-8", "got `str` - at `$.tool`"),
+    ],
+)
+def test_defaults_that_cannot_be_read_are_refused(text, encoding, words):
+    Path("pyproject.toml").write_text(text, encoding=encoding)
     outcome = conformkit("run")
     assert outcome.exit_code == 2
-    assert "unknown field `jbos`" in outcome.stderr
+    assert words in outcome.stderr

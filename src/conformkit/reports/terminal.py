@@ -24,6 +24,7 @@ COLOURS = {
 
 def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> Iterator[str]:
     """`flags` are those that a command needs to rerun a case in the same way."""
+    yield from _section(f"{counted(len(run.with_errata), 'case')} ran with an erratum", run.with_errata, "yellow")
     for result in run.cases:
         if verbose or _needs_attention(result):
             yield from _case(result, flags)
@@ -31,8 +32,6 @@ def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> I
         yield from _unsupported(run)
         yield from _remarks(run)
     yield from _section("Known failures that are no longer true", [f"{e.id}: {e.message}" for e in run.stale], "red")
-    with_errata = [result.id for result in run.cases if result.errata]
-    yield from _section(f"{counted(len(with_errata), 'case')} ran with an erratum", with_errata, "yellow")
     yield from _verdict_table(run)
     yield ""
     yield style(_last_line(run), fg="green" if run.succeeded else "red", bold=True)

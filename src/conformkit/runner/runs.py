@@ -75,6 +75,11 @@ class Run(Struct, frozen=True, kw_only=True):
     def title(self) -> str:
         return f"{self.driver.name} {self.driver.version}" if self.driver else "unnamed driver"
 
+    @property
+    def with_errata(self) -> list[str]:
+        """The ids of the cases that were played in a corrected form."""
+        return [result.id for result in self.cases if result.errata and result.verdict is not Verdict.UNSUPPORTED]
+
     def by_group(self) -> dict[str, list[Result]]:
         groups: dict[str, list[Result]] = {}
         for result in self.cases:
