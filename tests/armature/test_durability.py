@@ -1,6 +1,7 @@
 """The SQLite stores, against killed processes, rival processes and files that they must not touch."""
 
 import json
+import pickle
 import signal
 import sqlite3
 import subprocess
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from conformkit.armature.checkpoint import SQLiteCheckpointer
-from conformkit.armature.errors import ArmatureError
+from conformkit.armature.errors import ArmatureError, StoreError
 from conformkit.armature.sessions import SQLiteSessionStore
 from conformkit.armature.suspension import SQLiteSuspensionStore
 from tests.armature.graphs import chain, logs
@@ -74,6 +75,27 @@ async def test_every_acknowledged_session_and_suspension_opens_whole_after_a_kil
         assert (await graph.load_session(name)).items == BALLAST
         final = await graph.invoke(resume_invocation=name, signal_payload={})
         assert (final.items, final.log) == (BALLAST, ["asked", "acted"])
+
+
+async def test_a_pause_outlives_the_process_that_was_killed_while_resuming_it(database):
+    graph = approval(database)
+    await graph.run(invocation_id="job")
+    with start("die_resuming", database) as process:
+        assert process.wait() < 0
+    async with SQLiteSuspensionStore(database) as suspensions:
+        [record] = await suspensions.claimed()
+        await suspensions.save(record)
+    assert (await graph.invoke(resume_invocation="job", signal_payload={})).log == ["asked", "acted"]
+
+
+def test_a_store_error_can_cross_to_another_process(database):
+    error = StoreError(database, "the disk is full")
+    assert str(pickle.loads(pickle.dumps(error))) == str(error)
+
+
+def test_a_graph_without_a_durable_store_does_not_load_sqlite():
+    program = "import sys, conformkit.armature.graph; print('sqlite3' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
 
 
 async def test_of_two_processes_that_resume_one_invocation_one_wins(database):

@@ -16,4 +16,5 @@ async def test_the_guide_to_the_graph_runtime_runs(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", ["docs/prompts.md", "docs/harness.md"])
 def test_the_pages_program_runs(page):
     [program] = blocks(page, "python")
-    subprocess.run([sys.executable, "-c", program], check=True)
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr

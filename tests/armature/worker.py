@@ -32,11 +32,11 @@ async def fan_out(database, resume=None):
     say((await graph.invoke({"items": ROWS}, invocation_id="first", resume_invocation=resume)).results)
 
 
-def approval(database):
+def approval(database, act=None):
     async def gate(state):
         await suspend(SignalDescriptor("approval"))
 
-    builder = chain(ask=logs("asked"), gate=gate, act=logs("acted"))
+    builder = chain(ask=logs("asked"), gate=gate, act=act or logs("acted"))
     return (
         builder.with_session_store(SQLiteSessionStore(database))
         .with_suspension_store(SQLiteSuspensionStore(database))
@@ -50,6 +50,13 @@ async def suspend_forever(database, prefix):
         name = f"{prefix}{number}"
         await graph.run({"items": BALLAST}, invocation_id=name, session_id=name)
         say(name)
+
+
+async def die_resuming(database):
+    async def act(state):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    await approval(database, act).run(resume_invocation="job", signal_payload={})
 
 
 async def race(database):

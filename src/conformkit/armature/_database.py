@@ -24,7 +24,8 @@ _TABLES = (
        item BLOB NOT NULL, UNIQUE (invocation_id, part, position))""",
     """CREATE TABLE sessions (session_id TEXT PRIMARY KEY, schema_version TEXT NOT NULL, version INTEGER NOT NULL,
        created_at REAL NOT NULL, updated_at REAL NOT NULL, state BLOB NOT NULL)""",
-    """CREATE TABLE suspensions (invocation_id TEXT PRIMARY KEY, suspension_id TEXT NOT NULL, record BLOB NOT NULL)""",
+    """CREATE TABLE suspensions (invocation_id TEXT PRIMARY KEY, suspension_id TEXT NOT NULL, record BLOB NOT NULL,
+       claimed INTEGER NOT NULL DEFAULT 0)""",
 )
 
 

@@ -11,6 +11,8 @@ Migrate: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Migration(NamedTuple):
+    """One step from a version to another."""
+
     from_version: str
     to_version: str
     migrate: Migrate

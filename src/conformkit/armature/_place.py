@@ -81,6 +81,7 @@ class Place(Struct, frozen=True):
 
 
 def innermost(chain: tuple[T | None, ...]) -> T | None:
+    """The last link that is set."""
     for link in reversed(chain):
         if link is not None:
             return link

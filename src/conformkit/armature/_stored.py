@@ -16,6 +16,7 @@ def schema_version(cls: type[BaseModel]) -> str:
 
 
 def dump_state(state: BaseModel) -> dict[str, Any]:
+    """A state as JSON data, under the names of its fields."""
     return state.model_dump(mode="json", by_alias=False, round_trip=True)
 
 

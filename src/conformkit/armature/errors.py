@@ -35,6 +35,10 @@ class StoreError(OSError):
 
     def __init__(self, path: PathLike[str], problem: str) -> None:
         super().__init__(f"cannot use {path}: {problem}")
+        self._arguments = path, problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
 
 @dataclass(frozen=True, slots=True)

@@ -172,3 +172,14 @@ def test_a_state_without_an_appended_history_is_refused():
 
     with pytest.raises(TypeError, match="extend ChatState"):
         chat_over(says("ok"), state=Overwritten)
+
+
+async def test_a_signal_sent_twice_does_not_answer_the_next_question():
+    async def ask(state):
+        await suspend(SignalDescriptor("go"))
+
+    chat = chat_over(ask, says("next"), ask, says("done"))
+    await chat.send("s", user("hi"))
+    first, second = await asyncio.gather(*(chat.signal({}, signal_id="go") for _ in range(2)))
+    assert (first.outcome, second.outcome) == ("suspended", "errored")
+    assert texts((await chat.signal({}, signal_id="go")).replies) == ["done"]

@@ -224,3 +224,22 @@ async def test_a_failed_node_is_saved_without_a_position(failing):
     _, seen = await observe(chain(a=logs("a"), b=failing).with_checkpointer(store).compile(), invocation_id="first")
     assert [event.node_name for event in seen.of(CheckpointSavedEvent)] == ["a", "b"]
     assert [position.node_name for position in (await store.load("first")).completed_positions] == ["a"]
+
+
+@pytest.mark.parametrize("groups_saves", [True, False])
+async def test_concurrent_instances_share_writes_and_each_waits_for_its_own(sqlite, groups_saves):
+    write, written = sqlite.save, []
+
+    async def save(invocation_id, record):
+        await write(invocation_id, record)
+        written.append(record)
+
+    async def confirm(state):
+        inside = written[-1].fan_out_progress[0].instances[state.item].completed_inner_positions
+        return {"result": [position.node_name for position in inside]}
+
+    sqlite.save, sqlite.groups_saves = save, groups_saves
+    instance = chain(Item, double=double, confirm=confirm).compile()
+    graph = chain(f=fan_out(instance, concurrency=None)).with_checkpointer(sqlite).compile()
+    assert (await graph.invoke({"items": list(range(30))})).results == [["double"]] * 30
+    assert len(written) < 10 if groups_saves else len(written) == 61

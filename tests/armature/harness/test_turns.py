@@ -5,6 +5,7 @@ from typing import Annotated
 
 import pytest
 
+from conformkit.armature.checkpoint import InMemoryCheckpointer
 from conformkit.armature.graph import END, GraphBuilder, State, append
 from conformkit.armature.harness import Harness, InMemorySignalCoordinator, Transmission
 from conformkit.armature.llm import ProviderInvalidRequest, ProviderRateLimit
@@ -155,3 +156,26 @@ async def test_a_broken_coordinator_loses_no_invocation():
     failed = await harness.handle(Transmission())
     assert (failed.error_category, failed.error_bucket) == ("harness_signal_subscription_failed", "retryable_transient")
     assert (await harness.handle(Transmission(invocation_id=failed.error.invocation_id))).outcome == "completed"
+
+
+async def test_a_signal_cannot_answer_a_later_pause_through_a_stale_subscription():
+    graph = chain(waits_for("draft"), waits_for("publish"))
+    harness = Harness(graph)
+    paused = await harness.handle(Transmission())
+    await graph.run(resume_invocation=paused.invocation_id, signal_payload={})
+    turn = await harness.handle(Transmission(signal_id="draft"))
+    assert (turn.outcome, turn.error_category) == ("errored", "harness_signal_correlation_failed")
+
+
+async def test_a_signal_can_come_again_after_a_store_failed_its_resume():
+    async def full(*_):
+        del checkpointer.save
+        raise OSError("no space left")
+
+    checkpointer = InMemoryCheckpointer()
+    builder = GraphBuilder(Order).set_entry("ask").add_node("ask", waits_for("go")).add_edge("ask", END)
+    harness = Harness(builder.with_checkpointer(checkpointer).compile())
+    await harness.handle(Transmission())
+    checkpointer.save = full
+    assert (await harness.handle(Transmission(signal_id="go"))).error_category == "checkpoint_save_failed"
+    assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"

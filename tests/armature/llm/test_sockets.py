@@ -1,6 +1,7 @@
 """What a provider makes of real connections. `serving` fails any test that leaves one open."""
 
 import asyncio
+import base64
 import logging
 import socket
 import time
@@ -8,6 +9,7 @@ import traceback
 from contextlib import asynccontextmanager
 from email.utils import formatdate
 
+import httpx2
 import pytest
 
 from conformkit.armature.llm import (
@@ -231,3 +233,15 @@ async def test_the_base_url_may_end_in_the_version(suffix):
     async with serving(WHOLE[False]) as server, OpenAIProvider(model="m", base_url=server.url + suffix) as provider:
         await provider.complete(HI)
     assert server.requests[0].path == "/proxy/v1/chat/completions"
+
+
+async def test_a_password_in_the_base_url_is_sent_and_stays_out_of_tracebacks():
+    def refuse(request):
+        assert request.headers["Authorization"] == "Basic " + base64.b64encode(b"me:hunter/2").decode()
+        return httpx2.Response(401)
+
+    url, transport = "http://me:hunter%2F2@127.0.0.1", httpx2.MockTransport(refuse)
+    async with OpenAIProvider(model="m", base_url=url, transport=transport) as provider:
+        with pytest.raises(ProviderAuthentication) as raised:
+            await provider.complete(HI)
+    assert "hunter" not in "".join(traceback.format_exception(raised.value)) + repr(provider)

@@ -31,7 +31,7 @@ def test_a_payload_of_exactly_the_cap_is_whole():
 
 
 def test_a_cap_below_the_minimum_is_refused():
-    with pytest.raises(ValueError, match="at least 256, got 255"):
+    with pytest.raises(ValueError, match="at least 256, not 255"):
         PayloadCap(255)
 
 

@@ -62,6 +62,10 @@ def test_a_value_is_never_read_as_a_template():
         ("{{ lipsum() }}", "'lipsum' is undefined"),
         ("{{ 9 ** (9 ** 9) }}", "too large"),
         ("{{ 'x' * 10 ** 10 }}", "too large"),
+        ("{% set n = namespace(v=3) %}{% for _ in range(99) %}{% set n.v = n.v * n.v %}{% endfor %}", "too large"),
+        ("{% set r = range(99999) %}{% for _ in r %}{% for _ in r %}{% endfor %}{% endfor %}", "turns of loops"),
+        ("{% set n = namespace(v='x') %}{% for _ in range(99) %}{% set n.v = n.v ~ n.v %}{% endfor %}", "builds more"),
+        ("{% set line = 'x' * 999999 %}{% for _ in range(99999) %}{{ line }}{% endfor %}", "builds more"),
     ],
 )
 def test_a_template_that_cannot_render_says_why(template, reason):
@@ -149,3 +153,17 @@ def test_the_innermost_prompt_is_active_until_its_block_ends():
             assert (current_prompt_result(), current_prompt_group()) == (inner, group)
         assert current_prompt_result() is outer
     assert (current_prompt_result(), current_prompt_group()) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("{% for n in [3, 1] | sort %}{{ n }}/{{ loop.length }}{{ '.' if loop.last }}{% endfor %}", "1/23/2."),
+        ("{% for n in [] %}{% else %}none{% endfor %}", "none"),
+        ("{% for n in [[[]], []] recursive %}({{ loop(n) }}){% endfor %}", "(())()"),
+        ("{% filter upper | trim %} a {% endfilter %}{% set b | upper %}b{% endset %}{{ b ~ 7 % 4 }}", "AB3"),
+        ("{% macro m(function) %}{{ function }}{% endmacro %}{{ m(function=day | default('x')) }}", "x"),
+    ],
+)
+def test_metering_leaves_the_language_as_it_is(template, expected):
+    assert render(text(template), {}).messages[0].content == expected

@@ -115,7 +115,7 @@ async def test_vectors_follow_their_index_and_may_be_base64():
     ("replies", "complaint"),
     [
         ([indexed([[1]])], "1 vectors for 2 inputs"),
-        ([indexed([[1], [1]]), indexed([[1, 2]])], "Vector 2 has 2 dimensions"),
+        ([indexed([[1], [1]]), indexed([[1, 2]])], "vector 2 has 2 dimensions"),
         ([{"data": [{"index": 0, "embedding": [1]}] * 2}], "each once"),
         ([indexed([[1], [True]])], r"\$\.data\[1\]\.embedding\[0\]"),
         ([indexed([[1], None])], r"\$\.data\[1\]\.embedding"),

@@ -15,7 +15,7 @@ from conformkit.armature.sessions import (
     SQLiteSessionStore,
     save_session,
 )
-from tests.armature.graphs import Work, chain, fails, logs, returns
+from tests.armature.graphs import Work, chain, fails, fan_out, logs, returns
 
 
 @pytest.fixture(params=["memory", "sqlite"])
@@ -103,3 +103,14 @@ async def test_sessions_are_filtered_and_deleted(store):
     await store.delete("b")
     await store.delete("b")
     assert await store.load("b") is None
+
+
+async def test_instances_that_save_at_once_do_not_conflict_with_each_other(tmp_path):
+    async def work(state):
+        await save_session()
+        return {"result": state.item}
+
+    async with SQLiteSessionStore(tmp_path / "db") as store:
+        graph = chain(f=fan_out(work)).with_session_store(store, optimistic=True).compile()
+        await graph.invoke({"items": [1, 2, 3]}, session_id="s")
+        assert (await store.load("s")).version == 4

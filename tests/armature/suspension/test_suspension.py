@@ -177,3 +177,40 @@ async def test_a_resume_that_cannot_save_its_first_checkpoint_leaves_the_invocat
     with pytest.raises(CheckpointSaveFailed):
         await resume(graph, n=1)
     assert (await resume(graph)).state == Work()
+
+
+async def test_a_resume_that_is_cut_short_leaves_its_pause_to_be_put_back(store):
+    entered = asyncio.Event()
+
+    async def act(state):
+        if not entered.is_set():
+            entered.set()
+            await asyncio.Event().wait()
+        return {"log": ["acted"]}
+
+    graph, _ = await paused(chain(a=logs("a"), gate=gate, act=act), store)
+    resuming = asyncio.create_task(resume(graph))
+    await entered.wait()
+    resuming.cancel()
+    await asyncio.wait([resuming])
+    with pytest.raises(SuspensionRecordInvalid):
+        await resume(graph)
+    [record] = await store.claimed()
+    await store.save(record)
+    assert (await resume(graph)).state.log == ["a", "acted"]
+
+
+@pytest.mark.parametrize(("after", "waiting"), [(logs("done"), 0), (fails(OSError()), 0), (gate, 1)])
+async def test_a_resume_with_an_outcome_leaves_no_claim(store, after, waiting):
+    graph, _ = await paused(chain(gate=gate, after=after), store)
+    await observe(graph, resume_invocation="job", signal_payload={})
+    assert (len(await store.claimed()), len(await store.list())) == (0, waiting)
+
+
+async def test_a_store_that_is_false_while_empty_is_still_used():
+    class Sized(InMemorySuspensionStore):
+        def __len__(self):
+            return 0
+
+    await paused(chain(gate=gate), store := Sized())
+    assert await store.load("job") is not None

@@ -1,7 +1,7 @@
 """What the LLM and retrieval providers share: the HTTP client, the wire's JSON, and the error categories."""
 
 from conformkit.armature._http.codec import canonical_json, read_as, reported_count, reported_text
-from conformkit.armature._http.endpoint import DEFAULT_TIMEOUT, Endpoint, Transport
+from conformkit.armature._http.endpoint import DEFAULT_TIMEOUT, Endpoint, Transport, without_version
 from conformkit.armature._http.errors import (
     ProviderAuthentication,
     ProviderError,
@@ -36,4 +36,5 @@ __all__ = [
     "reported_count",
     "reported_text",
     "with_extras",
+    "without_version",
 ]

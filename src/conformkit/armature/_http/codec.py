@@ -15,7 +15,7 @@ def canonical_json(value: object) -> str:
     try:
         return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
-        raise ProviderInvalidRequest(f"The request cannot be written as JSON: {error}") from error
+        raise ProviderInvalidRequest(f"the request cannot be written as JSON: {error}") from error
 
 
 def parse_json(text: str | bytes) -> Any:
@@ -23,7 +23,7 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ProviderInvalidResponse(f"The reply is not JSON: {error}") from error
+        raise ProviderInvalidResponse(f"the reply is not JSON: {error}") from error
 
 
 def read_as(shape: type[T], reply: object) -> T:
@@ -31,7 +31,7 @@ def read_as(shape: type[T], reply: object) -> T:
     try:
         return msgspec.convert(reply, shape)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise ProviderInvalidResponse(f"The reply is malformed: {error}") from error
+        raise ProviderInvalidResponse(f"the reply is malformed: {error}") from error
 
 
 def reported_count(record: object, *path: str) -> int | None:

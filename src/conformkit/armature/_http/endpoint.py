@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeAlias
 
 import httpx2
 
@@ -12,7 +12,7 @@ from conformkit.armature._http.codec import canonical_json, parse_json
 from conformkit.armature._http.errors import ProviderError, ProviderInvalidResponse, ProviderUnavailable
 from conformkit.armature._http.failures import Classifier, Failure, classify, error_for, parse_retry_after
 
-Transport = httpx2.AsyncBaseTransport
+Transport: TypeAlias = httpx2.AsyncBaseTransport
 
 DEFAULT_TIMEOUT = 60.0
 # No cap on connections: concurrent calls go to the wire concurrently (llm-provider §8.1.4).
@@ -44,8 +44,10 @@ class Endpoint:
         self._api_key = _checked_key(api_key)
         self._timeout = timeout
         self._classifier = classifier
+        url = _checked_url(base_url)
         self._client = httpx2.AsyncClient(
-            base_url=_checked_url(base_url),
+            base_url=url.copy_with(userinfo=b""),  # The library's errors quote the URL, and they reach traces.
+            auth=(url.username, url.password) if url.userinfo else None,
             headers={**headers, **_credentials(self._api_key, key_header)},
             timeout=timeout,
             limits=_LIMITS,
@@ -55,7 +57,7 @@ class Endpoint:
     @property
     def url(self) -> str:
         """The base URL, without any credentials that it holds."""
-        return str(self._client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
+        return str(self._client.base_url.copy_with(query=None)).rstrip("/")
 
     async def get(self, path: str) -> Any:
         """The JSON at `path`."""
@@ -128,13 +130,18 @@ class Endpoint:
         except (TimeoutError, httpx2.TimeoutException) as error:
             raise ProviderUnavailable(f"{self.url} did not answer within {self._timeout} seconds") from error
         except (httpx2.SSEError, httpx2.DecodingError) as error:
-            raise ProviderInvalidResponse(self._redacted(f"The reply cannot be read: {error}")) from error
+            raise ProviderInvalidResponse(self._redacted(f"the reply cannot be read: {error}")) from error
         except httpx2.RequestError as error:
             reason = str(error) or type(error).__name__
-            raise ProviderUnavailable(self._redacted(f"The connection to {self.url} failed: {reason}")) from error
+            raise ProviderUnavailable(self._redacted(f"the connection to {self.url} failed: {reason}")) from error
 
     def _redacted(self, text: str) -> str:
         return text.replace(self._api_key, "[redacted]") if len(self._api_key) >= _SHORTEST_SECRET else text
+
+
+def without_version(base_url: str, version: str) -> str:
+    """The routes carry the version, and servers print their address both with it and without."""
+    return base_url.rstrip("/").removesuffix(version)
 
 
 async def _read_out(events: AsyncIterator[object]) -> None:

@@ -41,7 +41,7 @@ def reject_conflict(key: str, managed: object, extra: object) -> None:
     """Let an extra repeat a managed value, and never replace it."""
     if not _same_json(managed, extra):
         raise ProviderInvalidRequest(
-            f"extras[{key!r}] conflicts with the value that this call sets for `{key}`. Remove it from extras."
+            f"extras[{key!r}] conflicts with the value that this call sets for `{key}`; remove it from extras"
         )
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from typing import TypeAlias
 
 from conformkit.armature._http.errors import (
     ProviderAuthentication,
@@ -46,7 +47,7 @@ class Failure:
         return pattern.search(str(self.body)[:2000]) is not None
 
 
-Classifier = Callable[[Failure], type[ProviderError]]
+Classifier: TypeAlias = Callable[[Failure], type[ProviderError]]
 
 
 def classify(failure: Failure) -> type[ProviderError]:

@@ -16,6 +16,7 @@ from conformkit.armature.harness import (
     Harness,
     InMemorySignalCoordinator,
     SignalCoordinator,
+    SignalCorrelationFailed,
     Transmission,
     TurnOutcome,
 )
@@ -23,6 +24,7 @@ from conformkit.armature.harness.dispatch import Intent, require_session_id
 from conformkit.armature.harness.outcomes import errored_turn, is_refusal
 from conformkit.armature.harness.signals import find_paused
 from conformkit.armature.llm import Message
+from conformkit.armature.suspension import SuspensionRecord
 
 _log = logging.getLogger(__name__)
 
@@ -65,7 +67,7 @@ class ChatHarness(Generic[S]):
             paused = await find_paused(signal, self._coordinator, self._graph)
             session_id = require_session_id(paused.session_id)
             async with self._lock(session_id):
-                turn, known = await self._resume(session_id, paused.invocation_id, payload)
+                turn, known = await self._resume(session_id, paused, payload)
         except Exception as error:
             return _failed(error, DispatchPath.SIGNAL_RESUME)
         outcome = chat_outcome(turn, known)
@@ -99,10 +101,13 @@ class ChatHarness(Generic[S]):
         return chat_outcome(await self._harness.handle(transmission), len(history) + len(inbound))
 
     async def _resume(
-        self, session_id: str, invocation_id: str, payload: Mapping[str, Any]
+        self, session_id: str, found: SuspensionRecord, payload: Mapping[str, Any]
     ) -> tuple[TurnOutcome[S], int]:
         """The turn, and the number of messages that it began with."""
+        invocation_id = found.invocation_id
         paused = await self._graph.load_suspended(invocation_id)
+        if paused.suspension_id != found.suspension_id:  # A signal sent twice must not answer the next question too.
+            raise SignalCorrelationFailed(f"another signal resumed invocation {invocation_id!r} first")
         overlay = {**catch_up(paused, await self._graph.load_session(session_id)), **payload}
         known = len(overlay.get("messages", history_of(paused.state)))
         return await self._harness.handle(Transmission(invocation_id=invocation_id, signal_payload=overlay)), known

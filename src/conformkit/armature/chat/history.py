@@ -30,6 +30,7 @@ class ChatMessageShapeInvalid(HarnessError):
 
 
 def admit_message(inbound: Message | Mapping[str, Any]) -> Message:
+    """The inbound message as a model, if it may enter a conversation."""
     try:
         message = _MESSAGE.validate_python(inbound)
         validate_message(message)
@@ -54,6 +55,7 @@ def opening_history(state_cls: type[BaseModel]) -> list[Message]:
 
 
 def history_of(state: Any) -> list[Message]:
+    """A copy of the messages in a state or a session."""
     return list(state.messages)
 
 

@@ -69,6 +69,7 @@ def chat_outcome(turn: TurnOutcome[S], known: int) -> ChatTurnOutcome[S]:
 
 
 def chat_error(turn: TurnErrored) -> ChatErrored:
+    """The chat form of an errored turn, with a reply for the user."""
     # §10.1 ends a conversation whose save failed, where harness §7.2 allows a retry.
     bucket = ErrorBucket.SESSION_TERMINATING if turn.error_category == "session_save_failed" else turn.error_bucket
     return ChatErrored(

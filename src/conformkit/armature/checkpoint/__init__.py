@@ -1,5 +1,8 @@
 """Checkpoints: an invocation's progress, saved after each node so that it can resume (pipeline-utilities §10)."""
 
+from typing import TYPE_CHECKING
+
+from conformkit.armature._lazy import lazy_export
 from conformkit.armature._positions import NodePosition
 from conformkit.armature.checkpoint.errors import (
     CheckpointError,
@@ -20,7 +23,11 @@ from conformkit.armature.checkpoint.records import (
     FanOutInstanceProgress,
     FanOutProgress,
 )
-from conformkit.armature.checkpoint.sqlite import SQLiteCheckpointer
+
+if TYPE_CHECKING:
+    from conformkit.armature.checkpoint.sqlite import SQLiteCheckpointer
+else:
+    __getattr__ = lazy_export(__name__, "sqlite", "SQLiteCheckpointer")
 
 __all__ = [
     "CheckpointError",

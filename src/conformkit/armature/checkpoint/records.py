@@ -89,8 +89,10 @@ class CheckpointFilter:
 class Checkpointer(Protocol):
     """A store of the latest record of each invocation.
 
-    Two attributes are optional. With `fan_out_flush_every = n`, the checkpointer is given only every nth record from
-    inside a fan-out (§10.11.4). With `suspensions`, a `SuspensionStore`, it keeps suspended invocations too (§10.15).
+    Three attributes are optional. With `fan_out_flush_every = n`, the checkpointer is given only every nth record from
+    inside a fan-out (§10.11.4). With `groups_saves = True`, it is given one record for all the saves that queued up
+    behind another, each of which still waits for it (§10.3.1). With `suspensions`, a `SuspensionStore`, it keeps
+    suspended invocations too (§10.15).
     """
 
     async def save(self, invocation_id: str, record: CheckpointRecord) -> None: ...

@@ -31,6 +31,8 @@ class SQLiteCheckpointer(SQLiteStore):
     With `fan_out_flush_every = n`, a crash may lose up to n - 1 saves from inside a fan-out, whose work then reruns.
     """
 
+    groups_saves = True
+
     def __init__(self, path: str | os.PathLike[str], *, sync: bool = True, fan_out_flush_every: int = 1) -> None:
         super().__init__(path, sync=sync)
         self.fan_out_flush_every = fan_out_flush_every

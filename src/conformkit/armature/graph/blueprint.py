@@ -4,7 +4,10 @@ import enum
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias
+
+from msgspec import Struct
 
 from conformkit.armature._delivery import SubscribedObserver
 from conformkit.armature._place import Place
@@ -55,12 +58,14 @@ class Node(ABC):
         """Make one attempt."""
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+_NO_FIELDS: Mapping[str, Any] = MappingProxyType({})
+
+
+class Plan(Struct, frozen=True):
     """What a node settled before an attempt: fields for its node events and its scope, and the branches to run."""
 
-    event_fields: Mapping[str, Any] = field(default_factory=dict)
-    scope_fields: Mapping[str, Any] = field(default_factory=dict)
+    event_fields: Mapping[str, Any] = _NO_FIELDS
+    scope_fields: Mapping[str, Any] = _NO_FIELDS
     branches: tuple[str, ...] = ()
 
 

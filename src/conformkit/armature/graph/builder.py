@@ -143,6 +143,7 @@ class GraphBuilder(Generic[S]):
         return self._add(node)
 
     def add_edge(self, source: str, target: str | End) -> Self:
+        """After `source`, go to `target`."""
         self._edges.append((source, target))
         return self
 
@@ -152,6 +153,7 @@ class GraphBuilder(Generic[S]):
         return self
 
     def set_entry(self, name: str) -> Self:
+        """Name the node that runs first."""
         self._entry = name
         return self
 
@@ -220,13 +222,13 @@ class GraphBuilder(Generic[S]):
         return self
 
     def _with_graph_middleware(self, node: Node) -> Node:
-        return replace(node, middleware=(*self._middleware, *node.middleware))
+        return replace(node, middleware=(*self._middleware, *node.middleware)) if self._middleware else node
 
     def _stores(self) -> Stores:
-        suspensions = self._suspensions or getattr(self._checkpointer, "suspensions", None)
+        offered = (self._suspensions, getattr(self._checkpointer, "suspensions", None), InMemorySuspensionStore())
         return Stores(
             checkpointer=self._checkpointer,
-            suspensions=suspensions or InMemorySuspensionStore(),
+            suspensions=next(store for store in offered if store is not None),
             sessions=self._sessions,
             state_migrations=self._state_migrations,
             session_migrations=self._session_migrations,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, Unpack
 
 from msgspec.structs import replace
@@ -23,12 +22,12 @@ from conformkit.armature.suspension import SuspensionRecord
 Observers: TypeAlias = Iterable[Observer | SubscribedObserver]
 
 
-@dataclass(frozen=True, slots=True)
 class RemoveHandle:
     """Detaches an observer from the invocations that start afterwards."""
 
-    _observers: list[SubscribedObserver]
-    _observer: SubscribedObserver
+    def __init__(self, observers: list[SubscribedObserver], observer: SubscribedObserver) -> None:
+        self._observers = observers
+        self._observer = observer
 
     def remove(self) -> None:
         with suppress(ValueError):

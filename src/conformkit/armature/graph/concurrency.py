@@ -72,6 +72,7 @@ def error_entry(error: Exception, **source: str) -> dict[str, str]:
 
 
 def check_policy(policy: str, errors_field: str | None, schema: Schema[Any], user: str) -> None:
+    """Refuse an unknown error policy, and an `errors_field` that is not a list field."""
     require_choice(f"the error_policy of {user}", policy, get_args(ErrorPolicy))
     schema.require([errors_field], user)
     if errors_field is not None and not list_depth(schema.fields[errors_field].annotation):
@@ -79,5 +80,6 @@ def check_policy(policy: str, errors_field: str | None, schema: Schema[Any], use
 
 
 def require_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
+    """Refuse, at compile time, a setting that is none of its choices."""
     if value not in choices:
         raise CompileError("invalid_configuration", f"{setting} must be {' or '.join(map(repr, choices))}: {value!r}")

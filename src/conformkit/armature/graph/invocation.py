@@ -3,10 +3,11 @@
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 from uuid import uuid4
+
+from msgspec import Struct
 
 from conformkit.armature._interrupts import Abort, Pause
 from conformkit.armature._metadata import admit_metadata
@@ -26,6 +27,8 @@ from conformkit.armature.graph.subgraph import scope_fields
 from conformkit.armature.sessions.operation import SAVE_SESSION
 from conformkit.armature.suspension import SuspensionPersistenceFailed, SuspensionRecord
 
+_Ending: TypeAlias = tuple[Completed[Any] | Suspended[Any], Pause | None]
+
 
 class InvokeOptions(TypedDict, total=False):
     """The keywords of `invoke` and `run`."""
@@ -43,8 +46,7 @@ class InvokeOptions(TypedDict, total=False):
     signal_payload: Mapping[str, Any] | None
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct):
     """The caller's options, checked before any work begins."""
 
     correlation_id: str | None = None
@@ -62,7 +64,7 @@ class Request:
                 raise ValueError(f"{name} must be a string that is not empty, not {value!r}")
         if self.signal_payload is not None and self.resume_invocation is None:
             raise ValueError("signal_payload needs resume_invocation, the id of the suspended invocation")
-        object.__setattr__(self, "metadata", admit_metadata(self.metadata or {}))
+        self.metadata = admit_metadata(self.metadata or {})
 
     async def resumption(self, graph: Blueprint, stores: Stores) -> Resumption | None:
         if self.resume_invocation is None:
@@ -88,6 +90,7 @@ class Invocation:
         self._stores = stores
         self._request = request
         self._resumed = resumed
+        self._claimed = resumed.claimed if resumed else None
         self._session = None
         if stores.sessions is not None and (session_id := frame.lineage.session_id) is not None:
             self._session = Session(session_id, stores.sessions, stores.session_migrations, frame.graph.schema)
@@ -140,18 +143,33 @@ class Invocation:
             ATTEMPT_INDEX.reset(attempt)
             METADATA.reset(metadata)
 
-    async def _run(self, place: Place) -> tuple[Completed[Any] | Suspended[Any], Pause | None]:
+    async def _run(self, place: Place) -> _Ending:
         frame, lineage = self._frame, place.lineage
         frame.scope = place.scope
         if lineage.audience is not None:
             lineage.audience.queue.adopt_context()
         try:
             await (self._begin() if self._resumed is None else self._continue(self._resumed, place))
+            return await (self._run_nodes() if self._claimed is None else self._run_and_release())
+        except Abort as abort:
+            raise abort.error from abort.error.__cause__
+
+    async def _run_and_release(self) -> _Ending:
+        """Hold the claimed pause until there is an outcome. A cancellation leaves it in the store, as a crash does."""
+        try:
+            ending = await self._run_nodes()
+        except (Abort, Exception):
+            await self._release()
+            raise
+        await self._release()
+        return ending
+
+    async def _run_nodes(self) -> _Ending:
+        frame, lineage = self._frame, self._frame.lineage
+        try:
             state = await frame.execute()
         except Pause as pause:
             return await self._suspend(pause), pause
-        except Abort as abort:
-            raise abort.error from abort.error.__cause__
         frame.graph.schema.check(state, "final")
         await self._auto_save(state)
         return Completed(state=state, invocation_id=lineage.invocation_id, correlation_id=lineage.correlation_id), None
@@ -173,22 +191,29 @@ class Invocation:
             frame.run.recorder = Recorder(
                 self._stores.checkpointer, version, point.states, resumed.positions, resumed.fan_outs, next_node
             )
-        async with self._giving_back(resumed.claimed):
+        async with self._giving_back():
             if self._session is not None:
                 await self._session.rejoin()
-            if resumed.claimed and frame.run.recorder:  # The pause is gone, so a crash must not lose the signal.
+            if self._claimed and frame.run.recorder and self._stores.checkpointer is not None:
                 await frame.run.recorder.save(place, resumed.next_step, None)
+                await self._release()  # The checkpoint has all that the pause had, and the signal too.
 
     @asynccontextmanager
-    async def _giving_back(self, claimed: SuspensionRecord | None) -> AsyncIterator[None]:
+    async def _giving_back(self) -> AsyncIterator[None]:
         """If a store fails before any node has run, leave the invocation suspended, for the signal to come again."""
         try:
             yield
         except (Abort, Exception):
-            if claimed is not None:
+            if self._claimed is not None:
                 with suppress(Exception):  # The first failure is the one to report.
-                    await self._stores.suspensions.save(claimed)
+                    await self._stores.suspensions.save(self._claimed)
             raise
+
+    async def _release(self) -> None:
+        claimed, self._claimed = self._claimed, None
+        if claimed is not None:
+            with suppress(Exception):  # It stays claimed, so nothing runs twice, and the outcome stands.
+                await self._stores.suspensions.release(claimed)
 
     async def _suspend(self, pause: Pause) -> Suspended[Any]:
         """Save the session first, so that no paused record ever stands beside a stale one (suspension §8.6)."""

@@ -1,9 +1,10 @@
 """A graph's stores, and its session's state on the way in and out (sessions §4 to §8)."""
 
+import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from pydantic import BaseModel
 
 from conformkit.armature._migrations import Migrations
@@ -20,8 +21,7 @@ from conformkit.armature.sessions import (
 from conformkit.armature.suspension import SuspensionStore
 
 
-@dataclass(frozen=True, slots=True)
-class SessionSettings:
+class SessionSettings(Struct, frozen=True):
     """How a graph keeps sessions. `fields` maps each field of `cls` to the field of the graph's state."""
 
     store: SessionStore
@@ -31,8 +31,7 @@ class SessionSettings:
     optimistic: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Stores:
+class Stores(Struct, frozen=True):
     """Where an outermost graph keeps what outlives a step. A subgraph's own stores are not used."""
 
     checkpointer: Checkpointer | None
@@ -54,6 +53,7 @@ class Session:
         self._migrations = migrations
         self._schema = schema
         self._version = 0
+        self._saving = asyncio.Lock()
 
     async def load(self) -> BaseModel | None:
         """The stored state, migrated to the current version."""
@@ -88,6 +88,10 @@ class Session:
             await self._fetch()
 
     async def save(self, state: BaseModel) -> None:
+        async with self._saving:  # Instances that save at once would conflict with one another's versions.
+            await self._write(state)
+
+    async def _write(self, state: BaseModel) -> None:
         settings = self._settings
         guard = {"expected_version": self._version} if settings.optimistic else {}
         try:

@@ -4,8 +4,10 @@ import asyncio
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct, field
 
 from conformkit.armature._interrupts import Abort
 from conformkit.armature._place import Place
@@ -24,8 +26,7 @@ from conformkit.armature.checkpoint.records import (
 from conformkit.armature.events import CheckpointSavedEvent
 
 
-@dataclass(slots=True)
-class Fork:
+class Fork(Struct):
     """One attempt at an instance or a branch. A resume runs it again from its entry, unless it completed."""
 
     states: tuple[Any, ...]
@@ -77,6 +78,8 @@ class Recorder:
         self._lock = asyncio.Lock()
         self._last_saved_at = 0.0
         self._unflushed = 0
+        self._saves_asked = 0
+        self._saves_served = 0
 
     @property
     def has_saved(self) -> bool:
@@ -131,16 +134,22 @@ class Recorder:
         """Save the latest point that can be resumed. After a failure, that is still the last completed node."""
         if self._checkpointer is None or self._is_batched(fork):
             return
-        invocation_id = place.lineage.invocation_id
+        self._saves_asked = ticket = self._saves_asked + 1
         async with self._lock:  # Concurrent instances must not let an older record overtake a newer one.
-            record = self._record(place)
-            try:
-                await self._checkpointer.save(invocation_id, record)
-            except Exception as error:
-                raise Abort(CheckpointSaveFailed(invocation_id, error)) from error
+            if ticket > self._saves_served or not getattr(self._checkpointer, "groups_saves", False):
+                await self._write(self._checkpointer, self._record(place))
         if audience := place.lineage.audience:
-            saved_at, backend = record.last_saved_at, type(self._checkpointer).__name__
+            saved_at, backend = self._last_saved_at, type(self._checkpointer).__name__
             audience.send(CheckpointSavedEvent(**place.identity(), step=step, last_saved_at=saved_at, backend=backend))
+
+    async def _write(self, checkpointer: Checkpointer, record: CheckpointRecord) -> None:
+        """The record is of this moment, so it holds what every save that is waiting its turn has to say."""
+        asked = self._saves_asked
+        try:
+            await checkpointer.save(record.invocation_id, record)
+        except Exception as error:
+            raise Abort(CheckpointSaveFailed(record.invocation_id, error)) from error
+        self._saves_served = asked
 
     def _is_batched(self, fork: Fork | None) -> bool:
         """Each record holds all that came before it, so to buffer a save is to skip it (§10.11.4)."""

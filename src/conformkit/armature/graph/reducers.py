@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from conformkit.armature.graph.errors import CompileError
 
 
@@ -119,8 +121,7 @@ def _key_function(reducer: str, key: Callable[[Any], Hashable]) -> Callable[[Any
     return key
 
 
-@dataclass(frozen=True, slots=True)
-class InTurn:
+class InTurn(Struct, frozen=True):
     """Several updates to one field, which its reducer is to take one after another."""
 
     updates: tuple[Any, ...]

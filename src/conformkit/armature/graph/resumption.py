@@ -1,9 +1,10 @@
 """From a stored record to the point where an invocation continues (pipeline-utilities §10.4, suspension §7)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, Literal
 
+from msgspec import Struct, field
 from pydantic import BaseModel
 
 from conformkit.armature._migrations import Migrations
@@ -26,8 +27,7 @@ from conformkit.armature.suspension import SuspensionRecord, SuspensionRecordInv
 _NOT_SUSPENDED = "it is not suspended: it never was, or it has been resumed or cancelled"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Resumption:
+class Resumption(Struct, frozen=True, kw_only=True):
     """What an invocation takes over from an earlier one."""
 
     kind: Literal["checkpoint", "suspension"]
@@ -44,6 +44,7 @@ class Resumption:
 
 
 async def resume_checkpoint(graph: Blueprint, stores: Stores, invocation_id: str) -> Resumption:
+    """Continue from the latest record of an invocation."""
     if stores.checkpointer is None:
         raise CheckpointNotFound(invocation_id, "the graph has no checkpointer")
     try:

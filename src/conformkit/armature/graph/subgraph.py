@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from conformkit.armature._place import Place
 from conformkit.armature.graph.blueprint import Blueprint, Node, Plan
 from conformkit.armature.graph.errors import CompileError
@@ -12,8 +14,7 @@ from conformkit.armature.graph.state import Schema
 from conformkit.armature.pipeline import Update
 
 
-@dataclass(frozen=True, slots=True)
-class Projection:
+class Projection(Struct, frozen=True):
     """Which fields cross a boundary. Both mappings go from the field written to the field read."""
 
     inputs: Mapping[str, str]

@@ -6,6 +6,8 @@ from conformkit.armature.harness.dispatch import Mode
 
 
 class ErrorBucket(StrEnum):
+    """Whether to end the session, try again, or change the request."""
+
     SESSION_TERMINATING = "session_terminating"
     RETRYABLE_TRANSIENT = "retryable_transient"
     USER_CORRECTABLE = "user_correctable"

@@ -77,6 +77,7 @@ def resolve_session_id(transmission: Transmission, path: DispatchPath) -> str | 
 
 
 def require_session_id(session_id: object) -> str:
+    """A session id is a string that is not empty."""
     if not isinstance(session_id, str) or not session_id:
         raise SessionIdUnresolved(f"the session id must be a string that is not empty, not {session_id!r}")
     return session_id

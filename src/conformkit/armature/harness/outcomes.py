@@ -17,6 +17,8 @@ _REFUSALS = (SignalCorrelationFailed, SuspensionRecordInvalid, SuspensionResumeP
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TurnCompleted(Generic[S]):
+    """The graph reached END with `state`."""
+
     outcome: Literal["completed"] = "completed"
     dispatch_path: DispatchPath
     session_id: str | None

@@ -13,6 +13,8 @@ from conformkit.armature.suspension import SuspensionRecord, SuspensionRecordInv
 
 @dataclass(frozen=True, slots=True)
 class SignalSubscription:
+    """A paused invocation, and the signal that it waits for."""
+
     invocation_id: str
     descriptor: SignalDescriptor
     session_id: str | None = None
@@ -64,6 +66,8 @@ async def find_paused(
         raise SignalCorrelationFailed(str(error)) from error
     if signal.session_id not in (None, paused.session_id):
         raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} is not in session {signal.session_id!r}")
+    if signal.signal_id not in (None, paused.descriptor.signal_id):  # It has moved on since it subscribed.
+        raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} is not waiting for {signal.signal_id!r}")
     return paused
 
 

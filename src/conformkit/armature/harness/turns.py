@@ -5,11 +5,19 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, get_args
 
 from conformkit.armature._stored import describe
+from conformkit.armature.errors import ArmatureError
 from conformkit.armature.graph import CompiledGraph, Completed, Suspended
 from conformkit.armature.graph.state import S
 from conformkit.armature.harness.dispatch import DispatchPath, Mode, Transmission, classify, resolve_session_id
 from conformkit.armature.harness.errors import PayloadInvalid, SignalCorrelationFailed, SignalSubscriptionFailed
-from conformkit.armature.harness.outcomes import TurnCompleted, TurnOutcome, TurnSuspended, errored_turn, is_refusal
+from conformkit.armature.harness.outcomes import (
+    TurnCompleted,
+    TurnErrored,
+    TurnOutcome,
+    TurnSuspended,
+    errored_turn,
+    is_refusal,
+)
 from conformkit.armature.harness.signals import (
     InMemorySignalCoordinator,
     SignalCoordinator,
@@ -79,9 +87,20 @@ class Harness(Generic[S]):
             turn = await self._finish(outcome, path, paused.session_id)
         except Exception as error:
             turn = errored_turn(error, self._mode, path, paused.session_id)
-        if not isinstance(turn, TurnSuspended) and not is_refusal(turn):
+        if await self._ended_wait(turn, paused):
             await self._unsubscribe(paused.invocation_id)
         return turn
+
+    async def _ended_wait(self, turn: TurnOutcome[S], paused: SuspensionRecord) -> bool:
+        """A resume that fails before its first node gives the pause back, and the signal must be able to come again."""
+        if not isinstance(turn, TurnErrored):
+            return isinstance(turn, TurnCompleted)
+        if is_refusal(turn):
+            return False
+        try:
+            return (await self._graph.load_suspended(paused.invocation_id)).suspension_id != paused.suspension_id
+        except ArmatureError:
+            return True
 
     async def _finish(
         self, outcome: Completed[S] | Suspended[S], path: DispatchPath, session_id: str | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from conformkit.armature._calls import CallEvent, ProviderCallEvent
 from conformkit.armature.llm.messages import ToolCall
@@ -11,7 +11,7 @@ from conformkit.armature.llm.response import FinishReason, Usage
 if TYPE_CHECKING:
     from conformkit.armature.prompts import TokenBudget
 
-RetryReason = Literal["transient", "reask"]
+RetryReason: TypeAlias = Literal["transient", "reask"]
 
 
 @dataclass(frozen=True, kw_only=True)

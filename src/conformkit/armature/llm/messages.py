@@ -3,7 +3,7 @@
 These types fix shapes only. The rules on values are in `validation`, and hold at the `complete()` boundary.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field, field_validator
 
@@ -56,9 +56,9 @@ class RedactedThinkingBlock(Record):
     data: str
 
 
-UserBlock = Annotated[TextBlock | ImageBlock, Field(discriminator="type")]
-AssistantBlock = Annotated[TextBlock | ThinkingBlock | RedactedThinkingBlock, Field(discriminator="type")]
-ContentBlock = TextBlock | ImageBlock | ThinkingBlock | RedactedThinkingBlock
+UserBlock: TypeAlias = Annotated[TextBlock | ImageBlock, Field(discriminator="type")]
+AssistantBlock: TypeAlias = Annotated[TextBlock | ThinkingBlock | RedactedThinkingBlock, Field(discriminator="type")]
+ContentBlock: TypeAlias = TextBlock | ImageBlock | ThinkingBlock | RedactedThinkingBlock
 
 
 class ToolCall(Record):
@@ -110,7 +110,9 @@ class ToolMessage(Record):
     tool_call_id: str
 
 
-Message = Annotated[SystemMessage | UserMessage | AssistantMessage | ToolMessage, Field(discriminator="role")]
+Message: TypeAlias = Annotated[
+    SystemMessage | UserMessage | AssistantMessage | ToolMessage, Field(discriminator="role")
+]
 
 
 class Tool(Record):
@@ -128,7 +130,7 @@ class ForceTool(Record):
     name: str
 
 
-ToolChoice = Literal["auto", "required", "none"] | ForceTool
+ToolChoice: TypeAlias = Literal["auto", "required", "none"] | ForceTool
 
 
 def blocks_of(message: Message) -> list[ContentBlock]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 from conformkit.armature._calls import Stopwatch, call_fields, failure_fields, request_fields
 from conformkit.armature._http import ProviderError
@@ -21,7 +21,7 @@ from conformkit.armature.llm.request import Request
 from conformkit.armature.llm.response import Response
 from conformkit.armature.llm.structured import StructuredOutputInvalid
 
-Outcome = Response | ProviderError
+Outcome: TypeAlias = Response | ProviderError
 
 _RESPONSE_SIDE = ("finish_reason", "usage", "response_id", "response_model")
 

@@ -1,7 +1,7 @@
 """The arguments of `complete()`, read into one typed value."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import InstanceOf, ValidationError
 
@@ -11,7 +11,7 @@ from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.messages import Message, SystemMessage, Tool, ToolChoice
 from conformkit.armature.llm.structured import OutputSchema, describe
 
-Plain = Mapping[str, Any]
+Plain: TypeAlias = Mapping[str, Any]
 """A record written as a dict of its fields."""
 
 _DIRECTIVE = "Reply with one JSON object and nothing else. It must be valid against this JSON Schema:\n"
@@ -52,7 +52,7 @@ def read_request(
         return Request.model_validate(fields)
     except ValidationError as error:
         # Not chained: Pydantic's own text quotes the input, and inline images must reach no trace.
-        raise ProviderInvalidRequest(f"The request is malformed: {describe(error)}") from None
+        raise ProviderInvalidRequest(f"the request is malformed: {describe(error)}") from None
 
 
 def with_directive(request: Request) -> Request:

@@ -1,13 +1,13 @@
 """What a completion returns (llm-provider §6)."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, NonNegativeInt
 
 from conformkit.armature._records import Record
 from conformkit.armature.llm.messages import AssistantMessage
 
-FinishReason = Literal["stop", "length", "tool_calls", "content_filter", "error"]
+FinishReason: TypeAlias = Literal["stop", "length", "tool_calls", "content_filter", "error"]
 
 
 class Usage(Record):

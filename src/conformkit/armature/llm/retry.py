@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from conformkit.armature._http import ProviderError
 from conformkit.armature.llm.config import RuntimeConfig
@@ -13,8 +14,8 @@ from conformkit.armature.llm.response import Response
 from conformkit.armature.llm.structured import StructuredOutputInvalid
 from conformkit.armature.pipeline import RetryConfig
 
-Reask = Callable[[StructuredOutputInvalid], str]
-Attempt = Callable[[Request, RetryReason | None], Awaitable[Response]]
+Reask: TypeAlias = Callable[[StructuredOutputInvalid], str]
+Attempt: TypeAlias = Callable[[Request, RetryReason | None], Awaitable[Response]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,13 +61,13 @@ class OutputSchema:
         try:
             value = parse_strictly(text)
         except ValueError as error:
-            raise ValueError(f"The output is not JSON: {error}") from error
+            raise ValueError(f"the output is not JSON: {error}") from error
         if problems := violations(self.json, value):
-            raise ValueError(f"The output does not fit the schema: {'; '.join(problems)}")
+            raise ValueError(f"the output does not fit the schema: {'; '.join(problems)}")
         try:
             return self.model.model_validate_json(text) if self.model else value
         except ValidationError as error:
-            raise ValueError(f"The output does not fit the schema: {describe(error)}") from error
+            raise ValueError(f"the output does not fit the schema: {describe(error)}") from error
 
 
 def with_parsed(response: Response, schema: OutputSchema | None) -> Response:

@@ -67,9 +67,9 @@ def require_order(messages: Sequence[Message]) -> None:
     if not messages:
         raise ProviderInvalidRequest("messages is empty")
     if not isinstance(messages[0], SystemMessage | UserMessage):
-        raise ProviderInvalidRequest(f"The first message must be system or user, not {messages[0].role}")
+        raise ProviderInvalidRequest(f"the first message must be system or user, not {messages[0].role}")
     if not isinstance(messages[-1], UserMessage | ToolMessage):
-        raise ProviderInvalidRequest(f"The last message must be user or tool, not {messages[-1].role}")
+        raise ProviderInvalidRequest(f"the last message must be user or tool, not {messages[-1].role}")
     for index, message in dropwhile(lambda entry: isinstance(entry[1], SystemMessage), enumerate(messages)):
         if isinstance(message, SystemMessage):
             raise ProviderInvalidRequest(f"messages[{index}] is a system message, and those must come first")
@@ -90,9 +90,9 @@ def require_answered_calls(messages: Sequence[Message]) -> None:
 def require_valid_tools(tools: Sequence[Tool]) -> None:
     """Tools have distinct names and object schemas."""
     if repeated := _repeated(tool.name for tool in tools):
-        raise ProviderInvalidRequest(f"Tool names must be unique; repeated: {repeated}")
+        raise ProviderInvalidRequest(f"tool names must be unique; repeated: {repeated}")
     for tool in tools:
-        require_object_schema(tool.parameters, f"The parameters of tool {tool.name!r}")
+        require_object_schema(tool.parameters, f"the parameters of tool {tool.name!r}")
 
 
 def require_possible_choice(choice: ToolChoice | None, tools: Sequence[Tool]) -> None:
@@ -107,10 +107,10 @@ def require_possible_choice(choice: ToolChoice | None, tools: Sequence[Tool]) ->
 def require_capabilities(request: Request, capabilities: Capabilities) -> None:
     """What cannot be done is refused, never quietly done another way."""
     if request.stream and not capabilities.streaming:
-        raise ProviderInvalidRequest("This provider's mapping does not support streaming. Call it without `stream`.")
+        raise ProviderInvalidRequest("this provider's mapping does not support streaming; call it without `stream`")
     blocks = (block for message in request.messages for block in blocks_of(message))
     if not capabilities.images and any(isinstance(block, ImageBlock) for block in blocks):
-        raise ProviderUnsupportedContentBlock(f"Model {request.model!r} does not take images")
+        raise ProviderUnsupportedContentBlock(f"model {request.model!r} does not take images")
 
 
 def validate_response(response: Response, tools: Sequence[Tool]) -> None:
@@ -119,14 +119,14 @@ def validate_response(response: Response, tools: Sequence[Tool]) -> None:
         return
     calls = response.message.tool_calls or []
     if response.finish_reason == "stop" and not (calls or response.message.content):
-        raise ProviderInvalidResponse("The reply has neither content nor tool calls", body=response.raw)
+        raise ProviderInvalidResponse("the reply has neither content nor tool calls", body=response.raw)
     if response.finish_reason == "tool_calls" and not calls:
-        raise ProviderInvalidResponse("The reply finished for tool calls, and holds none", body=response.raw)
+        raise ProviderInvalidResponse("the reply finished for tool calls, and holds none", body=response.raw)
     if repeated := _repeated(call.id for call in calls):
-        raise ProviderInvalidResponse(f"The reply repeats tool call ids: {repeated}", body=response.raw)
+        raise ProviderInvalidResponse(f"the reply repeats tool call ids: {repeated}", body=response.raw)
     for call in calls:
         if problem := _call_problem(call, tools):
-            raise ProviderInvalidResponse(f"The reply's call of {call.name!r} {problem}", body=response.raw)
+            raise ProviderInvalidResponse(f"the reply's call of {call.name!r} {problem}", body=response.raw)
 
 
 def _message_problem(message: Message) -> str | None:

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from urllib.parse import quote
 
-from conformkit.armature._http import DEFAULT_TIMEOUT, Endpoint, Transport
+from conformkit.armature._http import DEFAULT_TIMEOUT, Endpoint, Transport, without_version
 from conformkit.armature.llm.mappings import anthropic, gemini, openai
 from conformkit.armature.llm.mappings.conventions import classify_completion
 from conformkit.armature.llm.mappings.openai_stream import Delta, StreamAssembly
@@ -36,7 +36,7 @@ class OpenAIProvider(HttpProvider):
         populate_caller_metadata: bool = False,
     ) -> None:
         endpoint = Endpoint(
-            _without_version(base_url, "/v1"),
+            without_version(base_url, "/v1"),
             api_key=api_key,
             timeout=timeout,
             transport=transport,
@@ -76,7 +76,7 @@ class AnthropicProvider(HttpProvider):
         populate_caller_metadata: bool = False,
     ) -> None:
         endpoint = Endpoint(
-            _without_version(base_url, "/v1"),
+            without_version(base_url, "/v1"),
             api_key=api_key,
             key_header="x-api-key",
             headers={"anthropic-version": "2023-06-01"},
@@ -117,7 +117,7 @@ class GeminiProvider(HttpProvider):
         populate_caller_metadata: bool = False,
     ) -> None:
         endpoint = Endpoint(
-            _without_version(base_url, "/v1beta"),
+            without_version(base_url, "/v1beta"),
             api_key=api_key,
             key_header="x-goog-api-key",
             timeout=timeout,
@@ -135,8 +135,3 @@ class GeminiProvider(HttpProvider):
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
         body = gemini.request_body(request)
         return gemini.read_response(await self._endpoint.post(f"{self._path}:generateContent", body))
-
-
-def _without_version(base_url: str, version: str) -> str:
-    """The routes carry the version, and servers print their address both with it and without."""
-    return base_url.rstrip("/").removesuffix(version)

@@ -38,7 +38,7 @@ class PayloadCap:
 
     def __post_init__(self) -> None:
         if self.max_bytes < MIN_MAX_BYTES:
-            raise ValueError(f"payload_max_bytes must be at least {MIN_MAX_BYTES}, got {self.max_bytes}")
+            raise ValueError(f"the cap on a payload's bytes must be at least {MIN_MAX_BYTES}, not {self.max_bytes}")
 
     def text(self, value: str) -> str:
         """Cut an oversize string at a code point, and mark it with its full size."""

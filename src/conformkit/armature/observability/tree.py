@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 from conformkit.armature.errors import category_of
 from conformkit.armature.events import (
@@ -18,7 +18,7 @@ from conformkit.armature.events import (
 )
 
 H = TypeVar("H")
-Role = ScopeKind | Literal["detached_root"]
+Role: TypeAlias = ScopeKind | Literal["detached_root"]
 
 _ROOTS = frozenset({"invocation", "detached_root"})
 _SHARED_PARENTS = frozenset({"fan_out", "parallel_branches"})

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from conformkit.armature._place import ATTEMPT_INDEX, METADATA, PLACE, Place
 from conformkit.armature.errors import is_transient
 from conformkit.armature.pipeline.middleware import NextCall, Update
@@ -44,8 +46,7 @@ class RetryConfig:
         return self.classifier(error, state) and attempt + 1 < self.max_attempts
 
 
-@dataclass(slots=True)
-class LastAttempt:
+class LastAttempt(Struct):
     """Where a retry leaves the index at which it gave up, for the failure isolation around it to report."""
 
     place: Place | None

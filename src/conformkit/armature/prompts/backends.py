@@ -10,11 +10,14 @@ from conformkit.armature.prompts.prompt import DEFAULT_LABEL, Prompt
 
 
 class PromptBackend(Protocol):
+    """A source of prompts."""
+
     async def fetch(self, name: str, label: str = DEFAULT_LABEL, *, cache_ttl_seconds: int | None = None) -> Prompt:
         """Return the prompt, or raise `PromptNotFound` or `PromptStoreUnavailable`."""
 
 
 def reject_negative_ttl(seconds: int | None, argument: str = "cache_ttl_seconds") -> None:
+    """A time to live is unset, or not negative."""
     if seconds is not None and seconds < 0:
         raise ValueError(f"{argument} must be 0 or more, not {seconds}")
 
@@ -66,4 +69,5 @@ class CachingPromptBackend:
 
 
 def is_fresh(age: float, ttl: int | None) -> bool:
+    """Whether an entry may be served. With a `ttl` of 0, none may."""
     return ttl is None or age < ttl

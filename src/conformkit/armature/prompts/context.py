@@ -10,32 +10,34 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from conformkit.armature.prompts.result import PromptGroup, PromptResult
 
-_T = TypeVar("_T")
+T = TypeVar("T")
 
-_prompt: ContextVar[PromptResult | None] = ContextVar("active_prompt", default=None)
-_group: ContextVar[PromptGroup | None] = ContextVar("active_prompt_group", default=None)
+_PROMPT: ContextVar[PromptResult | None] = ContextVar("armature.active_prompt", default=None)
+_GROUP: ContextVar[PromptGroup | None] = ContextVar("armature.active_prompt_group", default=None)
 
 
 def current_prompt_result() -> PromptResult | None:
-    return _prompt.get()
+    """The prompt of the innermost `with_active_prompt` block, if any."""
+    return _PROMPT.get()
 
 
 def current_prompt_group() -> PromptGroup | None:
-    return _group.get()
+    """The group of the innermost `with_active_prompt_group` block, if any."""
+    return _GROUP.get()
 
 
 def with_active_prompt(result: PromptResult) -> AbstractContextManager[None]:
     """Put the prompt's identity on the events and spans of each provider call made inside the block."""
-    return _holding(_prompt, result)
+    return _holding(_PROMPT, result)
 
 
 def with_active_prompt_group(group: PromptGroup) -> AbstractContextManager[None]:
     """Put the group's name on the events and spans of each provider call made inside the block."""
-    return _holding(_group, group)
+    return _holding(_GROUP, group)
 
 
 @contextmanager
-def _holding(variable: ContextVar[_T], value: _T) -> Iterator[None]:
+def _holding(variable: ContextVar[T], value: T) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield

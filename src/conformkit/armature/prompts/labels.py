@@ -7,6 +7,8 @@ from conformkit.armature.prompts.prompt import DEFAULT_LABEL
 
 
 class LabelResolver(Protocol):
+    """Chooses the label of each prompt that is fetched without one."""
+
     def resolve(self, name: str) -> str:
         """Return the label under which to fetch the prompt."""
 

@@ -73,12 +73,14 @@ class PromptManager:
 
 
 def choose_label(name: str, explicit: str | None, resolver: LabelResolver | None) -> str:
+    """The caller's label, else the resolver's, else the default."""
     if explicit is not None:
         return explicit
     return DEFAULT_LABEL if resolver is None else resolver.resolve(name)
 
 
 def choose_ttl(explicit: int | None, default: int | None) -> int | None:
+    """The call's limit, even of 0, else the manager's."""
     return default if explicit is None else explicit
 
 

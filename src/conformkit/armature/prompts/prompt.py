@@ -28,6 +28,8 @@ class TokenBudget(Record):
 
 
 class TextBlockTemplate(Record):
+    """A block whose text is a template."""
+
     type: Literal["text"] = "text"
     text: str
 

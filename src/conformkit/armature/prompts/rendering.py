@@ -40,6 +40,7 @@ _MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
 
 
 def render(prompt: Prompt, variables: Variables, placeholders: Placeholders) -> PromptResult:
+    """The messages of a prompt. Whatever goes wrong is a `PromptRenderError` that names the place."""
     try:
         messages = _messages(prompt, variables, placeholders)
         rendered_hash = content_hash(messages)
@@ -90,6 +91,7 @@ def _messages(prompt: Prompt, variables: Variables, placeholders: Placeholders) 
 
 
 def check_placeholder_names(segments: Sequence[ChatSegment]) -> None:
+    """Each placeholder is an identifier, and appears once."""
     uses = Counter(segment.placeholder for segment in segments if isinstance(segment, PlaceholderSegment))
     for name, count in uses.items():
         if not _IDENTIFIER.fullmatch(name):
@@ -99,6 +101,7 @@ def check_placeholder_names(segments: Sequence[ChatSegment]) -> None:
 
 
 def fill_placeholder(name: str, placeholders: Placeholders) -> list[Message]:
+    """The messages that the caller gave for a placeholder, which may be none."""
     if name not in placeholders:
         raise ValueError(f"the placeholder {name!r} was not filled; pass [] if it has no messages")
     return [_MESSAGE.validate_python(message) for message in placeholders[name]]
@@ -112,6 +115,7 @@ def render_text(template: str, variables: Variables) -> str:
 
 
 def check_blocks(role: str, blocks: Sequence[BlockTemplate]) -> None:
+    """There is a block, and only a user message has images."""
     if not blocks:
         raise ValueError("the list of content blocks is empty")
     if role != "user" and any(isinstance(block, ImageBlockTemplate) for block in blocks):

@@ -42,5 +42,6 @@ class PromptGroup(Record):
 
 
 def require_two_members(group: PromptGroup) -> None:
+    """A group has two members or more."""
     if len(group.members) < 2:
         raise PromptGroupInvalid(f"group {group.group_name!r} needs two or more members, not {len(group.members)}")

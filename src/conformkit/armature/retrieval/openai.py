@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
 
-from conformkit.armature._http import reported_count, reported_text, with_extras
+from conformkit.armature._http import reported_count, reported_text, with_extras, without_version
 from conformkit.armature.retrieval import wire
 from conformkit.armature.retrieval.client import ClientOptions
 from conformkit.armature.retrieval.config import EmbeddingRuntimeConfig
@@ -52,4 +52,4 @@ class OpenAIEmbeddingProvider(EmbeddingClient):
     ) -> None:
         prefixes: wire.Prefixes = {"query": query_prefix, "document": document_prefix}
         mapping = wire.EmbeddingMapping("/v1/embeddings", partial(embed_request, model, prefixes), embed_reply)
-        super().__init__(mapping, base_url.rstrip("/").removesuffix("/v1"), model, chunk_size, **options)
+        super().__init__(mapping, without_version(base_url, "/v1"), model, chunk_size, **options)

@@ -89,7 +89,7 @@ def prefixed(texts: Sequence[str], prefix: str | None) -> list[str]:
 def wire_input_type(input_type: str, recognized: Mapping[str, str]) -> str:
     """The wire's name for `input_type`, at a mapping that declares a closed set (§2)."""
     if input_type not in recognized:
-        raise ProviderInvalidRequest(f"input_type must be one of {', '.join(recognized)}, not {input_type!r}.")
+        raise ProviderInvalidRequest(f"input_type must be one of {', '.join(recognized)}, not {input_type!r}")
     return recognized[input_type]
 
 
@@ -99,8 +99,8 @@ def vectors_in_input_order(reply: object) -> list[list[float]]:
     for position, entry in enumerate(entries):
         if entry.index != position:
             raise ProviderInvalidResponse(
-                f"The reply's vectors must have the indices 0 to {len(entries) - 1}, each once; "
-                f"index {entry.index} stands where {position} belongs."
+                f"the reply's vectors must have the indices 0 to {len(entries) - 1}, each once; "
+                f"index {entry.index} stands where {position} belongs"
             )
     return [decode_base64(e.embedding) if isinstance(e.embedding, str) else e.embedding for e in entries]
 
@@ -110,7 +110,7 @@ def decode_base64(embedding: str) -> list[float]:
     try:
         return [value for (value,) in struct.iter_unpack("<f", base64.b64decode(embedding, validate=True))]
     except (ValueError, struct.error) as error:
-        raise ProviderInvalidResponse(f"An embedding is not base64 of whole float32 values: {error}") from error
+        raise ProviderInvalidResponse(f"an embedding is not base64 of whole float32 values: {error}") from error
 
 
 def scored_results(reply: object) -> list[ScoredDocument]:
@@ -121,7 +121,7 @@ def scored_results(reply: object) -> list[ScoredDocument]:
 def scored(index: int, score: float, echo: Echo) -> ScoredDocument:
     """One result. A score that is not finite could not be sorted."""
     if not math.isfinite(score):
-        raise ProviderInvalidResponse(f"The score of document {index} is {score}, which is not a finite number.")
+        raise ProviderInvalidResponse(f"the score of document {index} is {score}, which is not a finite number")
     return ScoredDocument(index=index, relevance_score=score, document=echoed_text(echo))
 
 

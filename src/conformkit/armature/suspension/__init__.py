@@ -1,5 +1,8 @@
 """Suspension: an invocation that pauses for a signal, and continues later in any process."""
 
+from typing import TYPE_CHECKING
+
+from conformkit.armature._lazy import lazy_export
 from conformkit.armature.events import SignalDescriptor
 from conformkit.armature.suspension.errors import (
     SuspensionError,
@@ -11,7 +14,11 @@ from conformkit.armature.suspension.errors import (
 from conformkit.armature.suspension.memory import InMemorySuspensionStore
 from conformkit.armature.suspension.operation import suspend
 from conformkit.armature.suspension.records import SuspensionRecord, SuspensionStore
-from conformkit.armature.suspension.sqlite import SQLiteSuspensionStore
+
+if TYPE_CHECKING:
+    from conformkit.armature.suspension.sqlite import SQLiteSuspensionStore
+else:
+    __getattr__ = lazy_export(__name__, "sqlite", "SQLiteSuspensionStore")
 
 __all__ = [
     "InMemorySuspensionStore",

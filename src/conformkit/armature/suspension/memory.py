@@ -1,6 +1,6 @@
 """Suspended invocations in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from conformkit.armature.suspension.records import SuspensionRecord
 
@@ -10,22 +10,36 @@ class InMemorySuspensionStore:
 
     def __init__(self) -> None:
         self._records: dict[str, SuspensionRecord] = {}
+        self._claimed: dict[str, SuspensionRecord] = {}
 
     async def save(self, record: SuspensionRecord) -> None:
+        self._claimed.pop(record.invocation_id, None)
         self._records[record.invocation_id] = record
 
     async def load(self, invocation_id: str) -> SuspensionRecord | None:
         return self._records.get(invocation_id)
 
     async def claim(self, record: SuspensionRecord) -> bool:
-        held = self._records.get(record.invocation_id)
-        if held is None or held.suspension_id != record.suspension_id:
+        if not _holds(self._records, record):
             return False
-        del self._records[record.invocation_id]
+        self._claimed[record.invocation_id] = self._records.pop(record.invocation_id)
         return True
+
+    async def release(self, record: SuspensionRecord) -> None:
+        if _holds(self._claimed, record):
+            del self._claimed[record.invocation_id]
+
+    async def claimed(self) -> Iterable[SuspensionRecord]:
+        return tuple(self._claimed.values())
 
     async def list(self) -> Iterable[SuspensionRecord]:
         return tuple(self._records.values())
 
     async def delete(self, invocation_id: str) -> None:
         self._records.pop(invocation_id, None)
+        self._claimed.pop(invocation_id, None)
+
+
+def _holds(records: Mapping[str, SuspensionRecord], record: SuspensionRecord) -> bool:
+    held = records.get(record.invocation_id)
+    return held is not None and held.suspension_id == record.suspension_id

@@ -33,17 +33,25 @@ class SuspensionRecord:
 
 
 class SuspensionStore(Protocol):
-    """A store of the invocations that are suspended now."""
+    """A store of the invocations that are suspended now, and of the pauses that a resume has claimed."""
 
-    async def save(self, record: SuspensionRecord) -> None: ...
+    async def save(self, record: SuspensionRecord) -> None:
+        """Keep a pause, in place of any that its invocation had, claimed or not."""
 
-    async def load(self, invocation_id: str) -> SuspensionRecord | None: ...
+    async def load(self, invocation_id: str) -> SuspensionRecord | None:
+        """The invocation's pause, unless it is claimed."""
 
     async def claim(self, record: SuspensionRecord) -> bool:
-        """Remove this very pause, atomically. Of any number of callers, in any processes, one gets True."""
+        """Claim this very pause, atomically. Of any number of callers, in any processes, one gets True."""
+
+    async def release(self, record: SuspensionRecord) -> None:
+        """Forget this very pause if it is claimed: its resume needs it no more."""
+
+    async def claimed(self) -> Iterable[SuspensionRecord]:
+        """The pauses whose resume is still running, or was cancelled or killed. To put one back, `save` it."""
 
     async def list(self) -> Iterable[SuspensionRecord]:
-        """Every record, the oldest first."""
+        """The pauses that wait for a signal, the oldest first."""
 
     async def delete(self, invocation_id: str) -> None:
-        """Cancel a suspended invocation. An unknown id is no error."""
+        """Forget an invocation's pause, claimed or not. An unknown id is no error."""

@@ -15,27 +15,36 @@ class SQLiteSuspensionStore(SQLiteStore):
     """Keeps records in a file, as JSON. Any number of processes on one host may share it."""
 
     async def save(self, record: SuspensionRecord) -> None:
-        row = (record.invocation_id, record.suspension_id, encode(record))
-        await self._write(lambda db: db.execute("INSERT OR REPLACE INTO suspensions VALUES (?, ?, ?)", row).rowcount)
+        query = "INSERT OR REPLACE INTO suspensions VALUES (?, ?, ?, 0)"
+        await self._change(query, record.invocation_id, record.suspension_id, encode(record))
 
     async def load(self, invocation_id: str) -> SuspensionRecord | None:
-        query = "SELECT invocation_id, record FROM suspensions WHERE invocation_id = ?"
-        rows = await self._read(lambda db: db.execute(query, (invocation_id,)).fetchall())
-        return self._decode(*rows[0]) if rows else None
+        return next(iter(await self._select("invocation_id = ? AND NOT claimed", invocation_id)), None)
 
     async def claim(self, record: SuspensionRecord) -> bool:
-        query = "DELETE FROM suspensions WHERE invocation_id = ? AND suspension_id = ?"
-        return await self._write(
-            lambda db: db.execute(query, (record.invocation_id, record.suspension_id)).rowcount > 0
-        )
+        query = "UPDATE suspensions SET claimed = 1 WHERE invocation_id = ? AND suspension_id = ? AND NOT claimed"
+        return await self._change(query, record.invocation_id, record.suspension_id)
+
+    async def release(self, record: SuspensionRecord) -> None:
+        query = "DELETE FROM suspensions WHERE invocation_id = ? AND suspension_id = ? AND claimed"
+        await self._change(query, record.invocation_id, record.suspension_id)
+
+    async def claimed(self) -> Iterable[SuspensionRecord]:
+        return await self._select("claimed")
 
     async def list(self) -> Iterable[SuspensionRecord]:
-        query = "SELECT invocation_id, record FROM suspensions ORDER BY rowid"
-        return [self._decode(*row) for row in await self._read(lambda db: db.execute(query).fetchall())]
+        return await self._select("NOT claimed")
 
     async def delete(self, invocation_id: str) -> None:
-        query = "DELETE FROM suspensions WHERE invocation_id = ?"
-        await self._write(lambda db: db.execute(query, (invocation_id,)).rowcount)
+        await self._change("DELETE FROM suspensions WHERE invocation_id = ?", invocation_id)
+
+    async def _change(self, query: str, *values: object) -> bool:
+        """Whether the statement changed a row."""
+        return await self._write(lambda db: db.execute(query, values).rowcount > 0)
+
+    async def _select(self, condition: str, *values: object) -> Iterable[SuspensionRecord]:
+        query = f"SELECT invocation_id, record FROM suspensions WHERE {condition} ORDER BY rowid"
+        return [self._decode(*row) for row in await self._read(lambda db: db.execute(query, values).fetchall())]
 
     def _decode(self, invocation_id: str, stored: bytes) -> SuspensionRecord:
         try:

@@ -69,9 +69,9 @@ def request_body(request: Request) -> Json:
 def _sampling(config: RuntimeConfig) -> Json:
     declared = config.declared()
     if "max_tokens" not in declared:
-        raise ProviderInvalidRequest("Anthropic requires max_tokens. Set it in the call's config.")
+        raise ProviderInvalidRequest("Anthropic requires max_tokens; set it in the call's config")
     if unsupported := [name for name in _UNSUPPORTED_FIELDS if name in declared]:
-        raise ProviderInvalidRequest(f"Anthropic does not support {', '.join(unsupported)}. Leave it unset.")
+        raise ProviderInvalidRequest(f"Anthropic does not support {', '.join(unsupported)}; leave it unset")
     return declared
 
 

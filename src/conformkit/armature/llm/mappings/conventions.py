@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeAlias
 
 from conformkit.armature._http import (
     Failure,
@@ -15,7 +15,7 @@ from conformkit.armature._http import (
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
 
-Json = dict[str, Any]
+Json: TypeAlias = dict[str, Any]
 
 _CONTENT = r"image|audio|media.?type|mime.?type|file.?uri|content.?(block|part)|vision\b|multi.?modal"
 _REFUSED = r"support|not allowed|not accept|invalid (image|media|mime)|not a multi|(not|unable to) (fetch|process)"

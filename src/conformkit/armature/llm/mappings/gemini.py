@@ -187,7 +187,7 @@ def _first_candidate(raw: Any) -> _Candidate:
         return candidates[0]
     if reported_text(raw, "promptFeedback", "blockReason"):
         return _Candidate(finish_reason="SAFETY")
-    raise ProviderInvalidResponse("The reply has no candidates", body=raw)
+    raise ProviderInvalidResponse("the reply has no candidates", body=raw)
 
 
 def _read_blocks(parts: Sequence[_Part]) -> list[AssistantBlock]:

@@ -192,7 +192,7 @@ def require_serving(catalog: Any, model: str) -> None:
     """The reply to `GET /v1/models` lists the model, and a local server does not mark it as unloaded (§5)."""
     listed = {entry.id: entry for entry in read_as(_Catalog, catalog).data}
     if model not in listed:
-        raise ProviderInvalidModel(f"The server has no model {model!r}. It has: {', '.join(sorted(listed)[:20])}")
+        raise ProviderInvalidModel(f"the server has no model {model!r}; it has: {', '.join(sorted(listed)[:20])}")
     entry = listed[model]
     if _NOT_SERVING & {str(entry.status), str(entry.state), reported_text(entry.status, "value")}:
-        raise ProviderModelNotLoaded(f"The server knows model {model!r}, but has not loaded it")
+        raise ProviderModelNotLoaded(f"the server knows model {model!r}, but has not loaded it")

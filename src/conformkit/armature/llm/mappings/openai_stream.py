@@ -79,7 +79,7 @@ class StreamAssembly:
     def response(self) -> Response:
         """The whole response. Its `raw` has the atomic shape, and the last chunk's usage verbatim (§6)."""
         if self._finish_reason is None:
-            raise ProviderUnavailable("The stream ended before the model had finished")
+            raise ProviderUnavailable("the stream ended before the model had finished")
         reasoning = self._text("reasoning")
         message = {"role": "assistant", "content": self._text("content") or None} | present(
             reasoning_content=reasoning or None, tool_calls=[call.closed() for call in self._calls.values()]

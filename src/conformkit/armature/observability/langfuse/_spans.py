@@ -12,4 +12,5 @@ def trace_anchor(trace_id: str) -> Span:
 
 
 def start_span(tracer: Tracer, parent: Span, name: str, time: int) -> Span:
+    """A child of `parent`, whichever span is current."""
     return tracer.start_span(name, context=set_span_in_context(parent), start_time=time)

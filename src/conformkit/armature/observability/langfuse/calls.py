@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from conformkit.armature.events import Event
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, ToolCallEvent, ToolCallFailedEvent, Usage
@@ -12,7 +12,7 @@ from conformkit.armature.observability.langfuse.scopes import event_metadata
 from conformkit.armature.observability.payload import PayloadCap, present
 from conformkit.armature.retrieval import EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent
 
-Show = Callable[[object], object]
+Show: TypeAlias = Callable[[object], object]
 """Turns a payload into what Langfuse may see of it."""
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol, TypeAlias, TypeVar
 
-ObservationType = Literal["span", "generation", "embedding", "retriever", "tool"]
-ObservationLevel = Literal["DEFAULT", "WARNING", "ERROR"]
+ObservationType: TypeAlias = Literal["span", "generation", "embedding", "retriever", "tool"]
+ObservationLevel: TypeAlias = Literal["DEFAULT", "WARNING", "ERROR"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
 from conformkit.armature.observability.langfuse.calls import call_observation, capped
@@ -23,10 +23,10 @@ from conformkit.armature.observability.tree import TreeObserver, Unit, error_cat
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider
 
-StateHook = Callable[[Any], object]
-ClientFactory = Callable[[LangfuseCredentials, "TracerProvider"], LangfuseClient]
+StateHook: TypeAlias = Callable[[Any], object]
+ClientFactory: TypeAlias = Callable[[LangfuseCredentials, "TracerProvider"], LangfuseClient]
 
-_logger = logging.getLogger("conformkit.armature.observability")
+_log = logging.getLogger("conformkit.armature.observability")
 
 
 @dataclass(slots=True)
@@ -67,8 +67,8 @@ class LangfuseObserver(TreeObserver[_Open]):
     ) -> None:
         if not hasattr(client, "start_trace"):
             raise TypeError(
-                f"client must be a LangfuseClient, got {type(client).__name__}. "
-                "Wrap a client of the Langfuse SDK in LangfuseSDKAdapter."
+                f"client must be a LangfuseClient, not {type(client).__name__}; "
+                "wrap a client of the Langfuse SDK in LangfuseSDKAdapter"
             )
         super().__init__(detached_subgraphs=detached_subgraphs, detached_fan_outs=detached_fan_outs)
         self.client = client
@@ -178,5 +178,5 @@ def _ask(hook: StateHook, state: object) -> object:
     try:
         return hook(state)
     except Exception:  # one bad hook must not cost the whole trace
-        _logger.exception("a Langfuse state hook raised, so its result is left out of the trace")
+        _log.exception("a Langfuse state hook raised, so its result is left out of the trace")
         return None

@@ -43,10 +43,12 @@ def trace_of(unit: Unit) -> LangfuseTrace:
 
 
 def promoted_user_id(metadata: Mapping[str, object]) -> str | None:
+    """The caller's `userId`, which a trace has a field of its own for."""
     return str(metadata["userId"]) if "userId" in metadata else None
 
 
 def span_of(unit: Unit) -> LangfuseObservation:
+    """Describe the observation of a scope inside a trace."""
     opened = unit.opened
     metadata = {
         "step": opened.step,

@@ -35,6 +35,8 @@ from langfuse import LangfuseOtelSpanAttributes as Attributes
 from langfuse._client.constants import LANGFUSE_TRACER_NAME
 from langfuse._client.span_processor import LangfuseSpanProcessor
 
+__all__ = ["LangfuseSDKAdapter"]
+
 _SDK_CLASSES: dict[str, Any] = {
     "span": langfuse.LangfuseSpan,
     "generation": langfuse.LangfuseGeneration,

@@ -1,7 +1,7 @@
 """The attributes of the spans that stand for a graph's own structure (observability §5.1 to §5.8)."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from conformkit.armature.context import current_session_id
 from conformkit.armature.events import Event, ScopeClosedEvent, ScopeOpenedEvent
@@ -9,12 +9,13 @@ from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPL
 from conformkit.armature.observability.payload import canonical_json, jsonable, present
 from conformkit.armature.observability.tree import Role, Unit
 
-Attributes = dict[str, Any]
+Attributes: TypeAlias = dict[str, Any]
 
 _SCALARS = (str, bool, int, float)
 
 
 def caller_metadata(entries: Mapping[str, Any]) -> Attributes:
+    """The caller's entries, under the prefix that is kept for them."""
     return {f"openarmature.user.{key}": value for key, value in entries.items()}
 
 
@@ -25,10 +26,12 @@ def cross_cutting(correlation_id: str | None, session_id: str | None, metadata: 
 
 
 def event_attributes(event: Event) -> Attributes:
+    """The cross-cutting attributes, as the event's source saw them."""
     return cross_cutting(event.correlation_id, current_session_id(), event.invocation_metadata)
 
 
 def unit_attributes(unit: Unit) -> Attributes:
+    """What a span says from its start."""
     attributes = event_attributes(unit.opened)
     for group in _GROUPS[unit.role]:
         attributes |= present(group(unit.opened))

@@ -30,7 +30,7 @@ from conformkit.armature.observability.tree import TreeObserver, Unit, error_cat
 _INSTRUMENTATION = "openarmature"
 _REMEMBERED_SUSPENSIONS = 10_000
 
-_logger = logging.getLogger("conformkit.armature.observability")
+_log = logging.getLogger("conformkit.armature.observability")
 
 
 class OTelObserver(TreeObserver[Span]):
@@ -193,7 +193,7 @@ def _stacktrace(error: BaseException, effects: tuple[BaseException, ...] = ()) -
 def _warn_over_budget(event: LlmCompletionEvent | LlmFailedEvent) -> None:
     for bound in evaluate_budget(event.token_budget, event.usage):
         if bound.exceeded:
-            _logger.warning(
+            _log.warning(
                 "prompt %r exceeded its %s token budget: %d > %d",
                 event.active_prompt and event.active_prompt.name,
                 bound.kind,
