@@ -16,6 +16,9 @@ __all__ = [
 ]
 
 _TRANSIENT_CATEGORIES = frozenset({"provider_unavailable", "provider_rate_limit", "provider_model_not_loaded"})
+_PERMANENT_CATEGORIES = frozenset(
+    {"provider_authentication", "provider_invalid_model", "provider_invalid_request", "provider_invalid_response"}
+)
 
 
 class ArmatureError(Exception):
@@ -82,7 +85,9 @@ def is_transient(error: BaseException) -> bool:
 
 
 def _is_marked_transient(error: BaseException) -> bool:
-    return category_of(error) in _TRANSIENT_CATEGORIES or getattr(error, "transient", False) is True
+    category = category_of(error)
+    flagged = getattr(error, "transient", False) is True and category not in _PERMANENT_CATEGORIES
+    return flagged or category in _TRANSIENT_CATEGORIES
 
 
 def _is_carrier(error: BaseException) -> bool:

@@ -13,6 +13,7 @@ from conformkit.armature.pipeline import (
     RetryMiddleware,
     TimingMiddleware,
     TimingRecord,
+    default_classifier,
     deterministic_backoff,
     exponential_jitter_backoff,
 )
@@ -118,3 +119,10 @@ def test_a_cyclic_cause_chain_is_classified():
     outer.__cause__, inner.__cause__ = inner, outer
     caught = classify_cause_chain(outer)
     assert (caught.category, caught.message, len(caught.chain)) == ("provider_unavailable", "inner", 2)
+
+
+@pytest.mark.parametrize(("category", "retried"), [("provider_authentication", False), ("quota", True)])
+def test_a_transient_flag_does_not_outweigh_a_permanent_category(category, retried):
+    error = OSError()
+    error.category, error.transient = category, True
+    assert default_classifier(error, None) is retried

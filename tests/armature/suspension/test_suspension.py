@@ -214,3 +214,8 @@ async def test_a_store_that_is_false_while_empty_is_still_used():
 
     await paused(chain(gate=gate), store := Sized())
     assert await store.load("job") is not None
+
+
+async def test_an_accumulating_field_that_both_graphs_declare_gets_the_payload_once(store):
+    graph, _ = await paused(chain(inner=chain(gate=gate).compile()), store, {"log": ["drafted"]})
+    assert (await resume(graph, log=["fine"], n=1)).state == Work(log=["drafted", "fine"], n=1)
