@@ -178,8 +178,11 @@ async def test_a_signal_sent_twice_does_not_answer_the_next_question():
     async def ask(state):
         await suspend(SignalDescriptor("go"))
 
-    chat = chat_over(ask, says("next"), ask, says("done"))
-    await chat.send("s", user("hi"))
-    first, second = await asyncio.gather(*(chat.signal({}, signal_id="go") for _ in range(2)))
+    def approve():
+        return chat.signal({}, invocation_id=paused.invocation_id)
+
+    chat = chat_over(says("ok"), ask, ask, says("done"))
+    paused = await chat.send("s", user("hi"))
+    _, first, second = await asyncio.gather(chat.send("s", user("keeps the session busy")), approve(), approve())
     assert (first.outcome, second.outcome) == ("suspended", "errored")
-    assert texts((await chat.signal({}, signal_id="go")).replies) == ["done"]
+    assert texts((await approve()).replies) == ["done"]
