@@ -36,6 +36,19 @@ def test_a_mock_raises_all_that_is_written_of_its_error(tmp_path, node, caught):
     assert verdict(tmp_path, case) == "passed"
 
 
+@pytest.mark.parametrize(
+    ("failure", "attempts"),
+    [
+        ({"transient": False, "category": "provider_unavailable"}, 2),
+        ({"transient": False}, 1),
+        ({"transient": True, "category": "low"}, 2),
+    ],
+)
+def test_a_category_that_the_spec_classifies_outweighs_the_transient_flag(tmp_path, failure, attempts):
+    case = chain(XY, a={"middleware": [ISOLATION, RETRY], "flaky": {"failure_sequence": [failure, failure]}})
+    assert verdict(tmp_path, case | {"invariants": {"a_node_events_count": 2 * attempts}}) == "passed"
+
+
 def test_each_instance_of_each_invocation_has_its_own_failures(tmp_path):
     flaky = {"fail_count_per_idx": 1, "success_compute": {"y": "x"}}
     subgraphs = {"leaf": chain(XY, w={"middleware": [RETRY], "flaky_by_index": flaky}), "row": fan_out_over([], "leaf")}

@@ -69,6 +69,14 @@ def test_a_break_of_the_corpus_is_found(corpus, file, change, rules):
     assert set(lint(corpus.parent)) == rules
 
 
+def test_a_staged_file_cannot_become_a_release_by_changing_its_header(corpus):
+    file = corpus / "staged/cases.json"
+    edit_json(
+        file, lambda staged: (staged.pop("stagedAfter"), staged.update(status="final", suiteVersion="0.2.0-draft"))
+    )
+    assert lint(corpus) == ["staged-version"]
+
+
 def test_line_ends_and_a_byte_order_mark_are_no_change(corpus):
     for file in [corpus / "manifest.json", *corpus.glob("packs/*")]:
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))

@@ -72,3 +72,41 @@ def test_a_driver_that_sorts_directives_fails_the_fixture_on_their_order(corpus)
 def test_a_driver_that_observes_nothing_passes_nothing(corpus):
     results = run(corpus, driver=driver_of(lambda scenario: {"steps": [{} for _ in scenario["steps"]]}))
     assert {result.verdict for result in results.values()} == {"failed"}
+
+
+def failed_claims(corpus, pattern, play):
+    results = run(*corpus.glob(f"spec/{pattern}-*.yaml"), driver=driver_of(play))
+    return {failure.path.rpartition(".")[2] for result in results.values() for failure in result.failures}
+
+
+def test_a_completion_save_that_stays_in_the_batch_fails_the_claim_on_batching(corpus):
+    def batching_everything(scenario):
+        observation = play(scenario)
+        resumed = observation["steps"][-1]
+        resumed["checkpoint_saves"].pop()
+        resumed["saved_record"] = resumed["checkpoint_saves"][-1]
+        return observation
+
+    failed = failed_claims(corpus, "pipeline-utilities/conformance/054", batching_everything)
+    assert failed == {"batching_scoped_to_fan_out_internal_saves_only"}
+
+
+@pytest.mark.parametrize(
+    ("number", "path", "change"),
+    [
+        ("026", "symmetric", {"model": "another"}),
+        ("026", "symmetric", {"user": None}),
+        ("029", "default", {"model": "another"}),
+        ("029", "default", {"query": "another"}),
+    ],
+)
+def test_any_change_of_a_body_fails_the_claim_that_it_is_the_other_paths(corpus, number, path, change):
+    def changing(scenario):
+        observation = play(scenario)
+        [request] = observation["steps"][0]["wire_requests"]
+        request["body"] |= change
+        request["content"] = json.dumps(request["body"])
+        return observation
+
+    failed = failed_claims(corpus, f"retrieval-provider/conformance/{number}", changing)
+    assert f"wire_body_byte_identical_to_{path}_path" in failed

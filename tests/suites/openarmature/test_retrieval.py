@@ -152,6 +152,14 @@ def test_a_stored_response_is_held_to_what_is_written(tmp_path, response):
     assert result_of(tmp_path, fixture, capability="retrieval-provider").verdict == "failed"
 
 
+@pytest.mark.parametrize(
+    ("observers", "due"), [({}, "passed"), ({"observers": [{"name": "o", "enable_metrics": True}]}, "failed")]
+)
+def test_metrics_are_watched_whether_or_not_they_are_enabled(tmp_path, observers, due):
+    fixture = EMBEDDING | observers | {"expected": {"metrics": []}}
+    assert result_of(tmp_path, fixture, capability="retrieval-provider").verdict == due
+
+
 RAISES = {"error_type": "Oops", "message": "it broke"}
 
 

@@ -64,6 +64,14 @@ def test_only_a_node_that_exists_has_its_events_counted(tmp_path, node, count, d
     assert verdict(tmp_path, case) == due
 
 
+@pytest.mark.parametrize(("node", "due"), [("skipped", "passed"), ("a", "failed"), ("skiped", "failed")])
+def test_only_a_node_that_exists_can_be_without_events(tmp_path, node, due):
+    route = {"if_field": "log", "equals": [], "then": "END", "else": "skipped"}
+    edges = [{"from": "a", "condition": route}, {"from": "skipped", "to": "END"}]
+    case = chain(LOG, a={}, skipped={}) | {"edges": edges, "invariants": {"no_events_for_node": node}}
+    assert verdict(tmp_path, case, "graph-engine") == due
+
+
 def test_a_compile_error_may_be_written_under_expected(tmp_path):
     case = GRAPH.replace("entry: a\n", "") + "expected: {expected_compile_error: no_declared_entry}"
     assert verdict(tmp_path, case, "graph-engine") == "passed"

@@ -110,6 +110,12 @@ def test_identical_bytes_are_more_than_equal_values(verdicts):
     assert verdicts(fixture, sending_text(":", ": ")) == ["passed", "failed"]
 
 
+@pytest.mark.parametrize("calls", [[], [0], [1, 1]])
+def test_a_call_is_not_compared_with_itself(tmp_path, calls):
+    fixture = MOCK | {"calls": [CALL, CALL], "expected_wire_bytes_identical": {"calls": calls}}
+    assert "two different" in result_of(tmp_path, fixture, capability="llm-provider").error.message
+
+
 def test_a_request_before_a_pre_send_rejection_fails(verdicts):
     fixture = {"mock_provider": {"responses": []}, "call": CALL | {"tool_choice": "required"}} | REFUSED
     request = {"operation": "llm", "method": "POST", "url": "/", "headers": {}, "content": "{}", "body": {}}

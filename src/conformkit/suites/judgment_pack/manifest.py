@@ -73,7 +73,7 @@ def read_manifest(file: Path) -> Manifest:
     )
     if is_documents:
         return Manifest(file=file, kind="documents", header=header, rows=rows)
-    is_staged = header.get("status") == "staged" or "stagedAfter" in header
+    is_staged = header.get("status") == "staged" or "stagedAfter" in header or file.absolute().parent.name == "staged"
     return Manifest(file=file, kind="staged" if is_staged else "evaluation", header=header, rows=rows)
 
 

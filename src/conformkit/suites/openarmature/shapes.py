@@ -125,6 +125,15 @@ class ListOf(Shape):
         return [self.item.read(item, (*path, index), reader) for index, item in enumerate(value)]
 
 
+class Compared(ListOf):
+    """What is to be compared. One item, however often it is written, would agree with itself."""
+
+    def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
+        if all(item == value[0] for item in value):
+            reader.invalid(path, f"`{path[-1]}` must list at least two different items to compare.")
+        return super()._read_inside(value, path, reader)
+
+
 class _Mapping(Shape):
     def fits(self, value: Json) -> bool:
         return type(value) is dict

@@ -44,6 +44,7 @@ def _by_index(mock: flaky.FlakyByIndex, site: NodeSite) -> Action:
 
     def failure(call: NodeCall) -> MockFailure | None:
         if mock.fail_when_idx is not None and item_or_index(call) == mock.fail_when_idx:
+            # §5.1's default category is "meaningful only for the retrying form".
             return MockFailure(category=mock.category, cause=mock.cause)
         if runs.count(_instance_of_invocation(site.stage)) < mock.fail_count_per_idx:
             return MockFailure(category=mock.category or _RETRYABLE, cause=mock.cause)

@@ -20,7 +20,7 @@ class Telemetry(Part):
     """`observer` is attached to the case's graph. A step that makes a graph of its own attaches it there."""
 
     reads = (*_NAME_SETS, *_FLAGS, "caller_global_otel_active")
-    capabilities = ("llm-provider", "sessions", "suspension", "observability")
+    capabilities = ("llm-provider", "retrieval-provider", "sessions", "suspension", "observability")
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)

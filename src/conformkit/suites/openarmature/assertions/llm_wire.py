@@ -17,6 +17,7 @@ from conformkit.suites.openarmature.judge.sources import given, given_directives
 from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.judge.view import NotObserved
 from conformkit.suites.openarmature.scenario import CASE, EXPECTED
+from conformkit.suites.openarmature.shapes import Compared, shape_of
 
 _SAMPLING = [name for name in Config.__struct_fields__ if name != "extras"]
 _DECLARED_NAMES = {
@@ -146,7 +147,7 @@ DIRECTIVES = {
             "expected_wire_bytes_identical",
             CASE,
             steps.map(_calls_by_bytes),
-            Record({"calls": Read(it, Some(Each(Written(int, CONTAINS))))}, required=("calls",)),
+            Record({"calls": Read(it, Written(Compared(shape_of(int)), Some(Each(CONTAINS))))}, required=("calls",)),
             help="The listed calls send the same bytes.",
         ),
         Assertion(

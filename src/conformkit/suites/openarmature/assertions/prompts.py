@@ -4,6 +4,7 @@ from itertools import permutations
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.assertions.outcomes import error, raised_error
+from conformkit.suites.openarmature.inputs.nodes import Count
 from conformkit.suites.openarmature.inputs.prompts import PROMPT_OUTCOME
 from conformkit.suites.openarmature.judge.assertion import LABEL, Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered
@@ -116,7 +117,7 @@ _GROUP = Record(
     required=("of",),
 )
 _SHARED_PREFIX = Record(
-    {"between": Param(list[str]), "message_index": Param(int), "prefix": Param(str, together(_openings.common()))},
+    {"between": Param(list[str]), "message_index": Param(Count), "prefix": Param(str, together(_openings.common()))},
     required=("between", "message_index", "prefix"),
 )
 _EQUAL_MESSAGES = Record(

@@ -52,6 +52,7 @@ _BARE_HEADWORD = re.compile(
     r"^(?:[-*+•|# \t]|\d+[.)])*+(?P<path>[a-z_][\w.\[\]]*+)\**(?: +\([^()\n]*\))?(?::| +(?:[\u2013\u2014|]|--? ))",
     re.MULTILINE,
 )
+_BARE_HEADING = re.compile(r"#{2,}\s+([a-z_]\w*)\s*")
 _BARE_ANNOUNCED = re.compile(r"\b[a-z][a-z0-9]*_\w+|(?<=: )[a-z]\w*|(?<=directive )[a-z]\w*")
 _REACH = 200
 
@@ -108,6 +109,8 @@ def _cue(text: str, span: re.Match[str], value: str | None, announced: bool) -> 
 def _bare(text: str, announced: bool) -> Iterator[tuple[int, str, Cue]]:
     for word in _BARE_HEADWORD.finditer(text):
         yield from _segments(word["path"], word.start("path"), Cue.SHAPE if word.start() else Cue.HEADWORD)
+    if heading := _BARE_HEADING.fullmatch(text):
+        yield heading.start(1), heading[1], Cue.HEADWORD
     if announced:
         yield from ((word.start(), word[0], Cue.ANNOUNCED) for word in _BARE_ANNOUNCED.finditer(text))
 

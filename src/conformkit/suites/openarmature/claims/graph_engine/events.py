@@ -6,9 +6,16 @@ from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.lists import Each
 from conformkit.suites.openarmature.judge.query import it, together
 from conformkit.suites.openarmature.judge.records import ByName, Read, Record, Written
-from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
+from conformkit.suites.openarmature.judge.relations import CONTAINS
+from conformkit.suites.openarmature.judge.sources import given_nodes
 
 _outermost = watched.where(it["namespace"].count().equals(1))
+# Only the case's own nodes are eligible, since a misspelt name would have no events either.
+_silent_nodes = given_nodes.each("node").map(
+    lambda nodes, heard: [node for node in nodes if node not in heard],
+    watched.nonempty().each("node_name"),
+    name="without",
+)
 _by_chain = together(it["fan_out_index_chain"], it["branch_name_chain"], it["attempt_index"], it["phase"])
 
 
@@ -30,7 +37,7 @@ def _each_repeats(values: list[object]) -> bool:
 
 
 CLAIMS = {
-    "no_events_for_node": Read(watched.nonempty().each("node_name"), Written(str, LACKS)),
+    "no_events_for_node": Read(_silent_nodes, Written(str, CONTAINS)),
     "edge_resolution_failure_in_completed_event": (
         watched.where(it.is_set("error")).only()["phase"].equals("completed")
         & watched[-1]["error"].then(raised.own_category).equals(error.then(raised.own_category))

@@ -45,7 +45,15 @@ def _issued(number: str, operation: str | None) -> Query:
 
 
 _verbatim = chunks.only().equals(texts)
-_bare = _verbatim & body.map(_parameters).keys().where(it.differs_from("model")).equals([])
+# A case makes one call, so the other path's body is the one that §8 fixes: the call's own values, and nothing more.
+_names_no_other_model = body["model"].otherwise(bound_model).equals(bound_model)
+_bare = _verbatim & body.map(_parameters).keys().where(it.differs_from("model")).equals([]) & _names_no_other_model
+_bare_rerank = (
+    body.keys().sorted().equals(["documents", "model", "query"])
+    & _verbatim
+    & _has("model", bound_model)
+    & _has("query", call["query"])
+)
 _bearer = provider["api_key"].map("Bearer {}".format, name="bearer")
 _route = provider["base_url"].map("{}/v1/embeddings".format, name="route")
 _search_document = _has("input_type", "search_document")
@@ -102,8 +110,7 @@ CLAIMS = {
     "wire_request_overrides_jina_true_default": _has("return_documents", False),
     "wire_request_omits_return_documents": _omits("return_documents"),
     "wire_request_omits_return_documents_field": _omits("return_documents"),
-    "wire_body_byte_identical_to_default_path": _verbatim
-    & body.keys().sorted().equals(["documents", "model", "query"]),
+    "wire_body_byte_identical_to_default_path": _bare_rerank,
     "wire_request_truncate_none": _has("truncate", "NONE"),
     "wire_request_omits_truncation": _omits("truncation"),
     # Chunks
