@@ -42,6 +42,7 @@ def test_a_mock_raises_all_that_is_written_of_its_error(tmp_path, node, caught):
         ({"transient": False, "category": "provider_unavailable"}, 2),
         ({"transient": False}, 1),
         ({"transient": True, "category": "low"}, 2),
+        ({"transient": True, "category": "provider_authentication"}, 1),
     ],
 )
 def test_a_category_that_the_spec_classifies_outweighs_the_transient_flag(tmp_path, failure, attempts):
