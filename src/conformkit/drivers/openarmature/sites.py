@@ -51,13 +51,12 @@ class NodeSite:
 class NodeCall:
     """One run of a node's body.
 
-    A directive can leave values in `scratch` for those after it, and contexts in `exits` that last until the body ends.
+    A directive can leave contexts in `exits` that last until the body ends.
     """
 
     site: NodeSite
     state: Any
     update: dict[str, Any] = field(default_factory=dict)
-    scratch: dict[str, Any] = field(default_factory=dict)
     exits: ExitStack = field(default_factory=ExitStack)
 
     def read(self, name: str) -> Any:
