@@ -58,7 +58,7 @@ async def test_a_failed_tool_has_an_error_type_and_a_capped_payload():
             raise KeyError("missing")
         return {}
 
-    traced = Traced(disable_provider_payload=False, payload_max_bytes=256)
+    traced = Traced(disable_provider_payload=False, payload_byte_cap=256)
     await traced.run(single("a", node))
     span = traced.one(TOOL)
     assert span.status.status_code is StatusCode.ERROR

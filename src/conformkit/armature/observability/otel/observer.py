@@ -49,7 +49,7 @@ class OTelObserver(TreeObserver[Span]):
         disable_llm_spans: bool = False,
         disable_provider_payload: bool = True,
         disable_genai_semconv: bool = False,
-        payload_max_bytes: int = DEFAULT_MAX_BYTES,
+        payload_byte_cap: int = DEFAULT_MAX_BYTES,
         enable_metrics: bool = False,
         meter_provider: MeterProvider | None = None,
     ) -> None:
@@ -57,7 +57,7 @@ class OTelObserver(TreeObserver[Span]):
         self._disable_llm_spans = disable_llm_spans
         self._disable_provider_payload = disable_provider_payload
         self._disable_genai_semconv = disable_genai_semconv
-        self._cap = PayloadCap(payload_max_bytes)
+        self._cap = PayloadCap(payload_byte_cap)
         self._suspended: dict[str, SpanContext] = {}
         # A detached fan-out has one link for each instance, however many there are (§4.4).
         self._provider = TracerProvider(resource=resource, span_limits=SpanLimits(max_links=SpanLimits.UNSET))
