@@ -3,19 +3,16 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-import pytest
-
+from tests.needs import lacking
 from tests.packs import BUILTIN_ROWS
 from tests.running import run
 
 DRIVER = Path(__file__).parents[2] / "examples/node-driver/driver.mjs"
 
 
-@pytest.mark.skipif(
-    not (shutil.which("node") and DRIVER.with_name("node_modules").is_dir()),
-    reason="needs Node, and `npm install` in examples/node-driver",
-)
 def test_it_passes_every_document_case_and_is_asked_for_no_evaluation(shared):
+    if not (shutil.which("node") and DRIVER.with_name("node_modules").is_dir()):
+        lacking("needs Node, and `npm install` in examples/node-driver")
     corpus = shared / "suites/judgment-pack"
     command = shlex.join(["node", str(DRIVER), str(corpus / "schema/judgment-pack-core.schema.json")])
     results = run(corpus, BUILTIN_ROWS / "documents.json", driver=f"exec:{command}")
