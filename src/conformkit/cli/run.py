@@ -110,6 +110,7 @@ def _play(cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float, s
     with suppress(KeyboardInterrupt), closing(run_cases(cases, drivers, timeout)) as coming:
         for result in with_progress(coming, len(cases), "Running"):
             finished[result.id] = result
+            gc.collect(0)  # What a case leaves is freed soonest while the processor's cache still holds it.
     results = tuple(finished.get(case.id) or not_reached(case) for case in cases)
     interrupted = len(finished) < len(cases)
     return Run(driver=drivers[0].info, summary=Summary.of(results), shard=shard, interrupted=interrupted, cases=results)

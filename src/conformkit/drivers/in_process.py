@@ -36,6 +36,6 @@ class InProcessDriver:
 
 def _through_json(data: Json, kind: str) -> Json:
     try:
-        return jsontext.decode(jsontext.encode(data))
+        return jsontext.copy(data)
     except ValueError as error:
         raise DriverError(Category.DRIVER_PROTOCOL, f"the {kind} is not plain JSON data: {error}") from None

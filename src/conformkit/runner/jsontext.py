@@ -6,6 +6,7 @@ and the standard library has the last word on what that refuses, such as a lone 
 
 import json
 import math
+from contextlib import suppress
 from typing import NoReturn
 
 import msgspec
@@ -36,6 +37,15 @@ def decode(text: bytes, *, max_depth: int = MAX_DEPTH) -> Json:
     if text.count(b"[") + text.count(b"{") > max_depth and _is_deeper(data, max_depth):
         raise ValueError(_TOO_DEEP.format(max_depth))
     return data
+
+
+def copy(data: Json) -> Json:
+    """The data as it would come out of a pipe. Raises `ValueError` for anything but plain JSON data."""
+    with suppress(TypeError, ValueError, RecursionError):
+        # Whatever msgspec changes without a word makes the copy differ, and is left to the standard library.
+        if (quick := decode(msgspec.json.encode(data))) == data:
+            return quick
+    return decode(encode(data))
 
 
 def _parse(text: bytes) -> Json:

@@ -18,7 +18,7 @@ def plug_in(capability: str) -> None:
             tables.action[addition.name] = _PluggedHandler(_handler(addition), ())
 
 
-class _PluggedHandler(tables.Handler[tables.Action]):
+class _PluggedHandler(tables.Handler[tables.Action], frozen=True):
     """Gives way to the next plug-in of its name, since two directories may each have their own."""
 
 

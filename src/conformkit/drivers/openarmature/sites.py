@@ -1,16 +1,16 @@
 """Where a directive is played: in which graph, on which node, during which run of it."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from conformkit.drivers.openarmature.stage import Args, Stage
 from conformkit.suites.openarmature.inputs.state import StateSchema
 from conformkit.suites.openarmature.problems import did_you_mean
 
 
-@dataclass(frozen=True)
-class GraphSite:
+class GraphSite(Struct, frozen=True):
     """`path` names the nodes that lead into this graph, and `used_by` the directives of the last one."""
 
     stage: Stage
@@ -27,8 +27,7 @@ class GraphSite:
         return self.parent is None
 
 
-@dataclass(frozen=True)
-class NodeSite:
+class NodeSite(Struct, frozen=True):
     """A node, or the fan-out or branch of one. `args` are its directives."""
 
     graph: GraphSite
@@ -47,8 +46,7 @@ class NodeSite:
         return getattr(state, name)
 
 
-@dataclass
-class NodeCall:
+class NodeCall(Struct):
     """One run of a node's body.
 
     A directive can leave contexts in `exits` that last until the body ends.
@@ -56,7 +54,7 @@ class NodeCall:
 
     site: NodeSite
     state: Any
-    update: dict[str, Any] = field(default_factory=dict)
+    update: dict[str, Any] = {}
     exits: ExitStack = field(default_factory=ExitStack)
 
     def read(self, name: str) -> Any:

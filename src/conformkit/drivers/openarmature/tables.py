@@ -4,11 +4,11 @@ A handler's first parameter receives the directive's value, converted to the typ
 """
 
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
+from msgspec import Struct
 
 from conformkit.drivers.openarmature.sites import NodeCall, NodeSite
 from conformkit.drivers.openarmature.stage import Part, Stage
@@ -23,8 +23,7 @@ AddNode: TypeAlias = Callable[[Any, list[Any]], object]
 """Adds a node to a builder, inside the middleware given."""
 
 
-@dataclass(frozen=True)
-class Handler(Generic[_R]):
+class Handler(Struct, Generic[_R], frozen=True):
     """`reads` are the sibling directives that it takes care of."""
 
     function: Callable[[Any, NodeSite], _R]
@@ -55,8 +54,7 @@ composite = Table[AddNode]()
 """A node that is no function."""
 
 
-@dataclass(frozen=True)
-class StepHandler:
+class StepHandler(Struct, frozen=True):
     function: Callable[[Stage], Awaitable[None]]
     reads: tuple[str, ...]
 

@@ -1,24 +1,30 @@
 """The kinds of entry in the vocabulary. Assertions, which hold a matcher, are in `judge.assertion`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.problems import KeyPath
 from conformkit.suites.openarmature.shapes import At, Either, ListOf, Scalar, Shape, shape_of
 
 MAX_REPEATS = 1000
 
+Fault: TypeAlias = str | tuple[KeyPath, str]
+"""What is wrong with a directive's value, and if it is one part of the value, the path to that part."""
 
-@dataclass(frozen=True, eq=False)
-class Entry:
+
+class _Documented(Struct, frozen=True, eq=False, kw_only=True):
     """`section` is the directive's home in the adapter spec, such as "5.1"; one that §5 does not define has none."""
 
-    name: str
-    at: str | tuple[str, ...]
-    _: KW_ONLY
     help: str
     section: str | None = None
+
+
+class Entry(_Documented, frozen=True):
+    name: str
+    at: str | tuple[str, ...]
 
     @property
     def positions(self) -> tuple[str, ...]:
@@ -29,18 +35,16 @@ class Entry:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False)
-class Input(Entry):
+class Input(Entry, frozen=True):
     """A directive that goes to the driver.
 
-    `rule` sees a value of the right shape, and yields a message for each further fault. `instead_of_invocation` says
+    `rule` sees a value of the right shape, and yields each further fault. `instead_of_invocation` says
     that a case with this directive does not begin by invoking its graph. With `binds_label`, the value is a name
     that the author chose, which an `expected:` block may then use as a key.
     """
 
     type: Any
-    _: KW_ONLY
-    rule: Callable[[Json], Iterable[str]] | None = None
+    rule: Callable[[Json], Iterable[Fault]] | None = None
     instead_of_invocation: bool = False
     binds_label: bool = False
 
@@ -49,8 +53,7 @@ class Input(Entry):
         return shape_of(self.type)
 
 
-@dataclass(frozen=True, eq=False)
-class Structural(Entry):
+class Structural(Entry, frozen=True):
     """A key for the reader or the loader, such as `description`. It reaches neither the driver nor the judge."""
 
     type: Any
@@ -60,8 +63,7 @@ class Structural(Entry):
         return shape_of(self.type)
 
 
-@dataclass(frozen=True, eq=False)
-class Steps(Entry):
+class Steps(Entry, frozen=True):
     """A directive that lists steps: one mapping, a list of them, or a number of steps without arguments.
 
     `kind` names both the steps and the position of their keys. The order of a case's keys means nothing, so steps of
@@ -69,7 +71,6 @@ class Steps(Entry):
     """
 
     kind: str
-    _: KW_ONLY
     instead_of_invocation: bool = True
     rank: int = 0
 
@@ -78,14 +79,17 @@ class Steps(Entry):
         return Either((ListOf(At(self.kind)), At(self.kind), Scalar(int, 1, MAX_REPEATS)))
 
 
-@dataclass(frozen=True, eq=False)
-class Block(Entry):
+class Block(Entry, frozen=True):
     """A mapping of assertions, such as `expected`. With `step`, they read that step, unless the block is in one."""
 
     holds: str
-    _: KW_ONLY
     step: int | None = None
 
     @property
     def shape(self) -> Shape:
         return At(self.holds)
+
+
+def each_item(rule: Callable[[Json], Iterable[str]]) -> Callable[[Json], Iterable[Fault]]:
+    """A rule for a list, which places each fault at its item."""
+    return lambda items: (((index,), message) for index, item in enumerate(items) for message in rule(item))

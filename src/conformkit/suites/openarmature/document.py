@@ -5,7 +5,6 @@ The document is built from the parser's events, without recursion, so that the l
 
 import math
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +77,7 @@ def parse_document(content: bytes) -> Document:
         where = error.problem_mark
         context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         mark = Mark(where.line + 1, where.column + 1) if where else None
-        raise _invalid(f"This is not valid YAML: {error.problem}{context}.", mark) from None
+        raise _invalid(f"This is not valid YAML: {error.problem}{context}.{_tab_hint(content, mark)}", mark) from None
     except yaml.reader.ReaderError as error:
         mark = Mark(content.count(b"\n", 0, error.position) + 1, 1)
         raise _invalid(f"This is not YAML text: {error.reason}. Save the file as UTF-8.", mark) from None
@@ -102,6 +101,11 @@ def resolve_plain(text: str) -> Json:
 def _invalid(message: str, mark: Mark | None = None) -> FixtureError:
     line, column = (mark.line, mark.column) if mark else (1, 1)
     return FixtureError(Problem(Category.SCHEMA_INVALID, message, line, column))
+
+
+def _tab_hint(content: bytes, mark: Mark | None) -> str:
+    lines = content.splitlines()[mark.line - 1 : mark.line] if mark else []
+    return " Indent with spaces, not tabs." if any(line.lstrip(b" ").startswith(b"\t") for line in lines) else ""
 
 
 def _scalar(event: yaml.ScalarEvent, mark: Mark) -> Json:
@@ -129,8 +133,7 @@ class _Anchored(Struct):
     depth: int
 
 
-@dataclass(slots=True)
-class _Collection:
+class _Collection(Struct):
     """A mapping or list that is still being read."""
 
     value: Any
@@ -138,11 +141,11 @@ class _Collection:
     anchor: str | None
     values_before: int
     characters_before: int
-    marks: dict[str | int, Mark] = field(default_factory=dict)
+    marks: dict[str | int, Mark] = {}
     depth: int = 1
     key: tuple[str, Mark] | None = None
     merging: bool = False
-    inherited: set[str] = field(default_factory=set)
+    inherited: set[str] = set()
 
     @property
     def wants_key(self) -> bool:

@@ -1,7 +1,6 @@
 """What can be wrong with a fixture, and where."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -52,5 +51,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 @lru_cache(maxsize=1024)
 def _suggestion(word: str, known: tuple[str, ...]) -> str:
     """Pairing an unordered list asks the same question for each wrong pair."""
+    from difflib import get_close_matches
+
     near = get_close_matches(word, known, n=1)
     return f" Did you mean `{near[0]}`?" if near else ""

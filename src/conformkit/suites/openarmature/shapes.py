@@ -1,11 +1,10 @@
 """What a directive's written value may look like. Shapes are derived from Python types and from matchers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol
 
-from msgspec import inspect
+from msgspec import Struct, inspect
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.problems import KeyPath, did_you_mean
@@ -35,7 +34,7 @@ class Reader(Protocol):
     def claim(self, path: KeyPath) -> None: ...
 
 
-class Shape:
+class Shape(Struct, frozen=True, eq=False):
     """Any value at all. Subclasses narrow it."""
 
     def fits(self, value: Json) -> bool:
@@ -65,8 +64,7 @@ class Shape:
 ANYTHING = Shape()
 
 
-@dataclass(frozen=True)
-class Scalar(Shape):
+class Scalar(Shape, frozen=True):
     type: type
     minimum: float | None = None
     maximum: float | None = None
@@ -82,8 +80,7 @@ class Scalar(Shape):
         return f"{_KINDS[self.type]} of {limits}" if limits else _KINDS[self.type]
 
 
-@dataclass(frozen=True)
-class Choice(Shape):
+class Choice(Shape, frozen=True):
     values: tuple[Json, ...]
 
     def fits(self, value: Json) -> bool:
@@ -97,8 +94,7 @@ class Choice(Shape):
         return super()._came(value) + did_you_mean(str(value), map(str, self.values))
 
 
-@dataclass(frozen=True)
-class Primitive(Choice):
+class Primitive(Choice, frozen=True):
     """The name of a harness primitive. An unknown one is well formed, but not provided (§9)."""
 
     def fits(self, value: Json) -> bool:
@@ -111,8 +107,7 @@ class Primitive(Choice):
         return value
 
 
-@dataclass(frozen=True)
-class ListOf(Shape):
+class ListOf(Shape, frozen=True):
     item: Shape
 
     def fits(self, value: Json) -> bool:
@@ -125,7 +120,7 @@ class ListOf(Shape):
         return [self.item.read(item, (*path, index), reader) for index, item in enumerate(value)]
 
 
-class Compared(ListOf):
+class Compared(ListOf, frozen=True):
     """What is to be compared. One item, however often it is written, would agree with itself."""
 
     def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
@@ -134,7 +129,7 @@ class Compared(ListOf):
         return super()._read_inside(value, path, reader)
 
 
-class _Mapping(Shape):
+class _Mapping(Shape, frozen=True):
     def fits(self, value: Json) -> bool:
         return type(value) is dict
 
@@ -142,8 +137,7 @@ class _Mapping(Shape):
         return "a mapping"
 
 
-@dataclass(frozen=True)
-class MapOf(_Mapping):
+class MapOf(_Mapping, frozen=True):
     """A mapping whose keys the author chooses."""
 
     item: Shape
@@ -152,8 +146,7 @@ class MapOf(_Mapping):
         return {key: self.item.read(item, (*path, key), reader) for key, item in value.items()}
 
 
-@dataclass(frozen=True)
-class NamedClaims(MapOf):
+class NamedClaims(MapOf, frozen=True):
     """A mapping whose keys are the names of claims (§5.9)."""
 
     def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
@@ -162,12 +155,11 @@ class NamedClaims(MapOf):
         return value
 
 
-@dataclass(frozen=True, eq=False)
-class Fields(_Mapping):
+class Fields(_Mapping, frozen=True):
     """A mapping with a closed set of keys."""
 
     fields: Mapping[str, Shape]
-    required: frozenset[str] = field(default_factory=frozenset)
+    required: frozenset[str] = frozenset()
 
     def _read_inside(self, value: Json, path: KeyPath, reader: Reader) -> Json:
         owner = next(key for key in reversed(path) if isinstance(key, str))
@@ -178,8 +170,7 @@ class Fields(_Mapping):
         return {key: self.fields.get(key, ANYTHING).read(item, (*path, key), reader) for key, item in value.items()}
 
 
-@dataclass(frozen=True, eq=False)
-class Tagged(_Mapping):
+class Tagged(_Mapping, frozen=True):
     """One of several mappings, named by a key such as `type`. With `shorthand`, `{<name>: {…}}` means the same."""
 
     tag: str
@@ -200,8 +191,7 @@ class Tagged(_Mapping):
         return {self.tag: value[self.tag], **self.variants[value[self.tag]].read(rest, path, reader)}
 
 
-@dataclass(frozen=True)
-class At(_Mapping):
+class At(_Mapping, frozen=True):
     """A mapping whose keys are the directives of a position."""
 
     position: str
@@ -210,8 +200,7 @@ class At(_Mapping):
         return reader.position(self.position, value, path)
 
 
-@dataclass(frozen=True)
-class Either(Shape):
+class Either(Shape, frozen=True):
     """Several forms, told apart by the kind of the written value."""
 
     forms: tuple[Shape, ...]
@@ -235,8 +224,7 @@ def _lacks_keys(form: Shape, value: Json) -> bool:
     return isinstance(form, Fields) and not form.required <= value.keys()
 
 
-@dataclass(frozen=True, eq=False)
-class Deferred(Shape):
+class Deferred(Shape, frozen=True):
     """A shape that contains itself, and so is looked up only when it is used."""
 
     resolve: Callable[[], Shape]

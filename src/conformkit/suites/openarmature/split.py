@@ -166,8 +166,9 @@ class _Splitter:
         before = len(self._problems)
         carried = entry.shape.read(value, path, self)
         if entry.rule and len(self._problems) == before:
-            for message in entry.rule(value):
-                self.invalid(path, message)
+            for fault in entry.rule(value):
+                inside, message = ((), fault) if isinstance(fault, str) else fault
+                self.invalid((*path, *inside), message)
         return self._anonymous(carried)
 
     def _block(self, entry: Block, value: Json, path: KeyPath) -> Iterator[tuple[str, Json]]:

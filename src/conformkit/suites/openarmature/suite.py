@@ -1,6 +1,7 @@
 """OpenArmature as the runner sees it."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from conformkit.runner.cases import BrokenCase, Case, LoadOptions
@@ -13,9 +14,8 @@ def discover(path: Path) -> Sequence[Path]:
     """In a spec checkout, the files of the `conformance` folders (§8.1). In any other folder, every YAML file."""
     if not path.is_dir():
         return [path] if path.suffix.lower() in SUFFIXES else []
-    folders = list(path.glob("spec/*/conformance")) if _is_checkout(path) else [path]
-    files = (file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES)
-    return sorted(file for file in files if not file.is_dir() and not _is_hidden(file.relative_to(path)))
+    folders = [each for each in path.glob("spec/*/conformance") if each.is_dir()] if _is_checkout(path) else [path]
+    return sorted(file for folder in folders for file in _yaml_files(folder))
 
 
 def load(file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
@@ -41,5 +41,12 @@ def _is_checkout(path: Path) -> bool:
     return any(path.glob("spec/*/conformance")) or any(path.glob("spec/*.md"))
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)
+def _yaml_files(root: Path) -> Iterator[Path]:
+    """Hidden ones are left out. A folder that cannot be read is an error, so that its cases cannot go missing."""
+    for entry in os.scandir(root):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _yaml_files(root / entry.name)
+        elif entry.name.lower().endswith(SUFFIXES) and not entry.is_dir():
+            yield root / entry.name

@@ -15,11 +15,13 @@ class Vocabulary:
         self._positions: dict[str, dict[str, dict[str, Entry]]] = {}
         self._capabilities: dict[Entry, str] = {}
         self._local: set[Entry] = set()
+        self._found: dict[tuple[str, str, str], Entry | None] = {}
         self.claims: dict[str, dict[str, Query]] = {}
         """The claims that plug-ins bind, by capability."""
 
     def add(self, capability: str, entries: Iterable[Entry], *, local: bool = False) -> None:
         """No other capability can borrow a `local` entry."""
+        self._found.clear()
         for entry in entries:
             if local:
                 self._local.add(entry)
@@ -34,7 +36,11 @@ class Vocabulary:
 
     def find(self, position: str, name: str, capability: str) -> Entry | None:
         """The capability's own entry, or else one that §5 defines, or else any."""
-        meanings = self._positions.get(position, {}).get(name, {})
+        if (key := (position, name, capability)) not in self._found:
+            self._found[key] = self._choose(self._positions.get(position, {}).get(name, {}), capability)
+        return self._found[key]
+
+    def _choose(self, meanings: dict[str, Entry], capability: str) -> Entry | None:
         if capability in meanings:
             return meanings[capability]
         shared = (entry for entry in meanings.values() if entry not in self._local)

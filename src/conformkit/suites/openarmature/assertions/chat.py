@@ -7,7 +7,7 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Subsequence
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, Forms, Read, Record, Written, plain
+from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, Read, Record, Written, any_form, plain
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.sources import given, step
 from conformkit.suites.openarmature.judge.states import STATE, RecordType
@@ -59,7 +59,7 @@ DIRECTIVES = {
             "final_state",
             EXPECTED,
             step["stored_sessions"][given("session_id")]["state"],
-            Forms(*(Record(_HISTORY, required=(name,)) for name in _HISTORY), STATE),
+            any_form(*(Record(_HISTORY, required=(name,)) for name in _HISTORY), STATE),
             help="The session's whole state after the turn, or `messages_count` and `messages_history_contains`.",
         ),
         Assertion(

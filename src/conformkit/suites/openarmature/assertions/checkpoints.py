@@ -8,7 +8,7 @@ from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Every, Ordered, Unordered
 from conformkit.suites.openarmature.judge.query import it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Forms, Read, Record, Written
+from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Read, Record, Written, any_form
 from conformkit.suites.openarmature.judge.relations import ONE_OF
 from conformkit.suites.openarmature.judge.sources import channel, first, given, step
 from conformkit.suites.openarmature.judge.states import STATE
@@ -71,7 +71,7 @@ _RECORD = Record(
         "parent_states_outermost_first": Read(
             it["parent_states"][0].keys().sorted().equals(given("state")["fields"].keys().sorted()), BOOLEAN
         ),
-        "fan_out_progress": Read(it["fan_out_progress"].map(_by_node), Forms(Written(None), ByName(_FAN_OUT))),
+        "fan_out_progress": Read(it["fan_out_progress"].map(_by_node), any_form(Written(None), ByName(_FAN_OUT))),
         "fan_out_node_in_completed_positions": Read(it.map(_has_completed_fan_out), BOOLEAN),
         "last_saved_at": VALUE,
         "schema_version": TEXT,

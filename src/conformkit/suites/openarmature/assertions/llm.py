@@ -8,7 +8,7 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import Query, it
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Forms, Read, Record, Written, plain
+from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Read, Record, Written, any_form, plain
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.sources import channel, given, step
 from conformkit.suites.openarmature.judge.values import EXACT
@@ -50,7 +50,7 @@ def _as_blocks(content: Json) -> Json:
 def _or_empty(field: str, *forms: Matcher) -> Read:
     """Null, empty and missing all say that a message has none of it (llm-provider §3)."""
     none = Read(it.map(lambda value: None if value in ("", []) else value, name="or_null"), Written(None))
-    return Read(it[field].otherwise(None), Forms(none, *forms))
+    return Read(it[field].otherwise(None), any_form(none, *forms))
 
 
 call = step.named("call")

@@ -11,7 +11,16 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.encoded import JSON_TEXT
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Some
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Forms, Read, Record, Recursive, Written, plain
+from conformkit.suites.openarmature.judge.records import (
+    BOOLEAN,
+    TEXT,
+    Read,
+    Record,
+    Recursive,
+    Written,
+    any_form,
+    plain,
+)
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.sources import given, given_directives, steps
 from conformkit.suites.openarmature.judge.values import Data
@@ -104,8 +113,8 @@ _DEEPER = Recursive(lambda: _WIRE)
 _WIRE: Data = Data(
     exact=True,
     keys={
-        **dict.fromkeys(("name", "description", "content", "text", "system"), Forms(_ANY_TEXT, _DEEPER)),
-        "arguments": Forms(JSON_TEXT, _DEEPER),
+        **dict.fromkeys(("name", "description", "content", "text", "system"), any_form(_ANY_TEXT, _DEEPER)),
+        "arguments": any_form(JSON_TEXT, _DEEPER),
     },
 )
 """A whole body. `*` stands for a text that the spec leaves to the implementation."""
@@ -133,7 +142,7 @@ DIRECTIVES = {
             "expected_wire_request",
             (CASE, LLM_CALL),
             wire_requests.each(body.map(_with_model, it["url"])),
-            Forms(Read(it.only(), _BODY), Ordered(_BODY)),
+            any_form(Read(it.only(), _BODY), Ordered(_BODY)),
             help="The whole body of the one request, or of each in order. `*` stands for any text.",
         ),
         Assertion(

@@ -14,10 +14,10 @@ from conformkit.suites.openarmature.judge.records import (
     INTEGER,
     TEXT,
     ByName,
-    Forms,
     Read,
     Record,
     Written,
+    any_form,
     plain,
 )
 from conformkit.suites.openarmature.judge.relations import AT_LEAST
@@ -33,7 +33,7 @@ DESCRIPTOR = Record({"signal_id": TEXT, "metadata": EXACT, "metadata_includes": 
 
 # An event's error is the engine's own, so it is not classified through its causes (proposal 0127 §4.1).
 _OWN_CATEGORY = Read(raised.own_category, TEXT)
-_ERROR = Forms(_OWN_CATEGORY, Record({"category": _OWN_CATEGORY}), Written(None))
+_ERROR = any_form(_OWN_CATEGORY, Record({"category": _OWN_CATEGORY}), Written(None))
 
 NODE_EVENT_FIELDS: dict[str, Matcher] = {
     "phase": Written(Literal["started", "completed", "suspended"]),
@@ -42,9 +42,9 @@ NODE_EVENT_FIELDS: dict[str, Matcher] = {
     "namespace": Ordered(TEXT),
     "attempt_index": INTEGER,
     "pre_state": STATE,
-    "post_state": Forms(STATE, Written(None)),
+    "post_state": any_form(STATE, Written(None)),
     "parent_states": Ordered(STATE),
-    "descriptor": Forms(DESCRIPTOR, Written(None)),
+    "descriptor": any_form(DESCRIPTOR, Written(None)),
     "error": _ERROR,
     "error_absent": Read(~it.is_set("error"), BOOLEAN),
     "error_category": Read(it["error"].then(raised.category), TEXT),
@@ -73,7 +73,7 @@ DIRECTIVES = {
             "observer_events",
             EXPECTED,
             step,
-            Forms(Read(it["observer_events"], ByName(Ordered(NODE_EVENT))), Read(node_events, Ordered(NODE_EVENT))),
+            any_form(Read(it["observer_events"], ByName(Ordered(NODE_EVENT))), Read(node_events, Ordered(NODE_EVENT))),
             section="5.8",
             help="Every node event that each named observer received, or as a list, that the invocation gave.",
         ),

@@ -8,7 +8,7 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import CLAIMS
 from conformkit.suites.openarmature.judge.lists import Ordered, Unordered
 from conformkit.suites.openarmature.judge.query import Query, it
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Forms, Read, Record, Written
+from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Read, Record, Written, any_form
 from conformkit.suites.openarmature.judge.relations import AT_LEAST, AT_MOST, CONTAINS
 from conformkit.suites.openarmature.judge.sources import channel, scoped, setup, step
 from conformkit.suites.openarmature.judge.states import STATE
@@ -122,7 +122,7 @@ DIRECTIVES = {
             "expected_compile_warning",
             (CASE, EXPECTED),
             setup["compile_warnings"].distinct(),
-            Forms(Written(str, CONTAINS), Unordered(TEXT)),
+            any_form(Written(str, CONTAINS), Unordered(TEXT)),
             section="5.8",
             help="Compiling succeeds, with this warning among others, or with exactly those listed.",
         ),

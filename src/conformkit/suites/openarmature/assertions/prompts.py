@@ -15,11 +15,11 @@ from conformkit.suites.openarmature.judge.records import (
     INTEGER,
     TEXT,
     ByName,
-    Forms,
     Param,
     Read,
     Record,
     Written,
+    any_form,
     plain,
 )
 from conformkit.suites.openarmature.judge.relations import CONTAINS
@@ -89,7 +89,7 @@ _FIELDS: dict[str, Matcher] = {
     **dict.fromkeys(("variables", "observability_entities"), EXACT),
     **{f"{name}_absent": Read(~it.is_set(name), BOOLEAN) for name in _OPTIONAL},
     # A bound that is not written must be unset, and an unrecognized key must be gone (prompt-management §5).
-    "token_budget": Forms(Written(dict[str, int], Read(it.map(_set_fields), EXACT)), EXACT),
+    "token_budget": any_form(Written(dict[str, int], Read(it.map(_set_fields), EXACT)), EXACT),
     "messages": Ordered(Record({"role": TEXT, **plain("content", "tool_calls", "tool_call_id")})),
     "rendered_hash_present": Read(it.is_set("rendered_hash"), BOOLEAN),
     "rendered_hash_non_empty_string": Read(it["rendered_hash"].matches(".+"), BOOLEAN),

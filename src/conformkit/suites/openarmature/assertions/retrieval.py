@@ -4,7 +4,7 @@ from typing import Any
 
 from conformkit.suites.openarmature.judge.lists import Ordered
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.records import INTEGER, Forms, Read, Record, Written, plain
+from conformkit.suites.openarmature.judge.records import INTEGER, Read, Record, Written, any_form, plain
 from conformkit.suites.openarmature.judge.states import RecordField
 from conformkit.suites.openarmature.judge.values import EXACT
 
@@ -23,6 +23,6 @@ _RESPONSE = Record(
     }
 )
 
-STATE_RULES = [RecordField("stores_response_in", Forms(_RESPONSE, Written(None)))]
+STATE_RULES = [RecordField("stores_response_in", any_form(_RESPONSE, Written(None)))]
 
 DIRECTIVES: dict[str, Any] = {}

@@ -6,7 +6,7 @@ from conformkit.suites.openarmature.inputs.cases import INVOKING
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered
 from conformkit.suites.openarmature.judge.query import Query, it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Forms, Param, Read, Record, Written
+from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Param, Read, Record, Written, any_form
 from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.sources import channel, given, param, step
 from conformkit.suites.openarmature.judge.states import STATE
@@ -55,7 +55,7 @@ DIRECTIVES = {
             "loaded_session_state",
             _BESIDE_OR_IN_EXPECTED,
             records(step, "load")[0].map(lambda record: record and record["state"], name="state"),
-            Forms(STATE, Written(None)),
+            any_form(STATE, Written(None)),
             section="5.6",
             help="The state that the store returned when the invocation began, or null if it had none.",
         ),

@@ -8,7 +8,7 @@ from conformkit.suites.openarmature.inputs.llm import LLM_CALL
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered
 from conformkit.suites.openarmature.judge.query import it
-from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, ByName, Forms, Read, Written
+from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, ByName, Read, Written, any_form
 from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.sources import channel
 from conformkit.suites.openarmature.judge.values import EXACT
@@ -51,7 +51,7 @@ DIRECTIVES = {
             "expected_wire_request",
             (CASE, INVOCATION),
             wire_bodies,
-            Forms(Read(it.only(), _BODY), Ordered(_BODY)),
+            any_form(Read(it.only(), _BODY), Ordered(_BODY)),
             section="5.15",
             help="The whole body of the one request, or of each request in order.",
         ),

@@ -5,7 +5,6 @@ of its parsed content, so it lapses when the case changes.
 """
 
 import copy
-import hashlib
 import json
 from collections.abc import Sequence
 from functools import cache
@@ -48,6 +47,8 @@ def errata_of(capability: str) -> tuple[Erratum, ...]:
 
 def digest(case: WrittenCase) -> str:
     """Keys are not sorted, since their order has meaning (§8.3)."""
+    import hashlib
+
     return hashlib.sha256(json.dumps([case.shared, case.own]).encode()).hexdigest()[:16]
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
+
+from msgspec import Struct
 
 
 class Cue(IntEnum):
@@ -15,8 +16,7 @@ class Cue(IntEnum):
     ANNOUNCED = 4
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     """A name that a text defines. It may hold a `*`, as §5.8's `langfuse_*` does."""
 
     name: str
@@ -24,8 +24,7 @@ class Term:
     cue: Cue
 
 
-@dataclass
-class _Passage:
+class _Passage(Struct):
     """A paragraph, a list item, a table row, a heading or a block of code."""
 
     line: int

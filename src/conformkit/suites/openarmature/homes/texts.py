@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
@@ -38,8 +37,7 @@ class Home(Struct, frozen=True, omit_defaults=True):
         return f"{self}: {self.text}" if self.text else str(self)
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     """What a text defines, and every word in it."""
 
     homes: Mapping[str, list[Home]]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct, UnsetType, field
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.directives import Input
+from conformkit.suites.openarmature.directives import Input, each_item
 from conformkit.suites.openarmature.scenario import BRANCH, CASE, FAN_OUT, GRAPH, NODE, Graph, NodeBody
 
 GRAPHS = (CASE, GRAPH)
@@ -49,16 +49,15 @@ _CONDITION_KEYS = {
 }
 
 
-def _edge_faults(edges: Json) -> Iterator[str]:
-    for edge in edges:
-        condition = edge.get("condition")
-        if condition is None and edge.get("to") is None:
-            yield f"The edge from `{edge['from']}` needs `to` or `condition`."
-        elif condition and edge.get("to") is not None and "callable" not in condition:
-            yield f"The edge from `{edge['from']}` is routed by `then` and `else`, so its `to` has no effect."
-        elif condition is not None:
-            lacking = (key for key in _CONDITION_KEYS[condition.get("callable")] if key not in condition)
-            yield from (f"The condition on the edge from `{edge['from']}` needs `{key}`." for key in lacking)
+def _edge_faults(edge: Json) -> Iterator[str]:
+    condition = edge.get("condition")
+    if condition is None and edge.get("to") is None:
+        yield f"The edge from `{edge['from']}` needs `to` or `condition`."
+    elif condition and edge.get("to") is not None and "callable" not in condition:
+        yield f"The edge from `{edge['from']}` is routed by `then` and `else`, so its `to` has no effect."
+    elif condition is not None:
+        lacking = (key for key in _CONDITION_KEYS[condition.get("callable")] if key not in condition)
+        yield from (f"The condition on the edge from `{edge['from']}` needs `{key}`." for key in lacking)
 
 
 def _nameless(graph: Json) -> Iterator[str]:
@@ -72,7 +71,14 @@ DIRECTIVES = {
         Input("name", GRAPH, str, section="5.4", help="The name by which nodes refer to the subgraph."),
         Input("entry", GRAPHS, str, section="4", help="The node that runs first."),
         Input("nodes", GRAPHS, dict[str, NodeBody], section="4", help="Each node's directives, in running order."),
-        Input("edges", GRAPHS, list[Edge], rule=_edge_faults, section="5.3", help="Static and conditional edges."),
+        Input(
+            "edges",
+            GRAPHS,
+            list[Edge],
+            rule=each_item(_edge_faults),
+            section="5.3",
+            help="Static and conditional edges.",
+        ),
         Input("subgraph", GRAPHS, Graph, rule=_nameless, section="5.4", help="Declares one subgraph."),
         Input("subgraphs", GRAPHS, dict[str, Graph], section="5.4", help="Declares subgraphs by name."),
         Input("subgraph", (NODE, FAN_OUT, BRANCH), str, section="5.4", help="Runs the subgraph of this name."),

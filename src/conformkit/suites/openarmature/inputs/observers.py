@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.directives import Input
+from conformkit.suites.openarmature.directives import Fault, Input
 from conformkit.suites.openarmature.inputs.cases import Seconds
 from conformkit.suites.openarmature.inputs.collectors import repeated_names
 from conformkit.suites.openarmature.inputs.nodes import Milliseconds
@@ -37,13 +37,13 @@ class DrainEventsFor(Struct, frozen=True):
     snapshot_observer: str | None = None
 
 
-def _observer_faults(observers: Json) -> Iterator[str]:
+def _observer_faults(observers: Json) -> Iterator[Fault]:
     yield from repeated_names(observers)
-    for observer in observers:
+    for index, observer in enumerate(observers):
         if observer.get("attach") == "invocation" and observer.get("target", "outer") != "outer":
-            yield f"`{observer['name']}` is attached to the invocation, so its `target` can only be `outer`."
+            yield (index,), f"`{observer['name']}` is attached to the invocation, so its `target` can only be `outer`."
         if observer.get("phases") == []:
-            yield f"`{observer['name']}` needs at least one phase. Leave `phases` out for the default."
+            yield (index,), f"`{observer['name']}` needs at least one phase. Leave `phases` out for the default."
 
 
 DIRECTIVES = {

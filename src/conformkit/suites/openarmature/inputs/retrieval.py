@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from msgspec import Meta, Struct
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.directives import Input
+from conformkit.suites.openarmature.directives import Input, each_item
 from conformkit.suites.openarmature.inputs.wire import Status
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
@@ -100,10 +100,9 @@ def _needs_one_source(name: str) -> Callable[[Json], Iterator[str]]:
     return faults
 
 
-def _reply_faults(replies: Json) -> Iterator[str]:
-    for number, reply in enumerate(replies, 1):
-        if reply.get("raises") is not None and reply["status"] < 300:
-            yield f"Reply {number} has `raises`, which needs a failing status, but its status is {reply['status']}."
+def _reply_faults(reply: Json) -> Iterator[str]:
+    if reply.get("raises") is not None and reply["status"] < 300:
+        yield f"This reply has `raises`, which needs a failing status, but its status is {reply['status']}."
 
 
 DIRECTIVES = {
@@ -134,7 +133,7 @@ DIRECTIVES = {
                 name,
                 CASE,
                 list[RetrievalReply],
-                rule=_reply_faults,
+                rule=each_item(_reply_faults),
                 section="5.15",
                 help="The mock's replies, one for each request, in order.",
             )

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 from msgspec import UNSET, Struct, UnsetType
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.directives import Input
+from conformkit.suites.openarmature.directives import Fault, Input
 from conformkit.suites.openarmature.problems import did_you_mean
 from conformkit.suites.openarmature.scenario import CASE, GRAPH
 
@@ -68,6 +69,7 @@ class FieldType(Struct, frozen=True):
         return kind is Any or type(value) is kind or (kind, type(value)) == (float, int)
 
 
+@lru_cache(maxsize=256)
 def parse_type(text: str) -> FieldType:
     """Raises ValueError. Square brackets may stand for angle brackets."""
     tokens = re.findall(r"\w+|\S", text.replace("[", "<").replace("]", ">"))[::-1]
@@ -90,16 +92,20 @@ def parse_type(text: str) -> FieldType:
     raise ValueError(text)
 
 
-def _faults(state: Json) -> Iterator[str]:
+def _faults(state: Json) -> Iterator[Fault]:
     for name, field in state["fields"].items():
-        if name.startswith("_"):
-            yield f"The field `{name}` must not begin with an underscore."
-        if _RESERVED.fullmatch(name):
-            yield f"The name `{name}` is reserved by the state classes of Python implementations. Rename the field."
-        factories = (field[key] for key in ("reducer", "alt_reducer") if isinstance(field.get(key), dict))
-        if any(len(factory) != 1 or None in factory.values() for factory in factories):
-            yield f"The reducer of `{name}` must name exactly one factory, with a mapping of its arguments."
-        yield from _type_faults(name, field)
+        yield from ((("fields", name), message) for message in _field_faults(name, field))
+
+
+def _field_faults(name: str, field: Json) -> Iterator[str]:
+    if name.startswith("_"):
+        yield f"The field `{name}` must not begin with an underscore."
+    if _RESERVED.fullmatch(name):
+        yield f"The name `{name}` is reserved by the state classes of Python implementations. Rename the field."
+    factories = (field[key] for key in ("reducer", "alt_reducer") if isinstance(field.get(key), dict))
+    if any(len(factory) != 1 or None in factory.values() for factory in factories):
+        yield f"The reducer of `{name}` must name exactly one factory, with a mapping of its arguments."
+    yield from _type_faults(name, field)
 
 
 def _type_faults(name: str, field: Json) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """The vocabulary's entry for a directive that asserts."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.directives import Entry
@@ -14,8 +13,7 @@ LABEL = "<label>"
 """The name of the assertion that stands for every author-chosen label. The label itself is `param("label")`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Assertion(Entry):
+class Assertion(Entry, frozen=True):
     """`matcher` compares the written value with what `reads` finds.
 
     A step that raises fails its case unless an assertion that `reads_error` is written for it. With `step`, the
@@ -24,7 +22,6 @@ class Assertion(Entry):
 
     reads: Query
     matcher: Matcher = VALUE
-    _: KW_ONLY
     reads_error: bool | Callable[[Json], bool] = False
     step: int | None = None
 

@@ -89,7 +89,7 @@ def as_matcher(claim: Query | Matcher) -> Matcher:
     return Read(claim, EXACT) if isinstance(claim, Query) else claim
 
 
-class Claims(Matcher):
+class Claims(Matcher, frozen=True):
     """A block of named claims. What the block is given to read is their `focus`, and their `it`.
 
     Restatements are only noted here: the Expectation settles them once the other assertions are judged.

@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.judge.view import same
 from conformkit.suites.openarmature.shapes import Scalar, Shape
 
 
-class JsonText(Matcher):
+class JsonText(Matcher, frozen=True):
     """Both texts decode to the same value."""
 
     @cached_property

@@ -139,7 +139,8 @@ class Expectation:
             return {self.root: "The case asserts nothing."}
         accounted = ledger.consumed | ledger.unchecked.keys()
         leaves = (path for path, value in self.values if not (value and isinstance(value, dict | list)))
-        ignored = (path for path in leaves if not any(path[:n] in accounted for n in range(len(path), 0, -1)))
+        open_leaves = (path for path in leaves if path not in accounted)
+        ignored = (path for path in open_leaves if not any(path[:n] in accounted for n in range(1, len(path))))
         return ledger.unchecked | dict.fromkeys(ignored, "No check looked at this value.")
 
     def _failure(self, mismatch: Mismatch) -> Failure:

@@ -1,7 +1,6 @@
 """Matchers for lists of observed items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from conformkit.runner.driver import Json
@@ -12,8 +11,7 @@ from conformkit.suites.openarmature.judge.view import Missing
 from conformkit.suites.openarmature.shapes import ListOf, Shape
 
 
-@dataclass(frozen=True, eq=False)
-class _Entries(Matcher):
+class _Entries(Matcher, frozen=True):
     """A list is written."""
 
     item: Matcher = VALUE
@@ -26,14 +24,14 @@ class _Entries(Matcher):
         return [[self.item.match_any(entry, each, site / i) for each in observed] for i, entry in enumerate(expected)]
 
 
-class Ordered(_Entries):
+class Ordered(_Entries, frozen=True):
     """The entries name every observed item, in order."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         return in_order(self.item, expected, observed, site)
 
 
-class Unordered(_Entries):
+class Unordered(_Entries, frozen=True):
     """The entries name every observed item, in any order. Repeats count."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
@@ -47,7 +45,7 @@ class Unordered(_Entries):
         return Match((), bindings) if bindings else _explain(table)
 
 
-class Subsequence(_Entries):
+class Subsequence(_Entries, frozen=True):
     """The entries match observed items in this order, with any others between them."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
@@ -62,15 +60,14 @@ class Subsequence(_Entries):
         return Match((), reachable[-1]) if reachable[-1] else site.failed(expected, observed, "not in this order")
 
 
-class Each(_Entries):
+class Each(_Entries, frozen=True):
     """A parameter list: each entry is compared with the same observed value. An empty one checks nothing."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         return all_of(self.item.match_any(entry, observed, site / index) for index, entry in enumerate(expected))
 
 
-@dataclass(frozen=True, eq=False)
-class _Quantifier(Matcher):
+class _Quantifier(Matcher, frozen=True):
     """One entry is written, and a list with at least one item is observed."""
 
     item: Matcher = VALUE
@@ -90,14 +87,14 @@ class _Quantifier(Matcher):
         raise NotImplementedError
 
 
-class Some(_Quantifier):
+class Some(_Quantifier, frozen=True):
     """Some observed item matches the entry."""
 
     def _fold(self, matches: list[Match]) -> Match:
         return any_of(matches) or _nearest(matches)
 
 
-class Every(_Quantifier):
+class Every(_Quantifier, frozen=True):
     """Every observed item matches the entry."""
 
     def _fold(self, matches: list[Match]) -> Match:

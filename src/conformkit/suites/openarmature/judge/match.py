@@ -85,7 +85,7 @@ class Site(Struct, frozen=True):
         return self.held() if holds else self.failed(expected, observed, message)
 
 
-class Matcher:
+class Matcher(Struct, frozen=True, eq=False, dict=True):
     """One kind of comparison. It also says what may be written for it."""
 
     @cached_property

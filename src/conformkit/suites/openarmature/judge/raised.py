@@ -1,6 +1,5 @@
 """Reading a raised error from its cause chain (pipeline-utilities §6.4; proposal 0127 §4.1)."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from conformkit.runner.driver import Json
@@ -34,8 +33,7 @@ exposed = it.map(_exposed).named("exposed")
 """The fields that the error's links expose. The outermost link has the last word."""
 
 
-@dataclass(frozen=True, eq=False)
-class Carries(Matcher):
+class Carries(Matcher, frozen=True):
     """§5.13: each key is a field that the error exposes, alone or with `_present` or `_mentions` after it."""
 
     @cached_property

@@ -1,7 +1,6 @@
 """Matchers for written mappings, and those that choose what to read or which matcher applies."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +12,7 @@ from conformkit.suites.openarmature.judge.view import Missing
 from conformkit.suites.openarmature.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
 
 
-@dataclass(frozen=True, eq=False)
-class Read(Reading):
+class Read(Reading, frozen=True):
     """Compares with what a query reads. Its `it` is the observed value, or for a key, the record around it."""
 
     query: Query
@@ -30,8 +28,7 @@ class Read(Reading):
         return self.matcher.match(expected, self.query.read(site.view, observed), site)
 
 
-@dataclass(frozen=True, eq=False)
-class Param(Reading):
+class Param(Reading, frozen=True):
     """A key that says what its siblings read, through `param(name)`.
 
     A wrong value must not make them hold vacuously, so its type is a Literal, or `among` lists the observed values
@@ -52,8 +49,7 @@ class Param(Reading):
         return site.check(isinstance(known, list) and expected in known, expected, known, "it must name one of these")
 
 
-@dataclass(frozen=True, eq=False)
-class Record(Matcher):
+class Record(Matcher, frozen=True):
     """A mapping with a closed set of keys, each of which asserts only when it is written.
 
     In a record of the implementation's own language an unset field may be null or missing, so here a written null
@@ -97,8 +93,7 @@ def plain(*names: str) -> dict[str, Matcher]:
     return dict.fromkeys(names, VALUE)
 
 
-@dataclass(frozen=True, eq=False)
-class ByName(Matcher):
+class ByName(Matcher, frozen=True):
     """A mapping whose keys the author chose, such as observers. Each must be observed. An empty one checks nothing.
 
     The key is `param("name")` to the queries below.
@@ -120,11 +115,10 @@ class ByName(Matcher):
         return self.item.match(written, member(observed, name), inner)
 
 
-class Forms(Matcher):
+class Forms(Matcher, frozen=True):
     """The first matcher whose shape fits the written value, such as a scalar form and a list form."""
 
-    def __init__(self, *forms: Matcher) -> None:
-        self.forms = forms
+    forms: tuple[Matcher, ...]
 
     @cached_property
     def shape(self) -> Either:
@@ -140,8 +134,11 @@ class Forms(Matcher):
         return form.match(expected, observed, site)
 
 
-@dataclass(frozen=True, eq=False)
-class Written(Matcher):
+def any_form(*forms: Matcher) -> Forms:
+    return Forms(forms)
+
+
+class Written(Matcher, frozen=True):
     """A matcher whose written value must be of a Python type, such as `int` or a Literal."""
 
     type: Any
@@ -155,8 +152,7 @@ class Written(Matcher):
         return self.matcher.match(expected, observed, site)
 
 
-@dataclass(frozen=True, eq=False)
-class Recursive(Matcher):
+class Recursive(Matcher, frozen=True):
     """A matcher that contains itself, as a span does its children."""
 
     resolve: Callable[[], Matcher]
@@ -169,7 +165,7 @@ class Recursive(Matcher):
         return self.resolve().match(expected, observed, site)
 
 
-class Remark(Reading):
+class Remark(Reading, frozen=True):
     """A key that is written like an assertion, but asserts nothing. Its case is `unchecked`."""
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:

@@ -1,6 +1,5 @@
 """Matchers whose written value is not the observed one, but a bound, a part, or something that must be absent."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from conformkit.runner.driver import Json
@@ -9,8 +8,7 @@ from conformkit.suites.openarmature.judge.view import holds, is_number, same
 from conformkit.suites.openarmature.shapes import ANYTHING, ListOf, Scalar, Shape
 
 
-@dataclass(frozen=True, eq=False)
-class Limit(Matcher):
+class Limit(Matcher, frozen=True):
     """An inclusive bound on a number."""
 
     upper: bool
@@ -24,8 +22,7 @@ class Limit(Matcher):
         return site.check(within, expected, observed, f"it must be at {'most' if self.upper else 'least'} that")
 
 
-@dataclass(frozen=True, eq=False)
-class Membership(Matcher):
+class Membership(Matcher, frozen=True):
     """The written value is, or is not, a substring of the observed text, a key of a mapping or an item of a list."""
 
     present: bool
@@ -36,7 +33,7 @@ class Membership(Matcher):
         return site.check(holds_as_written, expected, observed, f"it must be {'present' if self.present else 'absent'}")
 
 
-class OneOf(Matcher):
+class OneOf(Matcher, frozen=True):
     """The observed value is one of those listed."""
 
     @cached_property

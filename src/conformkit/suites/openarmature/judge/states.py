@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas import modules_of
@@ -13,24 +14,21 @@ from conformkit.suites.openarmature.judge.view import View
 from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
 
 
-@dataclass(frozen=True)
-class DerivedKey:
+class DerivedKey(Struct, frozen=True):
     """A key that names no state field, but a reading of one: the field is the first group of `pattern`."""
 
     pattern: str
     matcher: Matcher
 
 
-@dataclass(frozen=True)
-class RecordType:
+class RecordType(Struct, frozen=True):
     """A declared field type that holds records of a spec, which match by the keys named (proposal 0127 §1.3)."""
 
     pattern: str
     matcher: Matcher
 
 
-@dataclass(frozen=True)
-class RecordField:
+class RecordField(Struct, frozen=True):
     """Like `RecordType`, for the fields that the case names under this key, such as `errors_field`."""
 
     named_by: str
@@ -49,7 +47,7 @@ def state_rules() -> tuple[DerivedKey | RecordType | RecordField, ...]:
     return tuple(rule for module in modules for rule in getattr(module, "STATE_RULES", ()))
 
 
-class StateSnapshot(Matcher):
+class StateSnapshot(Matcher, frozen=True):
     @cached_property
     def shape(self) -> Shape:
         return MapOf(ANYTHING)

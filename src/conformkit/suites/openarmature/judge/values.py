@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from conformkit.runner.driver import Json
@@ -57,8 +56,7 @@ SUB_KEYS: dict[str, Callable[[Json, Json, Site], Match]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Data(Matcher):
+class Data(Matcher, frozen=True):
     """Compares a value at every depth. Lists are complete and ordered, and null matches only a null that is present.
 
     A mapping asserts the keys that it names; when `exact`, it names them all. When `typed`, an integer is not a float,
@@ -67,7 +65,7 @@ class Data(Matcher):
 
     exact: bool = False
     typed: bool = False
-    keys: Mapping[str, Matcher] = field(default_factory=dict)
+    keys: Mapping[str, Matcher] = {}
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         if isinstance(observed, Missing):
@@ -98,8 +96,7 @@ class Data(Matcher):
             yield site.held()
 
 
-@dataclass(frozen=True, eq=False)
-class Reading(Matcher):
+class Reading(Matcher, frozen=True):
     """A matcher that is given the whole record around its key, and finds in it what to compare."""
 
 
