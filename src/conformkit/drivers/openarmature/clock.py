@@ -32,6 +32,8 @@ class VirtualTimeLoop(asyncio.BaseEventLoop):
     def __init__(self) -> None:
         super().__init__()
         self._selector = _Clock()
+        # A timer is due once it is before now plus this. After 194 days a nanosecond would be lost in that sum.
+        self._clock_resolution = 1e-6
 
     def time(self) -> float:
         return self._selector.now
