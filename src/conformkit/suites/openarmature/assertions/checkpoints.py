@@ -33,10 +33,6 @@ def _has_completed_fan_out(record: Json) -> bool:
     return not completed.isdisjoint(fan_outs)
 
 
-def _without(items: list[Json], others: list[Json]) -> list[Json]:
-    return [item for item in items if item not in others]
-
-
 _POSITIONS = Ordered(
     Record(
         {
@@ -131,7 +127,7 @@ DIRECTIVES = {
         Assertion(
             "nodes_skipped_during_resume",
             EXPECTED,
-            _known.flatten().distinct().map(_without, node_runs.each("node")),
+            _known.flatten().distinct().without(node_runs.each("node")),
             Unordered(TEXT),
             help="The nodes that ran before the resume, and not in it.",
         ),
@@ -146,7 +142,7 @@ DIRECTIVES = {
         Assertion(
             "instances_skipped_during_resume",
             (RESUME, EXPECTED),
-            _instances.map(_without, _instances_run),
+            _instances.without(_instances_run),
             Unordered(INTEGER),
             section="5.8",
             help="The fan-out instances in which no node ran.",

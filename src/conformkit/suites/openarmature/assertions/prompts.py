@@ -44,10 +44,6 @@ def _compared(captures: dict[str, Json], labels: list[str]) -> list[Json]:
     return [captures[label] for label in labels]
 
 
-def _set_fields(record: dict[str, Json]) -> dict[str, Json]:
-    return {name: value for name, value in record.items() if value is not None}
-
-
 def _common_fields(records: list[Json]) -> list[str]:
     return [name for name in records[0] if all(name in record for record in records)]
 
@@ -89,7 +85,7 @@ _FIELDS: dict[str, Matcher] = {
     **dict.fromkeys(("variables", "observability_entities"), EXACT),
     **{f"{name}_absent": Read(~it.is_set(name), BOOLEAN) for name in _OPTIONAL},
     # A bound that is not written must be unset, and an unrecognized key must be gone (prompt-management §5).
-    "token_budget": any_form(Written(dict[str, int], Read(it.map(_set_fields), EXACT)), EXACT),
+    "token_budget": any_form(Written(dict[str, int], Read(it.without_nulls(), EXACT)), EXACT),
     "messages": Ordered(Record({"role": TEXT, **plain("content", "tool_calls", "tool_call_id")})),
     "rendered_hash_present": Read(it.is_set("rendered_hash"), BOOLEAN),
     "rendered_hash_non_empty_string": Read(it["rendered_hash"].matches(".+"), BOOLEAN),

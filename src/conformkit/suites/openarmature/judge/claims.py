@@ -106,11 +106,11 @@ class Claims(Matcher, frozen=True):
         return all_of(self._claim(name, written, site / name) for name, written in expected.items())
 
     def _claim(self, name: str, written: Json, site: Site) -> Match:
-        table = claims_of(site.view.scenario.capability)
         claim = binding_of(name, site.view)
         site.ledger.claims[site.path] = written
         if claim is None:
-            site.ledger.unchecked[site.path] = f"No check is bound to `{name}`.{did_you_mean(name, table.named)}"
+            hint = did_you_mean(name, claims_of(site.view.scenario.capability).named)
+            site.ledger.unchecked[site.path] = f"No check is bound to `{name}`.{hint}"
         elif isinstance(claim, Restatement):
             site.ledger.restatements[site.path] = claim
         elif (matcher := as_matcher(claim)).shape.fits(written):

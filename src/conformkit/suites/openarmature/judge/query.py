@@ -105,6 +105,10 @@ class Query:
     def values(self) -> "Query":
         return self.map(lambda mapping: list(mapping.values()), name="values")
 
+    def without_nulls(self) -> "Query":
+        """A record's fields that are set."""
+        return self.map(lambda record: {k: v for k, v in record.items() if v is not None}, name="without_nulls")
+
     def json(self) -> "Query":
         return self.map(json.loads, name="json")
 
@@ -123,6 +127,10 @@ class Query:
         """`inner`, or the field of that name, of every item."""
         query = it[inner] if isinstance(inner, str) else inner
         return self._over(f"each({inner!r})", lambda items, view: [query(view, item) for item in items])
+
+    def without(self, others: "Query") -> "Query":
+        """The items that are not among the others."""
+        return self.map(lambda items, gone: [item for item in items if item not in gone], others, name="without")
 
     def flatten(self) -> "Query":
         return self.map(lambda lists: [item for inner in lists for item in inner], name="flatten")

@@ -11,11 +11,7 @@ from conformkit.suites.openarmature.judge.sources import given_nodes
 
 _outermost = watched.where(it["namespace"].count().equals(1))
 # Only the case's own nodes are eligible, since a misspelt name would have no events either.
-_silent_nodes = given_nodes.each("node").map(
-    lambda nodes, heard: [node for node in nodes if node not in heard],
-    watched.nonempty().each("node_name"),
-    name="without",
-)
+_silent_nodes = given_nodes.each("node").without(watched.nonempty().each("node_name"))
 _by_chain = together(it["fan_out_index_chain"], it["branch_name_chain"], it["attempt_index"], it["phase"])
 
 

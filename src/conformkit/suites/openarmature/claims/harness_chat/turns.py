@@ -33,10 +33,6 @@ def _content_blocks(messages: list[Json]) -> list[Json]:
     return [block for message in messages if isinstance(message.get("content"), list) for block in message["content"]]
 
 
-def _set_fields(blocks: list[Json]) -> list[Json]:
-    return [{name: value for name, value in block.items() if value is not None} for block in blocks]
-
-
 def _bucket_is(bucket: str) -> Query:
     return last["turn"]["error_bucket"].equals(bucket)
 
@@ -55,8 +51,8 @@ _appended_by_nodes = (
 _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
 _blocks = last.then(_history).map(_content_blocks)
-_last_said = last.then(_history).where(role="user")[-1]["content"]
-_sent = given_steps[-1]["user_message"]["content"]
+_last_said = last.then(_history).where(role="user")[-1]["content"].each(it.without_nulls())
+_sent = given_steps[-1]["user_message"]["content"].each(it.without_nulls())
 _heard = last["listener_calls"].only()
 _no_node_ran = channel("node_runs").count().equals(0)
 _shape_invalid = error.then(raised.category).equals("chat_message_shape_invalid")
@@ -78,7 +74,7 @@ CLAIMS: dict[str, Claim] = {
     "tool_role_message_has_tool_call_id_and_string_content": (
         _replies.where(role="tool").all(it["tool_call_id"].matches(".+") & it["content"].matches("(?s).*"))
     ),
-    "multimodal_content_blocks_preserved_in_history": _last_said.map(_set_fields).equals(_sent.map(_set_fields)),
+    "multimodal_content_blocks_preserved_in_history": _last_said.equals(_sent),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
     "pending_message_extracted_from_state_messages_tail": _pending.equals(last.then(_added)),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),

@@ -31,10 +31,6 @@ def _reported(reply: Json) -> dict[str, Json]:
     return {"input_tokens": reply["usage"]["prompt_tokens"]} if "data" in reply else dict(reply["usage"])
 
 
-def _without_nulls(record: Json) -> Json:
-    return {name: value for name, value in record.items() if value is not None}
-
-
 def _declared(config: Json) -> Json:
     return {name: value for name, value in config.items() if name != "extras"}
 
@@ -163,7 +159,7 @@ CLAIMS = {
     & _event.is_set("active_prompt_group"),
     # The response's side
     "event_typed_fields_match_provider_response": together(
-        _event["response_id"], _event["response_model"], _event["usage"].map(_without_nulls)
+        _event["response_id"], _event["response_model"], _event["usage"].without_nulls()
     ).equals(together(_reply["id"], _reply["model"], _reply.map(_reported))),
     "response_model_distinct_from_request_model": _event["response_model"].equals(_reply["model"])
     & _event["model"].differs_from(_event["response_model"]),
