@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.guides import ROOT
+
 PARAGRAPHS = Path(__file__).with_name("public_names.txt").read_text().split("\n\n")
 PUBLIC = {module: names for module, *names in map(str.split, PARAGRAPHS)}
 

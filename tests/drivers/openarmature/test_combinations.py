@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.suites.openarmature.fixtures import GRAPH, PASSING, chain, result_of
+from tests.suites.openarmature.fixtures import GRAPH, PASSING, chain, result_of, verdict
 
 INT, LIST = {"type": "int", "default": 0}, {"type": "list", "default": [], "reducer": "append"}
 XY = {"fields": {"x": INT, "y": INT}}
@@ -15,10 +15,6 @@ def fan_out_over(items, subgraph, **options):
     fan_out = {"items_field": "x", "item_field": "x", "collect_field": "y", "target_field": "y", **options}
     state = {"fields": {"x": {"type": "list", "default": items}, "y": LIST}}
     return chain(state, each={"fan_out": {"subgraph": subgraph, **fan_out}})
-
-
-def verdict(folder, content, capability="pipeline-utilities"):
-    return result_of(folder, content, capability=capability).verdict
 
 
 @pytest.mark.parametrize(

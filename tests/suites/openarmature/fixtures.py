@@ -43,6 +43,10 @@ def result_of(folder, content, **options):
     return result
 
 
+def verdict(folder, content, capability="pipeline-utilities"):
+    return result_of(folder, content, capability=capability).verdict
+
+
 def case_of(folder, content, **options):
     [case] = suite.load(write(folder, content, **options), LoadOptions())
     return case

@@ -2,15 +2,11 @@
 
 import pytest
 
-from tests.suites.openarmature.fixtures import GRAPH, PASSING, chain, result_of
+from tests.suites.openarmature.fixtures import GRAPH, PASSING, chain, result_of, verdict
 
 LOG = {"fields": {"log": {"type": "list", "default": [], "reducer": "append"}}}
 TWO_NODES = chain(LOG, a={"update": {"log": ["a"]}}, b={"update": {"log": ["b"]}}) | {"checkpointer": "in_memory"}
 CRASH = {"crash_injection": {"after_node": "a"}}
-
-
-def verdict(folder, content, capability="pipeline-utilities"):
-    return result_of(folder, content, capability=capability).verdict
 
 
 @pytest.mark.parametrize(("start", "due"), [("second", "passed"), ("first", "failed")])
