@@ -1,7 +1,7 @@
 """An event loop whose time passes only when there is nothing else to do.
 
 Fixtures pace observers and race timeouts against them. On this loop the outcome of such a race does not depend on how
-busy the machine is, and a sleep costs nothing. It has no sockets, so nothing that runs on it can open a connection.
+busy the machine is, and a sleep costs nothing. It has no sockets, so asyncio can open no connection on it.
 """
 
 import asyncio
