@@ -1,1 +1,1 @@
-"""The OpenArmature runtime (spec v0.109.0). Each capability is a package of its own, imported only when used."""
+"""The OpenArmature runtime. Each capability is a package of its own, imported only when used."""

@@ -1,5 +1,6 @@
 """The player, bound to the built-in runtime."""
 
+from conformkit.armature.versions import follow
 from conformkit.drivers.openarmature import player
 from conformkit.drivers.openarmature.binding import Binding
 from conformkit.runner.driver import Json
@@ -16,4 +17,5 @@ _MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for pac
 
 
 def play(data: Json) -> Json:
-    return player.play(data, Binding(_MODULES, {"implementation_name": "conformkit"}))
+    with follow(scenario.SPEC_VERSION):
+        return player.play(data, Binding(_MODULES, {"implementation_name": "conformkit"}))
