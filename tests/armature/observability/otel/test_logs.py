@@ -52,7 +52,7 @@ async def test_a_record_after_the_invocation_carries_nothing_of_it(records):
     await Traced().run(single("a"), metadata={"tenant": "acme"})
     log.error("later", exc_info=ValueError("boom"))
     (record,) = records()
-    assert (record.trace_id, record.severity_number) == (0, SeverityNumber.ERROR)
+    assert (record.trace_id, record.severity_number, record.event_name) == (0, SeverityNumber.ERROR, None)
     assert record.attributes["exception.message"] == "boom"
     assert not [key for key in record.attributes if key.startswith("openarmature")]
 
@@ -70,6 +70,8 @@ async def test_a_call_over_its_prompts_budget_is_a_warning(records):
     await traced.run(single("a", node), correlation_id="request-1")
     (record,) = records()
     assert record.body == "prompt 'greet' exceeded its input token budget: 5 > 4"
+    assert record.event_name == "openarmature.token_budget.exceeded"
+    assert "otel.event.name" not in record.attributes
     assert (record.severity_number, record.span_id) == (SeverityNumber.WARN, traced.one("a").context.span_id)
     assert record.attributes["openarmature.prompt.name"] == "greet"
     assert record.attributes["openarmature.correlation_id"] == "request-1"

@@ -4,6 +4,7 @@ import logging
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from conformkit.armature._diagnostics import EVENT_NAME
 from conformkit.armature.context import current_correlation_id, current_session_id, get_invocation_metadata
 from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting
 from conformkit.armature.observability.payload import present
@@ -20,7 +21,7 @@ _SEVERITIES = (
     (logging.INFO, SeverityNumber.INFO),
     (logging.DEBUG, SeverityNumber.DEBUG),
 )
-_STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
+_STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime", EVENT_NAME}
 
 
 class LogBridge(logging.Handler):
@@ -39,6 +40,7 @@ class LogBridge(logging.Handler):
                 severity_text=record.levelname,
                 body=record.getMessage(),
                 attributes=_attributes(record),
+                event_name=getattr(record, EVENT_NAME, None),
                 exception=record.exc_info[1] if record.exc_info else None,
             )
         except Exception:

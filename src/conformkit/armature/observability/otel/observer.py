@@ -1,6 +1,5 @@
 """The observer that renders the span tree on a private OpenTelemetry provider (observability §6)."""
 
-import logging
 import traceback
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -11,6 +10,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import SpanLimits, SpanProcessor, TracerProvider
 from opentelemetry.trace import INVALID_SPAN, Span, SpanContext, StatusCode, set_span_in_context, use_span
 
+from conformkit.armature._diagnostics import Diagnostic
 from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent
 from conformkit.armature.observability.budget import evaluate_budget
@@ -29,8 +29,6 @@ from conformkit.armature.observability.tree import TreeObserver, Unit, error_cat
 
 _INSTRUMENTATION = "openarmature"
 _REMEMBERED_SUSPENSIONS = 10_000
-
-_log = logging.getLogger("conformkit.armature.observability")
 
 
 class OTelObserver(TreeObserver[Span]):
@@ -193,11 +191,11 @@ def _stacktrace(error: BaseException, effects: tuple[BaseException, ...] = ()) -
 def _warn_over_budget(event: LlmCompletionEvent | LlmFailedEvent) -> None:
     for bound in evaluate_budget(event.token_budget, event.usage):
         if bound.exceeded:
-            _log.warning(
+            Diagnostic.TOKEN_BUDGET_EXCEEDED.warn(
                 "prompt %r exceeded its %s token budget: %d > %d",
                 event.active_prompt and event.active_prompt.name,
                 bound.kind,
                 bound.actual,
                 bound.limit,
-                extra=event_attributes(event) | prompt_attributes(event),
+                attributes=event_attributes(event) | prompt_attributes(event),
             )
