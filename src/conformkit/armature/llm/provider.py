@@ -11,6 +11,7 @@ from conformkit.armature._calls import Stopwatch
 from conformkit.armature._http import Endpoint, ProviderError
 from conformkit.armature.context import observed_call_site
 from conformkit.armature.llm.config import RuntimeConfig
+from conformkit.armature.llm.echoes import strike_inline_images
 from conformkit.armature.llm.events import RetryReason
 from conformkit.armature.llm.mappings.openai_stream import Delta
 from conformkit.armature.llm.messages import Message, Tool, ToolChoice
@@ -109,6 +110,7 @@ class HttpProvider(ABC):
             response = with_parsed(await send(request, report.token), request.output)
             validate_response(response, request.tools)
         except ProviderError as error:
+            strike_inline_images(error, request.messages)
             report.attempt(request, error, reason, stopwatch.elapsed_ms())
             raise
         report.attempt(request, response, reason, stopwatch.elapsed_ms())

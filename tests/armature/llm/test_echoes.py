@@ -1,0 +1,45 @@
+"""An inline image that a server quotes in its refusal is not in the error."""
+
+import base64
+import json
+import random
+import textwrap
+from urllib.parse import quote
+
+import pytest
+
+from conformkit.armature.llm import ImageBlock, ImageSourceInline, OpenAIProvider, ProviderInvalidRequest, UserMessage
+from tests.armature.llm.replies import answered
+
+IMAGE = base64.b64encode(random.Random(0).randbytes(3001)).decode()
+ECHOES = {
+    "whole": IMAGE,
+    "cut short": IMAGE[:40],
+    "its tail": IMAGE[-30:],
+    "wrapped": textwrap.fill(IMAGE, 76),
+    "wrapped and escaped": json.dumps(textwrap.fill(IMAGE, 76))[1:-1],
+    "with escaped slashes": IMAGE.replace("/", "\\/"),
+    "percent-encoded": quote(IMAGE.rstrip("="), safe=""),
+}
+
+
+async def refusal(words, image=IMAGE):
+    provider, _ = answered(OpenAIProvider, (400, {"error": {"message": words}}))
+    block = ImageBlock(source=ImageSourceInline(base64_data=image), media_type="image/png")
+    with pytest.raises(ProviderInvalidRequest) as raised:
+        await provider.complete([UserMessage(content=[block])])
+    return str(raised.value)
+
+
+@pytest.mark.parametrize("echo", ECHOES.values(), ids=ECHOES)
+async def test_a_quoted_image_is_struck_out(echo):
+    assert await refusal(f"Bad 'base64,{echo}' here") == "Bad 'base64,[inline image redacted]' here"
+
+
+async def test_a_very_short_image_is_struck_out_too():
+    assert await refusal("Bad 'U0VDUkVU'", image="U0VDUkVU") == "Bad '[inline image redacted]'"
+
+
+async def test_other_long_words_stay():
+    words = "Bad value; see request req_0123456789abcdef0123456789abcdef and https://example.com/docs/errors/400"
+    assert await refusal(words) == words
