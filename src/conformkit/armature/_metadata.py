@@ -1,10 +1,12 @@
 """What a caller may put in an invocation's metadata (observability §3.4)."""
 
+import warnings
 from collections.abc import Mapping
 from copy import copy
 from types import MappingProxyType
 
 from conformkit.armature.events import AttributeValue
+from conformkit.armature.versions import Followed
 
 _RESERVED_PREFIXES = ("openarmature.", "gen_ai.")
 _RESERVED_KEYS = frozenset(
@@ -40,13 +42,17 @@ _RESERVED_KEYS = frozenset(
         "system",
     }
 )
+# Reserved since 0.116.0, by proposal 0119.
+_LATER_PREFIX = "openarmature_"
+_LATER_KEYS = frozenset({"error_message", "error_type", "token_budget", "token_budget_exceeded"})
 _SCALARS = (bool, int, float, str)  # bool first, since it is also an int.
 
 
-def admit_metadata(entries: Mapping[str, AttributeValue]) -> Mapping[str, AttributeValue]:
+def admit_metadata(entries: Mapping[str, AttributeValue], spec: Followed) -> Mapping[str, AttributeValue]:
     """Return a read-only copy of the entries, or raise `ValueError` for the first that is not allowed."""
     for key, value in entries.items():
         _check_key(key)
+        _check_later_key(key, spec)
         _check_value(key, value)
     return MappingProxyType({key: copy(value) for key, value in entries.items()})
 
@@ -58,6 +64,15 @@ def _check_key(key: object) -> None:
         raise ValueError(f"metadata key {key!r} is in a reserved namespace (openarmature.*, gen_ai.*)")
     if key in _RESERVED_KEYS:
         raise ValueError(f"metadata key {key!r} is reserved for a field that the runtime emits")
+
+
+def _check_later_key(key: str, spec: Followed) -> None:
+    if not (key in _LATER_KEYS or key.startswith(_LATER_PREFIX)) or not spec.since("0.116.0"):
+        return
+    problem = f"metadata key {key!r} is reserved for the runtime's own fields since spec version 0.116.0"
+    if spec.named:
+        raise ValueError(problem)
+    warnings.warn(f"{problem}; rename it, or such a field may replace it in Langfuse", FutureWarning, stacklevel=4)
 
 
 def _check_value(key: str, value: object) -> None:

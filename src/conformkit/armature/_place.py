@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from conformkit.armature._delivery import Audience
 from conformkit.armature.events import AttributeValue, Scope
+from conformkit.armature.versions import Followed
 
 T = TypeVar("T")
 
@@ -36,6 +37,8 @@ class Lineage(Struct, frozen=True):
     correlation_id: str
     session_id: str | None
     audience: Audience | None
+    spec: Followed
+    """The spec version that the outermost graph follows."""
     fan_out_index_chain: tuple[int | None, ...] = ()
     branch_name_chain: tuple[str | None, ...] = ()
     collecting: bool = False
@@ -47,6 +50,7 @@ class Lineage(Struct, frozen=True):
             self.correlation_id,
             self.session_id,
             self.audience,
+            self.spec,
             (*self.fan_out_index_chain, fan_out_index),
             (*self.branch_name_chain, branch_name),
             self.collecting or collecting,

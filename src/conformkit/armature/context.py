@@ -7,6 +7,7 @@ from types import MappingProxyType
 from conformkit.armature._metadata import admit_metadata
 from conformkit.armature._place import ATTEMPT_INDEX, METADATA, PLACE, Identity
 from conformkit.armature.events import AttributeValue, Event, MetadataAugmentationEvent
+from conformkit.armature.versions import followed
 
 __all__ = [
     "CallSite",
@@ -68,8 +69,9 @@ def get_invocation_metadata() -> Mapping[str, AttributeValue]:
 
 def set_invocation_metadata(**entries: AttributeValue) -> None:
     """Add to the metadata of the current attempt, instance or branch. Does nothing outside an invocation."""
-    added = admit_metadata(entries)
-    if not added or PLACE.get() is None:
+    place = PLACE.get()
+    added = admit_metadata(entries, place.lineage.spec if place else followed())
+    if not added or place is None:
         return
     METADATA.set(MappingProxyType({**METADATA.get(), **added}))
     if site := observed_call_site():

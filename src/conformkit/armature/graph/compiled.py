@@ -18,6 +18,7 @@ from conformkit.armature.graph.persistence import Session, Stores
 from conformkit.armature.graph.resumption import load_suspension
 from conformkit.armature.graph.state import S
 from conformkit.armature.suspension import SuspensionRecord
+from conformkit.armature.versions import followed
 
 Observers: TypeAlias = Iterable[Observer | SubscribedObserver]
 
@@ -40,6 +41,7 @@ class CompiledGraph(Generic[S]):
     def __init__(self, blueprint: Blueprint, stores: Stores) -> None:
         self._blueprint = blueprint
         self._stores = stores
+        self._spec = followed()
         self._family = blueprint.family()
         self._queues: set[DeliveryQueue] = set()
 
@@ -69,7 +71,7 @@ class CompiledGraph(Generic[S]):
 
         The initial state may be given as its fields' values. A resume ignores it.
         """
-        request = Request(**options)
+        request = Request(self._spec, **options)
         scoped = tuple(_subscribe(observer) for observer in observers or ())
         attached = {graph: tuple(graph.observers) for graph in self._family if graph.observers}
         resumed = await request.resumption(self._blueprint, self._stores)

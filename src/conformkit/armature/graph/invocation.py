@@ -26,6 +26,7 @@ from conformkit.armature.graph.resumption import Resumption, resume_checkpoint, 
 from conformkit.armature.graph.subgraph import scope_fields
 from conformkit.armature.sessions.operation import SAVE_SESSION
 from conformkit.armature.suspension import SuspensionPersistenceFailed, SuspensionRecord
+from conformkit.armature.versions import Followed
 
 _Ending: TypeAlias = tuple[Completed[Any] | Suspended[Any], Pause | None]
 
@@ -49,6 +50,7 @@ class InvokeOptions(TypedDict, total=False):
 class Request(Struct):
     """The caller's options, checked before any work begins."""
 
+    spec: Followed
     correlation_id: str | None = None
     invocation_id: str | None = None
     session_id: str | None = None
@@ -64,7 +66,7 @@ class Request(Struct):
                 raise ValueError(f"{name} must be a string that is not empty, not {value!r}")
         if self.signal_payload is not None and self.resume_invocation is None:
             raise ValueError("signal_payload needs resume_invocation, the id of the suspended invocation")
-        self.metadata = admit_metadata(self.metadata or {})
+        self.metadata = admit_metadata(self.metadata or {}, self.spec)
 
     async def resumption(self, graph: Blueprint, stores: Stores) -> Resumption | None:
         if self.resume_invocation is None:
@@ -77,9 +79,10 @@ class Request(Struct):
         """The invocation's ids (graph-engine §3), as yet without an audience."""
         if resumed is None:
             ids = (self.invocation_id or str(uuid4()), self.correlation_id or str(uuid4()))
-            return Lineage(*ids, self.session_id, None)
+            return Lineage(*ids, self.session_id, None, self.spec)
         kept = self.resume_invocation if resumed.kind == "suspension" else None
-        return Lineage(kept or str(uuid4()), resumed.correlation_id, resumed.session_id or self.session_id, None)
+        session_id = resumed.session_id or self.session_id
+        return Lineage(kept or str(uuid4()), resumed.correlation_id, session_id, None, self.spec)
 
 
 class Invocation:
