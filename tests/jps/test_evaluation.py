@@ -30,7 +30,11 @@ def test_generated_cases_get_the_answer_of_both_public_evaluators(shared):
         for form in (case["pack"], json.dumps(case["pack"])):
             try:
                 got = jps.evaluate(
-                    form, json.dumps(case["facts"]), evidence, supported_extensions=case["supportedExtensions"]
+                    form,
+                    json.dumps(case["facts"]),
+                    evidence,
+                    supported_extensions=case["supportedExtensions"],
+                    supported_versions=["0.2.0-draft"],
                 ).canonical()
             except jps.EvaluationError as error:
                 got = error.error_class

@@ -50,6 +50,12 @@ ODD_VALUES = (
     [],
     {},
     ["a", "a"],
+    " a",
+    "a\u200b",
+    "a" * 257,
+    list("abcdefghijklmnopq"),
+    dict.fromkeys("abcdefghijklmnopq", "a"),
+    {"k" * 65: "a"},
 )
 
 
@@ -70,13 +76,21 @@ def mutate(document, random, members):
             owner[name] = member
 
 
-def test_structure_agrees_with_the_published_schema_on_mutated_packs(shared):
-    corpus = shared / "suites/judgment-pack"
+@pytest.mark.parametrize(
+    ("suite", "patterns"),
+    [
+        ("judgment-pack", ["examples/*.json", "conformance/valid/*.json"]),
+        ("judgment-pack-0.6.0", ["**/packs/*annotat*.json", "**/packs/routes*.json", "**/packs/value-set-under*.json"]),
+    ],
+)
+def test_structure_agrees_with_the_published_schema_on_mutated_packs(shared, suite, patterns):
+    corpus = shared / "suites" / suite
     published = json.loads((corpus / "schema/judgment-pack-core.schema.json").read_bytes())
     schema = jsonschema_rs.Draft202012Validator(published, validate_formats=True)
-    files = sorted([*corpus.glob("examples/*.json"), *corpus.glob("conformance/valid/*.json")])
+    files = sorted(file for pattern in patterns for file in corpus.glob(pattern))
     seeds = [json.loads(file.read_bytes()) for file in files]
     members = [(key, owner[key]) for seed in seeds for owner, key in places(seed) if isinstance(key, str)]
+    members += [("profile", "base"), ("routes", [{"target": {"kind": "queue", "name": "q"}, "triggers": ["no-match"]}])]
     random, sound = Random(0), 0
     for _ in range(4000):
         document = json.loads(json.dumps(random.choice(seeds)))

@@ -2,37 +2,46 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from itertools import chain
+from typing import cast
 
 from conformkit.jps import carrier, semantics
 from conformkit.jps.conditions import PRESENCE
 from conformkit.jps.diagnostics import Diagnostic, Fault, suggestion
+from conformkit.jps.document import PackDocument
 from conformkit.jps.errors import Document, ErrorClass, EvaluationError
 from conformkit.jps.limits import Limits
 from conformkit.jps.validation import locate, read_pack
 from conformkit.jps.values import Value, describe
+from conformkit.jps.versions import DRAFT, FULL_READER, Reader, Version
 
 
-def admit_pack(pack: object, limits: Limits) -> Value:
-    document, validation = read_pack(pack, limits)
+def admit_pack(pack: object, limits: Limits, reader: Reader = FULL_READER) -> PackDocument:
+    """The pack as it is written, if it conforms and the reader supports its version and profile."""
+    document, validation = read_pack(pack, limits, reader)
     if validation.valid:
-        return document
+        return cast(PackDocument, document)
     # §10: a limit that is reached while admitting any input, the pack included, is `malformed-input`.
     if validation.diagnostics[0].code == carrier.LIMIT:
         raise _refusal(ErrorClass.MALFORMED_INPUT, "pack", validation.diagnostics)
     raise _refusal(ErrorClass.PACK_NOT_CONFORMANT, "pack", validation.diagnostics)
 
 
-def admit_document(name: Document, document: object, limits: Limits) -> Value:
+def admit_document(name: Document, document: object, limits: Limits, version: Version = DRAFT) -> Value:
+    """The value of the facts or the evidence, if it is JSON as the pack's version defines that."""
     try:
-        return carrier.read(document, limits)
+        value = carrier.read(document, limits)
     except carrier.CarrierError as error:
-        raise _refusal(ErrorClass.MALFORMED_INPUT, name, [error.diagnostic]) from None
+        raise _refusal(ErrorClass.MALFORMED_INPUT, name, [error.diagnostic_under(version)]) from None
+    if version.pairs_surrogates and (diagnostic := carrier.lone_surrogate(document, value)):
+        raise _refusal(ErrorClass.MALFORMED_INPUT, name, [diagnostic])
+    return value
 
 
-def admit_evidence(evidence: object, declared: Set[str], limits: Limits) -> Mapping[str, str]:
+def admit_evidence(evidence: object, declared: Set[str], limits: Limits, version: Version = DRAFT) -> Mapping[str, str]:
+    """The state of each requirement that the evidence names. Omitted evidence names none."""
     if evidence is None:
         return {}
-    states: dict[str, str] = admit_document("evidence", evidence, limits)
+    states: dict[str, str] = admit_document("evidence", evidence, limits, version)
     for fault in (faults := evidence_faults(states, declared)):
         raise _refusal(ErrorClass.MALFORMED_INPUT, "evidence", locate(chain([fault], faults), evidence))
     return states

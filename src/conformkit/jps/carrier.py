@@ -1,18 +1,23 @@
 """Reading a document (§2.1): RFC 8259 JSON with unique member names and exact numbers, within the limits."""
 
 import json
+import re
 from collections.abc import Mapping
 from decimal import Context, Decimal, InvalidOperation
+from functools import cache
 from itertools import accumulate
 from typing import NoReturn
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformkit.jps import locations
 from conformkit.jps.diagnostics import Diagnostic
 from conformkit.jps.limits import Limits
 from conformkit.jps.pointers import to_pointer
 from conformkit.jps.values import Number, Value, describe
+from conformkit.jps.versions import Version
 
 TEXT = (str, bytes, bytearray)
 INVALID_JSON = "JPS-CARRIER-INVALID-JSON"
@@ -20,15 +25,27 @@ DUPLICATE_MEMBER = "JPS-CARRIER-DUPLICATE-MEMBER"
 LIMIT = "JPS-CARRIER-LIMIT"
 
 _LONGEST_CHARACTER = 4
+_SHORT_NUMBER = 4
 _STRICT = Context(traps=[InvalidOperation])
 _NESTING = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 _NOT_MARKS = bytes(set(range(256)) - {*_NESTING, ord('"')})
+_LONE_SURROGATE = re.compile(
+    r"\\u[dD][89abAB]..(?!\\u[dD][c-fC-F]) | (?<!\\u[dD][89abAB]..)\\u[dD][c-fC-F].. | [\ud800-\udfff]", re.VERBOSE
+).search
 
 
 class CarrierError(Exception):
+    """A document is not JSON as §2.1 defines it, or is past a limit."""
+
     def __init__(self, code: str, message: str, pointer: str = "", line: int | None = None) -> None:
         super().__init__(message)
+        self.code = code
         self.diagnostic = Diagnostic(code, pointer, message, line)
+
+    def diagnostic_under(self, version: Version) -> Diagnostic:
+        """The first document corpus points at a repeated member from its own object, and later ones from the root."""
+        _, slash, name = self.diagnostic.pointer.rpartition("/")
+        return replace(self.diagnostic, pointer=slash + name) if version.has_draft_codes else self.diagnostic
 
 
 class AlreadyRead(Struct, frozen=True):
@@ -67,7 +84,26 @@ def decode(document: str | bytes | bytearray) -> str:
     return text.removeprefix("\ufeff")
 
 
+def lone_surrogate(document: object, value: Value) -> Diagnostic | None:
+    """The first unpaired surrogate of a document that `read` took to be `value`, if it has one."""
+    if isinstance(document, TEXT):
+        text = decode(document)
+        match = _LONE_SURROGATE(text := _without_escapes(text)) if "\\u" in text or not text.isascii() else None
+        return _unpaired(match[0], text.count("\n", 0, match.start()) + 1) if match else None
+    try:
+        msgspec.json.encode(value)
+    except UnicodeEncodeError as error:
+        return _unpaired(error.object[error.start], None)
+    return None
+
+
+def _unpaired(surrogate: str, line: int | None) -> Diagnostic:
+    escape = surrogate.encode(errors="backslashreplace").decode()
+    return Diagnostic(INVALID_JSON, "", f"not JSON: {escape} is half of a surrogate pair, without the other half", line)
+
+
 def parse(text: str) -> Value:
+    """The value of a JSON text, whose depth has been checked."""
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -76,8 +112,7 @@ def parse(text: str) -> Value:
         path, first, second = locations.first_repeat(text)
         owner = describe(to_pointer(path[:-1])) if path[:-1] else "the root object"
         message = f"{describe(path[-1])} is written twice in {owner}, first on line {first}"
-        # The document corpus points at a repeated member from its own object, not from the root.
-        raise CarrierError(DUPLICATE_MEMBER, message, to_pointer(path[-1:]), second) from None
+        raise CarrierError(DUPLICATE_MEMBER, message, to_pointer(path), second) from None
 
 
 def _syntax_message(error: json.JSONDecodeError) -> str:
@@ -96,10 +131,18 @@ def _unique_members(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
 
 
 def _number(token: str) -> Number:
+    """A `Number` takes some 140 bytes, 70 times a zero and its comma. There are few short ones, so they are shared."""
+    return _shared_number(token) if len(token) <= _SHORT_NUMBER else _new_number(token)
+
+
+def _new_number(token: str) -> Number:
     try:
         return Number(Decimal(token, _STRICT))
     except InvalidOperation:
         raise CarrierError(LIMIT, f"the exponent of {describe(token)} is too large to hold exactly") from None
+
+
+_shared_number = cache(_new_number)
 
 
 def _not_a_number(token: str) -> NoReturn:
@@ -195,6 +238,8 @@ def _check_name(name: object, limits: Limits) -> None:
 
 def _adopt_number(number: int | float | Decimal) -> Number:
     """A float stands for the shortest decimal that gives it back, as `json.dumps` would write it."""
+    if type(number) is int and abs(number) < 10**_SHORT_NUMBER:
+        return _number(str(number))
     exact = Decimal(float.__repr__(number) if isinstance(number, float) else number)
     if not exact.is_finite():
         _not_a_number(str(exact))

@@ -1,7 +1,7 @@
 """Three-valued conditions (§7), compiled to functions."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import TypeAlias
@@ -9,6 +9,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from conformkit.jps import pointers
+from conformkit.jps.document import Comparison, Condition, Constant, Junction, Negation, Presence
 from conformkit.jps.formats import is_decimal
 from conformkit.jps.pointers import MISSING, select
 from conformkit.jps.values import Value
@@ -30,16 +31,17 @@ class Inputs(Struct, gc=False):
 Test: TypeAlias = Callable[[Inputs], Truth]
 
 
-def compile_condition(condition: Value) -> Test:
+def compile_condition(condition: Condition) -> Test:
+    """The function that gives a condition's truth. The condition is from an evaluation form, so it has no reference."""
     return FORMS[condition["op"]](condition)
 
 
-def literal(condition: Value) -> Test:
-    value: bool = condition["value"]
+def literal(condition: Constant) -> Test:
+    value = condition["value"]
     return lambda inputs: value
 
 
-def junction(decisive: bool, condition: Value) -> Test:
+def junction(decisive: bool, condition: Junction) -> Test:
     """§7.1 and §7.2: one `decisive` child settles it, even beside an unknown one."""
     tests = [compile_condition(child) for child in condition["conditions"]]
 
@@ -56,17 +58,17 @@ def junction(decisive: bool, condition: Value) -> Test:
     return test
 
 
-def negation(condition: Value) -> Test:
+def negation(condition: Negation) -> Test:
     child = compile_condition(condition["condition"])
     return lambda inputs: None if (truth := child(inputs)) is None else not truth
 
 
-def evidence_present(condition: Value) -> Test:
+def evidence_present(condition: Presence) -> Test:
     name = condition["evidenceRequirement"]
     return lambda inputs: PRESENCE[inputs.evidence.get(name, "unknown")]
 
 
-def fact(condition: Value) -> Test:
+def fact(condition: Comparison) -> Test:
     return OPERATORS[condition["operator"]](pointers.parse(condition["path"]), condition["value"])
 
 
@@ -125,8 +127,3 @@ OPERATORS: dict[str, Callable[[pointers.Steps, Value], Test]] = {
     "less-than": partial(ordering, operator.lt),
     "less-than-or-equal": partial(ordering, operator.le),
 }
-
-
-def children(condition: Value) -> Sequence[Value]:
-    found: Sequence[Value] = (condition["condition"],) if "condition" in condition else condition.get("conditions", ())
-    return found

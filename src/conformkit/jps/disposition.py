@@ -6,14 +6,20 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from conformkit.jps.document import TargetKind
+
 
 class Kind(StrEnum):
+    """Whether an evaluation reached an outcome and, if not, whether the pack applied at all."""
+
     OUTCOME = "outcome"
     NOT_APPLICABLE = "not-applicable"
     UNRESOLVED = "unresolved"
 
 
 class Reason(StrEnum):
+    """Why an evaluation reached no outcome."""
+
     NOT_APPLICABLE = "not-applicable"
     MISSING_REQUIRED_EVIDENCE = "missing-required-evidence"
     UNKNOWN = "unknown"
@@ -22,9 +28,23 @@ class Reason(StrEnum):
     EXCEPTION_ESCALATION = "exception-escalation"
 
 
+class Target(Struct, frozen=True):
+    """Who takes a handoff. `name` is for display, and is no address (§6.7)."""
+
+    kind: TargetKind
+    name: str
+
+
 class Handoff(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """Whether the pack asks for someone to take the case over, and for which reasons (§8.1).
+
+    `routes` holds the targets that were selected, and is None for a pack without routes. §8.3 keeps such a pack's one
+    target out of the disposition: `Pack.handoff_targets` gives it.
+    """
+
     state: Literal["none", "requested"]
     triggered_by: tuple[Reason, ...] = ()
+    routes: tuple[Target, ...] | None = None
 
 
 class Disposition(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
@@ -36,7 +56,7 @@ class Disposition(Struct, frozen=True, kw_only=True, omit_defaults=True, rename=
     handoff: Handoff
 
     def canonical(self) -> bytes:
-        """The RFC 8785 form. With no numbers and only ASCII, that is compact JSON with sorted members."""
+        """The RFC 8785 form. With no numbers, and member names in ASCII, that is compact JSON with sorted members."""
         return msgspec.json.encode(self, order="sorted")
 
     def as_json(self) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from conformkit.jps import pointers
-from conformkit.jps.conditions import Inputs, Test, Truth, children, compile_condition
+from conformkit.jps.conditions import Inputs, Test, Truth, compile_condition
 from conformkit.jps.disposition import Disposition
+from conformkit.jps.document import children
 from conformkit.jps.limits import Limits
 from conformkit.jps.program import Part, compile_program
 from conformkit.jps.resolution import resolve

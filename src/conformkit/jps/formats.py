@@ -1,4 +1,4 @@
-"""The string formats that §2.2 and §3.2 assert."""
+"""The string formats that §2.2, §3.2 and §9.2 assert."""
 
 import calendar
 import ipaddress
@@ -27,6 +27,22 @@ _TIME = re.compile(
     r"[Tt]([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))", re.ASCII
 ).fullmatch
 _MINUTES_A_DAY = 24 * 60
+
+# §9.2 lists the code points, so that no update of Unicode changes a verdict.
+_INVISIBLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2028-\u202e\u2060-\u206f"
+    r"\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+).search
+_VISIBLE_SPACE = re.compile(r"[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]").match
+
+
+def label_flaw(label: str) -> str | None:
+    """What keeps a non-empty string from being an annotation, as a clause for a message."""
+    if match := _INVISIBLE(label):
+        return f"hold the control or invisible character U+{ord(match[0]):04X}"
+    if match := _VISIBLE_SPACE(label[0]) or _VISIBLE_SPACE(label[-1]):
+        return f"begin or end with the white space U+{ord(match[0]):04X}"
+    return None
 
 
 def is_uri(text: str) -> bool:

@@ -5,17 +5,31 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from conformkit.jps.conditions import Test, children
+from conformkit.jps.conditions import Test
+from conformkit.jps.document import (
+    Condition,
+    EscalationObject,
+    ExceptionItem,
+    Junction,
+    PackDocument,
+    RuleItem,
+    children,
+)
+from conformkit.jps.escalation import Route, read_routes
 from conformkit.jps.limits import Limits
-from conformkit.jps.structure import EFFECT_TARGETS
-from conformkit.jps.values import Value, size
+from conformkit.jps.values import descendants
 
 Part: TypeAlias = Literal["applicability", "evidence", "exception", "rule"]
-Compiler: TypeAlias = Callable[[Part, str | None, Value], Test]
+Compiler: TypeAlias = Callable[[Part, str | None, Condition], Test]
 """Makes the test for one condition, given the part of the pack and the id that it belongs to."""
+
+_ALWAYS: Condition = {"op": "literal", "value": True}
+_NO_ESCALATION: EscalationObject = {"triggers": []}
 
 
 class Rule(Struct, frozen=True, gc=False):
+    """A rule whose condition has been compiled to `test`."""
+
     id: str
     test: Test
     escalates_unknown: bool
@@ -23,7 +37,7 @@ class Rule(Struct, frozen=True, gc=False):
 
 
 class PackException(Struct, frozen=True):
-    """`target` is the rule that is suppressed, or the outcome that is forced."""
+    """A compiled exception. `target` is the rule that is suppressed, or the outcome that is forced."""
 
     test: Test
     escalates_unknown: bool
@@ -32,7 +46,7 @@ class PackException(Struct, frozen=True):
 
 
 class Program(Struct, frozen=True, kw_only=True):
-    """`overruns` maps a part to the limit that evaluating it would pass."""
+    """All that resolution needs of a pack. `overruns` maps a part to the limit that evaluating it would pass."""
 
     applicability: Test
     required_evidence: Test
@@ -40,14 +54,17 @@ class Program(Struct, frozen=True, kw_only=True):
     rules: Sequence[Rule]
     fallback: str | None
     triggers: frozenset[str]
+    routes: Sequence[Route] | None
     overruns: dict[Part, str]
 
 
-def compile_program(pack: Value, limits: Limits, compiler: Compiler) -> Program:
-    applicability = pack.get("applicability", {"op": "literal", "value": True})
+def compile_program(pack: PackDocument, limits: Limits, compiler: Compiler) -> Program:
+    """Compile a pack's evaluation form (§8.5), which is also what the work is charged on (§10)."""
+    escalation = pack.get("escalation", _NO_ESCALATION)
+    applicability = pack.get("applicability", _ALWAYS)
     required = required_evidence(pack)
     exceptions, rules = pack.get("exceptions", ()), pack["rules"]
-    conditions: dict[Part, Sequence[Value]] = {
+    conditions: dict[Part, Sequence[Condition]] = {
         "applicability": [applicability],
         "evidence": required["conditions"],
         "exception": [exception["when"] for exception in exceptions],
@@ -59,28 +76,30 @@ def compile_program(pack: Value, limits: Limits, compiler: Compiler) -> Program:
         exceptions=[_exception(exception, compiler) for exception in exceptions],
         rules=[_rule(rule, compiler) for rule in rules],
         fallback=pack.get("fallbackOutcome"),
-        triggers=frozenset(pack.get("escalation", {}).get("triggers", ())),
+        triggers=frozenset(escalation["triggers"]),
+        routes=read_routes(escalation),
         overruns=overruns(conditions, limits),
     )
 
 
-def required_evidence(pack: Value) -> Value:
+def required_evidence(pack: PackDocument) -> Junction:
     """§8 step 2 is a conjunction: one absent requirement outweighs any that are unknown."""
     ids = [each["id"] for each in pack.get("evidenceRequirements", ()) if each["required"]]
     return {"op": "all", "conditions": [{"op": "evidence-present", "evidenceRequirement": each} for each in ids]}
 
 
-def _exception(exception: Value, compiler: Compiler) -> PackException:
-    test, effect = compiler("exception", exception["id"], exception["when"]), exception["effect"]
-    return PackException(test, exception["onUnknown"] == "escalate", effect, exception.get(EFFECT_TARGETS[effect], ""))
+def _exception(exception: ExceptionItem, compiler: Compiler) -> PackException:
+    test = compiler("exception", exception["id"], exception["when"])
+    target = exception.get("targetRule") or exception.get("outcome", "")
+    return PackException(test, exception["onUnknown"] == "escalate", exception["effect"], target)
 
 
-def _rule(rule: Value, compiler: Compiler) -> Rule:
+def _rule(rule: RuleItem, compiler: Compiler) -> Rule:
     test = compiler("rule", rule["id"], rule["when"])
     return Rule(rule["id"], test, rule["onUnknown"] == "escalate", rule["outcome"])
 
 
-def overruns(parts: dict[Part, Sequence[Value]], limits: Limits) -> dict[Part, str]:
+def overruns(parts: dict[Part, Sequence[Condition]], limits: Limits) -> dict[Part, str]:
     """A part is charged in full before it runs, so that the order of its items never decides an error (§4)."""
     work = 0
     for part, conditions in parts.items():
@@ -93,18 +112,21 @@ def overruns(parts: dict[Part, Sequence[Value]], limits: Limits) -> dict[Part, s
     return {}
 
 
-def _measure(conditions: Sequence[Value]) -> tuple[int, int]:
+def _measure(conditions: Sequence[Condition]) -> tuple[int, int]:
     """The work that these conditions can take, and the largest collection that they go through."""
     reached = list(conditions)
     work, widest = 0, len(reached)
+    sizes: dict[int, int] = {}  # References to one value set share an array. Each is charged, but it is counted once.
     for condition in reached:
-        if "path" in condition:
+        if condition["op"] == "fact":
             collection = condition["value"]
             work += condition["path"].count("/")
             if type(collection) not in (list, dict):
                 work += 1
                 continue
-            work += size(collection)
+            if id(collection) not in sizes:
+                sizes[id(collection)] = len(descendants(collection))
+            work += sizes[id(collection)]
         else:
             reached += (collection := children(condition))
         if len(collection) > widest:

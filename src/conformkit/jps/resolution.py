@@ -1,13 +1,15 @@
 """The resolution model (§8) and handoff (§8.1)."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from conformkit.jps.conditions import Inputs, Truth
 from conformkit.jps.disposition import Disposition, Handoff, Kind, Reason
 from conformkit.jps.errors import ErrorClass, EvaluationError
+from conformkit.jps.escalation import Route
 from conformkit.jps.program import Part, Program
 
 _NO_HANDOFF = Handoff("none")
+_NO_ROUTE = Handoff("none", routes=())
 
 EVIDENCE_REASONS: dict[Truth, tuple[Reason, ...]] = {
     True: (),
@@ -17,6 +19,7 @@ EVIDENCE_REASONS: dict[Truth, tuple[Reason, ...]] = {
 
 
 def resolve(program: Program, inputs: Inputs) -> Disposition:
+    """Go through the steps of §8. Raises `EvaluationError` on reaching a stage that is past a limit."""
     afford(program, "applicability")
     applicable = program.applicability(inputs)
     if applicable is None:
@@ -76,16 +79,26 @@ def conclude(program: Program, outcomes: set[str], reasons: set[Reason]) -> Disp
     outcome = outcomes.pop() if outcomes else program.fallback
     if outcome is None:
         return without_outcome(program, {Reason.NO_MATCH})
-    return Disposition(kind=Kind.OUTCOME, outcome_id=outcome, reasons=(), handoff=_NO_HANDOFF)
+    unrequested = _NO_HANDOFF if program.routes is None else _NO_ROUTE
+    return Disposition(kind=Kind.OUTCOME, outcome_id=outcome, reasons=(), handoff=unrequested)
 
 
 def without_outcome(program: Program, reasons: Set[Reason]) -> Disposition:
     kind = Kind.NOT_APPLICABLE if Reason.NOT_APPLICABLE in reasons else Kind.UNRESOLVED
     retained = tuple(sorted(reasons))
-    return Disposition(kind=kind, reasons=retained, handoff=handoff(retained, program.triggers))
+    request = handoff(retained, program.triggers)
+    if program.routes is not None:
+        request = routed(request, reasons, program.routes)
+    return Disposition(kind=kind, reasons=retained, handoff=request)
 
 
 def handoff(reasons: tuple[Reason, ...], triggers: Set[str]) -> Handoff:
     """An exception's escalation is a direct request, whatever the triggers are."""
     triggered = [reason for reason in reasons if reason in triggers or reason is Reason.EXCEPTION_ESCALATION]
     return Handoff("requested", tuple(triggered)) if triggered else _NO_HANDOFF
+
+
+def routed(request: Handoff, reasons: Set[Reason], routes: Sequence[Route]) -> Handoff:
+    """A request goes to every route that admits one of the reasons. If no route does, there is no request."""
+    targets = tuple(each.target for each in routes if each.triggers is None or not reasons.isdisjoint(each.triggers))
+    return Handoff("requested", request.triggered_by, targets) if request.triggered_by and targets else _NO_ROUTE

@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from conformkit.jps.diagnostics import Fault, suggestion
 from conformkit.jps.pointers import Path
-from conformkit.jps.values import Value, describe
+from conformkit.jps.values import Value, descendants, describe
+from conformkit.jps.versions import DRAFT, Version
 
 _Declared: TypeAlias = dict[str, set[str]]
 """The ids in each collection."""
@@ -19,17 +20,19 @@ _COLLECTIONS = {
     "evidenceRequirements": "evidence",
     "sources": "source",
     "exceptions": "exception",
+    "valueSets": "value-set",
 }
 _SINGLE_REFERENCES = (("outcome", "outcomes"), ("targetRule", "rules"))
 _LISTED_REFERENCES = (("evidenceRequirementRefs", "evidenceRequirements"), ("sourceRefs", "sources"))
 _REQUIRED_EXTENSIONS = ("metadata", "requiredExtensions")
 
 
-def check(pack: Value) -> Iterator[Fault]:
+def check(pack: Value, version: Version = DRAFT) -> Iterator[Fault]:
+    """Repeated ids, references to nothing, and required extensions that the pack gives no value."""
     declared = {collection: {item["id"] for item in pack.get(collection, ())} for collection in _COLLECTIONS}
     yield from duplicate_ids(pack, declared)
     yield from dangling_references(pack, declared)
-    yield from missing_extension_values(pack)
+    yield from missing_extension_values(pack, version)
 
 
 def duplicate_ids(pack: Value, declared: _Declared) -> Iterator[Fault]:
@@ -56,7 +59,7 @@ def _doubtful_references(pack: Value, declared: _Declared) -> Iterator[_Referenc
         yield from condition_references(pack["applicability"], ("applicability",))
     for owner in ("rules", "exceptions"):
         for index, item in enumerate(pack.get(owner, ())):
-            if item["when"]["op"] != "fact":
+            if "path" not in item["when"] or "valueSet" in item["when"]:
                 yield from condition_references(item["when"], (owner, index, "when"))
             for member, collection in _SINGLE_REFERENCES:
                 if member in item and item[member] not in declared[collection]:
@@ -70,14 +73,17 @@ def _doubtful_references(pack: Value, declared: _Declared) -> Iterator[_Referenc
 
 
 def condition_references(condition: Value, path: Path) -> Iterator[_Reference]:
+    """The evidence requirements and the value sets that a condition names, at any depth."""
     match condition["op"]:
+        case "fact" if "valueSet" in condition:
+            yield "valueSets", condition["valueSet"], (*path, "valueSet")
         case "evidence-present":
             yield "evidenceRequirements", condition["evidenceRequirement"], (*path, "evidenceRequirement")
         case "not":
             yield from condition_references(condition["condition"], (*path, "condition"))
         case "all" | "any":
             for index, child in enumerate(condition["conditions"]):
-                if child["op"] != "fact":
+                if "path" not in child or "valueSet" in child:
                     yield from condition_references(child, (*path, "conditions", index))
 
 
@@ -85,17 +91,26 @@ def required_extensions(pack: Value) -> tuple[str, ...]:
     return tuple(pack.get("metadata", {}).get("requiredExtensions", ()))
 
 
-def missing_extension_values(pack: Value) -> Iterator[Fault]:
+def missing_extension_values(pack: Value, version: Version) -> Iterator[Fault]:
     """§9: each required extension is a key of some `extensions` object."""
     if not (required := required_extensions(pack)):
         return
-    owners = [pack, pack["decision"], pack["metadata"], pack.get("escalation", {})]
-    owners += (item for collection in _COLLECTIONS for item in pack.get(collection, ()))
-    present = {name for owner in owners for name in owner.get("extensions", ())}
+    owners = _every_object(pack) if version.counts_extensions_in_data else _core_objects(pack)
+    present = {name for owner in owners if type(owner.get("extensions")) is dict for name in owner["extensions"]}
     for index, name in enumerate(required):
         if name not in present:
             message = f'{describe(name)} is required, but no "extensions" object gives it a value'
             yield Fault("JPS-SEMANTIC-MISSING-REQUIRED-EXTENSION", message, (*_REQUIRED_EXTENSIONS, index))
+
+
+def _core_objects(pack: Value) -> list[dict[str, Value]]:
+    """The objects to which the schema gives an `extensions` member. In any other, that member is data (§9.1)."""
+    singles = [pack, pack["decision"], pack["metadata"], pack.get("escalation", {})]
+    return singles + [item for collection in _COLLECTIONS for item in pack.get(collection, ())]
+
+
+def _every_object(pack: Value) -> list[dict[str, Value]]:
+    return [value for value in descendants(pack) if type(value) is dict]
 
 
 def unsupported_extensions(required: tuple[str, ...], supported: Collection[str]) -> list[Fault]:

@@ -1,6 +1,7 @@
 """Combinators that check the shape of a value. A sound value costs no path and no message."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -12,6 +13,7 @@ from conformkit.jps.diagnostics import MOST_FAULTS, Fault, suggestion
 from conformkit.jps.values import Value, describe, hashable
 
 Shape: TypeAlias = Callable[[Value], Sequence[Fault]]
+"""Gives the faults of a value, each with its path from that value."""
 
 _id_of = itemgetter("id")
 
@@ -36,28 +38,39 @@ def boolean(value: Value) -> Sequence[Fault]:
     return () if type(value) is bool else _mismatch("TYPE", "true or false", value)
 
 
-def text(value: Value) -> Sequence[Fault]:
-    if type(value) is not str:
-        return _mismatch("TYPE", "a string", value)
-    return () if value else (fault("MINLENGTH", "the string must not be empty"),)
+class Text(Struct, frozen=True):
+    """Any string but the empty one, which is refused with `code`."""
+
+    code: str
+
+    def __call__(self, value: Value) -> Sequence[Fault]:
+        if type(value) is not str:
+            return _mismatch("TYPE", "a string", value)
+        return () if value else (fault(self.code, "the string must not be empty"),)
+
+
+text = Text("MINLENGTH")
 
 
 class String(Struct, frozen=True):
-    """A string for which `holds` is true."""
+    """A string for which `holds` is true. `type_code` replaces `code` for a value that is no string."""
 
     code: str
     wanted: str
     holds: Callable[[str], object]
+    type_code: str | None = None
 
     def __call__(self, value: Value) -> Sequence[Fault]:
-        return () if type(value) is str and self.holds(value) else _mismatch(self.code, self.wanted, value)
+        if type(value) is not str:
+            return _mismatch(self.type_code or self.code, self.wanted, value)
+        return () if self.holds(value) else _mismatch(self.code, self.wanted, value)
 
 
 def _string_test(shape: Shape) -> Callable[[str], object]:
     """A test that only strings of this shape pass. Most are built-in functions, so a record can skip the shape."""
     if isinstance(shape, String):
         return shape.holds
-    return len if shape in (text, anything) else frozenset[str]().__contains__
+    return len if isinstance(shape, Text) or shape is anything else frozenset[str]().__contains__
 
 
 def one_of(*names: str, code: str = "ENUM") -> Shape:
@@ -65,23 +78,37 @@ def one_of(*names: str, code: str = "ENUM") -> Shape:
     return String(code, f"one of {quoted}" if len(names) > 1 else quoted, frozenset(names).__contains__)
 
 
-def array(item: Shape, *, least: int = 0, unique: bool = True, code: str | None = None) -> Shape:
-    """`code` replaces the codes for a value that is no array or too short."""
+def array(
+    item: Shape,
+    *,
+    least: int = 0,
+    most: int = sys.maxsize,
+    unique: bool = True,
+    type_code: str = "TYPE",
+    arity_code: str = "COLLECTION-ARITY",
+    repeats_at_item: bool = True,
+) -> Shape:
+    """An array of `least` to `most` items. The codes are those for a value that is no array, or too short a one.
+
+    Each repeated item is a fault of its own, or without `repeats_at_item` the first is one fault of the array.
+    """
     holds = _string_test(item)
 
     def check(value: Value) -> Sequence[Fault]:
         if type(value) is not list:
-            return _mismatch(code or "TYPE", "an array", value)
+            return _mismatch(type_code, "an array", value)
         faults: list[Fault] = []
         if len(value) < least:
-            faults.append(fault(code or "COLLECTION-ARITY", f"expected {least} or more items, found {len(value)}"))
+            faults.append(fault(arity_code, f"expected {least} or more items, found {len(value)}"))
+        elif len(value) > most:
+            faults.append(fault("MAXITEMS", f"expected at most {most} items, found {len(value)}"))
         for index, each in enumerate(value):
             if not (type(each) is str and holds(each)) and (found := item(each)):
                 faults += _under(index, found)
                 if len(faults) >= MOST_FAULTS:
                     break
         if unique and len(value) > 1 and not faults and not _ids_differ(value):
-            faults += islice(_repeats(value), MOST_FAULTS)
+            faults += islice(_repeats(value, repeats_at_item), MOST_FAULTS if repeats_at_item else 1)
         return faults
 
     return check
@@ -92,21 +119,38 @@ def _ids_differ(items: list[Value]) -> bool:
     return len(set(map(_id_of, items) if type(items[0]) is dict else items)) == len(items)
 
 
-def _repeats(items: list[Value]) -> Iterable[Fault]:
+def _repeats(items: list[Value], at_item: bool) -> Iterator[Fault]:
     first: dict[object, int] = {}
     for index, item in enumerate(items):
-        if (original := first.setdefault(hashable(item), index)) != index:
+        if (original := first.setdefault(hashable(item), index)) == index:
+            continue
+        if at_item:
             yield fault("UNIQUE-ITEMS", f"this item repeats item {original}").under(index)
+        else:
+            yield fault("UNIQUE-ITEMS", f"item {index} repeats item {original}")
 
 
-def mapping(name: Shape, member: Shape) -> Shape:
-    """An object whose member names the author chooses."""
+def mapping(
+    name: Shape, member: Shape, *, defined: Mapping[str, Shape] | None = None, least: int = 0, most: int = sys.maxsize
+) -> Shape:
+    """An object of `least` to `most` members, named by the author. A name in `defined` has its own shape."""
+
+    def member_faults(key: str, value: Value) -> Iterable[Fault]:
+        if defined and key in defined:
+            return defined[key](value)
+        # A name and its value have one pointer, so the same fault in both is one finding.
+        return {(each.code, each.path): each for each in (*name(key), *member(value))}.values()
 
     def check(value: Value) -> Sequence[Fault]:
         if type(value) is not dict:
             return _mismatch("TYPE", "an object", value)
-        faults = (one.under(key) for key, each in value.items() for one in name(key) or member(each))
-        return list(islice(faults, MOST_FAULTS))
+        faults: list[Fault] = []
+        if len(value) < least:
+            faults.append(fault("MIN-PROPERTIES", f"expected {least} or more members, found {len(value)}"))
+        elif len(value) > most:
+            faults.append(fault("MAX-PROPERTIES", f"expected at most {most} members, found {len(value)}"))
+        within = (one.under(key) for key, each in value.items() for one in member_faults(key, each))
+        return [*faults, *islice(within, MOST_FAULTS)]
 
     return check
 

@@ -1,6 +1,7 @@
 """JSON values, held so that Python's `==` is the type-preserving equality of §7.4."""
 
 import json
+import sys
 from collections.abc import Hashable
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -53,12 +54,26 @@ def hashable(value: Value) -> Hashable:
     return scalar
 
 
-def size(value: Value) -> int:
-    """How many values this one holds, counting itself."""
+def plain(value: Value) -> Any:
+    """A copy as ordinary Python data. A number becomes an `int` or a `float` if one stands for it, else a `Decimal`."""
+    if type(value) is list:
+        return list(map(plain, value))
+    if type(value) is dict:
+        return dict(zip(value, map(plain, value.values()), strict=True))
+    if type(value) is not Number:
+        return value
+    exact = value.exact
+    if exact.as_tuple().exponent == 0 and exact.adjusted() < sys.int_info.str_digits_check_threshold:
+        return int(exact)
+    return float(exact) if Decimal(repr(float(exact))) == exact else exact
+
+
+def descendants(value: Value) -> list[Value]:
+    """This value and all that it holds, at any depth."""
     reached = [value]
     for each in reached:
         if type(each) is list:
             reached += each
         elif type(each) is dict:
             reached += each.values()
-    return len(reached)
+    return reached

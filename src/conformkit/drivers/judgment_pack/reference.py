@@ -8,6 +8,7 @@ from conformkit.suites.judgment_pack.observation import Diagnostic, Evaluated, R
 from conformkit.suites.judgment_pack.scenario import EVALUATE, VALIDATE, WORK_BUDGET, Evaluate, Scenario, Validate
 
 CAPABILITIES = frozenset({VALIDATE, EVALUATE, WORK_BUDGET})
+_VERSIONS = (jps.SPEC_VERSION,)
 
 
 def play(scenario: Json) -> Json:
@@ -16,7 +17,7 @@ def play(scenario: Json) -> Json:
 
 
 def validate(task: Validate) -> Validated:
-    found = jps.validate(task.pack, supported_extensions=task.supported_extensions)
+    found = jps.validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=_VERSIONS)
     diagnostics = tuple(Diagnostic(each.code, each.pointer, each.message) for each in found.diagnostics)
     return Validated(found.result, found.layer.value, diagnostics)
 
@@ -25,7 +26,12 @@ def evaluate(task: Evaluate) -> Evaluated:
     limits = jps.Limits(work=task.work_budget) if task.work_budget else jps.Limits()
     try:
         disposition = jps.evaluate(
-            task.pack, task.facts, task.evidence, supported_extensions=task.supported_extensions, limits=limits
+            task.pack,
+            task.facts,
+            task.evidence,
+            supported_extensions=task.supported_extensions,
+            supported_versions=_VERSIONS,
+            limits=limits,
         )
     except jps.EvaluationError as error:
         return Evaluated(error=Refusal(error.error_class.value, error.phase, error.message))

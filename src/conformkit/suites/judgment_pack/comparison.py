@@ -17,7 +17,7 @@ from conformkit.compare import (
     remove_members,
     simplify_scalars,
 )
-from conformkit.jps import EvaluationError, validate
+from conformkit.jps import SPEC_VERSION, EvaluationError, validate
 from conformkit.runner.driver import Json
 from conformkit.suites.judgment_pack import legality
 from conformkit.suites.judgment_pack.generate import encode, generate_scenario
@@ -71,7 +71,9 @@ def _label(given: Json) -> str:
 
 def _cause(task: Scenario) -> str:
     """The first fault of the inputs, which keeps a lax URI check apart from a lax date check."""
-    diagnostics = validate(task.pack, supported_extensions=task.supported_extensions).diagnostics
+    diagnostics = validate(
+        task.pack, supported_extensions=task.supported_extensions, supported_versions=[SPEC_VERSION]
+    ).diagnostics
     if isinstance(task, Evaluate):
         try:
             legality.admitted_pack(task)

@@ -11,9 +11,11 @@ from conformkit.jps import Diagnostic, ErrorClass, EvaluationError, Kind, Layer,
 from conformkit.jps.limits import DEFAULT_LIMITS
 from conformkit.jps.validation import locate, read_pack
 from conformkit.jps.values import Value
+from conformkit.jps.versions import SPEC_VERSION, Reader
 from conformkit.suites.judgment_pack.scenario import Evaluate
 
 ADMISSION_CLASSES = frozenset(ErrorClass) - {ErrorClass.RESOURCE_EXHAUSTION}
+_READER = Reader((SPEC_VERSION,))
 
 
 class _Handoff(Struct, forbid_unknown_fields=True, rename="camel"):
@@ -30,7 +32,7 @@ class _Disposition(Struct, forbid_unknown_fields=True, rename="camel"):
 
 def admitted_pack(scenario: Evaluate) -> Value:
     """Raises the `EvaluationError` that the preflight of §8.2 meets first."""
-    pack = admission.admit_pack(scenario.pack, DEFAULT_LIMITS)
+    pack = admission.admit_pack(scenario.pack, DEFAULT_LIMITS, _READER)
     admission.admit_document("facts", scenario.facts, DEFAULT_LIMITS)
     declared = {requirement["id"] for requirement in pack.get("evidenceRequirements", ())}
     admission.admit_evidence(scenario.evidence, declared, DEFAULT_LIMITS)
@@ -45,7 +47,7 @@ def is_portable(refusal: EvaluationError) -> bool:
 
 def pack_faults(pack: bytes) -> list[Diagnostic]:
     """Every reason why a pack does not conform, with those of the semantic layer wherever they can be read."""
-    document, validation = read_pack(pack, DEFAULT_LIMITS)
+    document, validation = read_pack(pack, DEFAULT_LIMITS, _READER)
     faults = {diagnostic.pointer: diagnostic for diagnostic in validation.diagnostics}
     if validation.layer is Layer.STRUCTURAL:
         with suppress(LookupError, TypeError, AttributeError):  # The structure is too broken to follow.

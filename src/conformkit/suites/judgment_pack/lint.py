@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import UNSET
 
-from conformkit.jps import ErrorClass, EvaluationError, validate
+from conformkit.jps import SPEC_VERSION, ErrorClass, EvaluationError, validate
 from conformkit.jps.shapes import Shape, String, anything, array, record, text
-from conformkit.jps.structure import EXTENSION_NAME, LOCAL_ID, SPEC_VERSION
+from conformkit.jps.structure import EXTENSION_NAME, LOCAL_ID
 from conformkit.runner.findings import Finding
 from conformkit.suites.judgment_pack import legality, rules
 from conformkit.suites.judgment_pack.manifest import (
@@ -98,7 +98,9 @@ def _lint_expectation(file: str, row: Row) -> Iterator[Finding]:
 def _lint_document(file: str, row: Row, case: DocumentCase) -> Iterator[Finding]:
     if case.expected_result == "valid" and case.expected_diagnostic:
         yield rules.SHAPE.at(file, row.lines["expectedDiagnostic"], f"{row.id}: a valid document has no diagnostic")
-    found = validate(row.scenario.pack, supported_extensions=case.supported_extensions)
+    found = validate(
+        row.scenario.pack, supported_extensions=case.supported_extensions, supported_versions=[SPEC_VERSION]
+    )
     if case.expectation(row.lines).judge({"result": found.result, "layer": found.layer.value}).failures:
         message = f"{row.id}: the document is {found.result} at the {found.layer} layer"
         yield rules.DOCUMENT_RESULT.at(file, row.lines["expectedResult"], message)

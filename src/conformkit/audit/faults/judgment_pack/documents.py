@@ -13,7 +13,7 @@ from conformkit.jps.values import Number, Value
 
 
 def _overlooking(layer: object, *codes: str) -> Apply:
-    return around(layer, "check", lambda check, pack: [each for each in check(pack) if not each.code.endswith(codes)])
+    return around(layer, "check", lambda check, *pack: [each for each in check(*pack) if not each.code.endswith(codes)])
 
 
 def _reparsing(tolerated: Callable[[str, carrier.CarrierError], bool]) -> Apply:
@@ -55,8 +55,8 @@ def _structure_only(admit: Callable[..., Value], *arguments: Any) -> Value:
         return admit(*arguments)
 
 
-def _dollar_before_newline(check: Callable[[Value], Any], pack: Value) -> Any:
-    return [each for each in check(pack) if not re.search(r'found "[\w.-]+\\n"$', each.message)]
+def _dollar_before_newline(check: Callable[..., Any], *arguments: Any) -> Any:
+    return [each for each in check(*arguments) if not re.search(r'found "[\w.-]+\\n"$', each.message)]
 
 
 def _top_conditions_only(references: Callable[..., Any], condition: Value, path: Any) -> Any:

@@ -91,11 +91,11 @@ def _relabelled(true_class: ErrorClass, reported: ErrorClass) -> Apply:
 def _lenient_evidence(mend: Callable[[Any, Set[str]], Any]) -> Apply:
     """`mend` gets the parsed evidence and the declared ids, and returns the evidence to go on with."""
 
-    def wrong(admit: Callable[..., Any], evidence: bytes | None, declared: Set[str], limits: Any) -> Any:
+    def wrong(admit: Callable[..., Any], evidence: bytes | None, declared: Set[str], *rules: Any) -> Any:
         if evidence is None:
-            return admit(None, declared, limits)
-        admission.admit_document("evidence", evidence, limits)
-        return admit(json.dumps(mend(json.loads(evidence), declared)), declared, limits)
+            return admit(None, declared, *rules)
+        admission.admit_document("evidence", evidence, *rules)
+        return admit(json.dumps(mend(json.loads(evidence), declared)), declared, *rules)
 
     return around(admission, "admit_evidence", wrong)
 
