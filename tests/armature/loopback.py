@@ -15,12 +15,18 @@ def reply(body, status=200, **headers):
     return _head(status, {"Content_Type": "application/json", "Content_Length": len(content)} | headers) + content
 
 
-def event_stream(*events):
-    """The bytes of a reply made of server-sent events. An event that is not text goes as JSON."""
-    texts = [event if isinstance(event, str) else json.dumps(event, ensure_ascii=False) for event in events]
-    frames = [f"data: {text}\n\n".encode() for text in texts]
+def event_stream(*events, newline="\n"):
+    """The bytes of a reply made of server-sent events. An event that is not text goes as JSON, named by its type."""
+    frames = [_frame(event).replace("\n", newline).encode() for event in events]
     chunks = b"".join(b"%x\r\n%s\r\n" % (len(frame), frame) for frame in frames)
     return _head(200, {"Content_Type": "text/event-stream", "Transfer_Encoding": "chunked"}) + chunks + b"0\r\n\r\n"
+
+
+def _frame(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event, ensure_ascii=False)}\n\n"
 
 
 def _head(status, headers):

@@ -6,14 +6,24 @@ from conformkit.armature.llm import (
     AnthropicProvider,
     Capabilities,
     GeminiProvider,
+    OpenAIProvider,
     ProviderAuthentication,
     ProviderInvalidModel,
     ProviderInvalidRequest,
     ProviderInvalidResponse,
 )
-from tests.armature.llm.replies import HI, PERSON, WEATHER, answered, anthropic_message, gemini_candidate
+from conformkit.armature.versions import follow
+from tests.armature.llm.replies import (
+    HI,
+    LIMIT,
+    PERSON,
+    WEATHER,
+    answered,
+    anthropic_message,
+    completion,
+    gemini_candidate,
+)
 
-LIMIT = {"max_tokens": 9}
 ANN = '{"age":3,"name":"Ann"}'
 REASONED = {
     "role": "assistant",
@@ -25,14 +35,6 @@ REASONED = {
     ],
 }
 both = pytest.mark.parametrize("provider_class", [AnthropicProvider, GeminiProvider])
-
-
-@both
-async def test_streaming_is_refused_unsent(provider_class):
-    provider, sent = answered(provider_class)
-    with pytest.raises(ProviderInvalidRequest, match="does not support streaming"):
-        await provider.complete(HI, config=LIMIT, stream=True)
-    assert sent == []
 
 
 @both
@@ -122,8 +124,88 @@ async def test_gemini_extras_go_where_gemini_reads_them():
     assert (sent[0]["generationConfig"], sent[0]["toolConfig"]) == ({"topK": 3}, calling)
 
 
-async def test_gemini_keeps_a_signature_that_comes_on_an_empty_part():
-    parts = [{"text": "Answer"}, {"text": "", "thoughtSignature": "g"}]
-    provider, _ = answered(GeminiProvider, {"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}]})
-    [block] = (await provider.complete(HI)).message.content
-    assert (block.text, block.signature) == ("Answer", "g")
+async def test_every_signature_goes_back_to_gemini_on_the_part_that_it_came_on():
+    parts = [
+        {"text": "", "thought": True, "thoughtSignature": "a"},
+        {"text": "One"},
+        {"text": "Two", "thoughtSignature": "b"},
+        {"text": "", "thoughtSignature": "c"},
+    ]
+    reply = gemini_candidate(*parts, {"text": ""}, {"thoughtSignature": "d"})
+    provider, sent = answered(GeminiProvider, reply, gemini_candidate())
+    await provider.complete([*HI, (await provider.complete(HI)).message, *HI])
+    assert sent[1]["contents"][1]["parts"] == [*parts, {"text": "", "thoughtSignature": "d"}]
+
+
+async def test_before_version_0_121_a_signed_thought_is_not_geminis():
+    with follow("0.120.2"):
+        provider, sent = answered(GeminiProvider, gemini_candidate())
+    await provider.complete([*HI, REASONED | {"content": REASONED["content"][::3]}, *HI])
+    assert sent[0]["contents"][1]["parts"] == [{"text": "Answer", "thoughtSignature": "g"}]
+
+
+async def test_anthropic_gets_back_an_empty_signed_thought_and_not_an_empty_signed_text():
+    thought = {"type": "thinking", "thinking": "", "signature": "a"}
+    reply = anthropic_message(thought, {"type": "text", "text": ""}, {"type": "memo"})
+    provider, sent = answered(AnthropicProvider, reply, anthropic_message())
+    blocks = (await provider.complete(HI, config=LIMIT)).message.content
+    turn = {"role": "assistant", "content": [*blocks, {"type": "text", "text": "", "signature": "g"}]}
+    await provider.complete([*HI, turn, *HI], config=LIMIT)
+    assert sent[1]["messages"][1]["content"] == [thought]
+
+
+@both
+@pytest.mark.parametrize("block", [{"type": "text", "text": ""}, {"type": "thinking", "text": "", "signature": ""}])
+async def test_an_empty_block_without_a_signature_is_refused(provider_class, block):
+    provider, _ = answered(provider_class)
+    with pytest.raises(ProviderInvalidRequest, match="has no text"):
+        await provider.complete([*HI, {"role": "assistant", "content": [block]}, *HI], config=LIMIT)
+
+
+@pytest.mark.parametrize(
+    ("provider_class", "reply", "foreign"),
+    [
+        (OpenAIProvider, completion(), {"type": "thinking", "text": "Hm"}),
+        (AnthropicProvider, anthropic_message(), {"type": "text", "text": "", "signature": "g"}),
+        (GeminiProvider, gemini_candidate(), {"type": "redacted_thinking", "data": "r"}),
+    ],
+)
+async def test_a_message_that_stripping_leaves_empty_is_refused_by_name_and_warned_of_by_default(
+    provider_class, reply, foreign, recwarn
+):
+    async def call(provider):
+        await provider.complete([*HI, {"role": "assistant", "content": [foreign]}, *HI], config=LIMIT)
+
+    with follow("0.121.0"), pytest.raises(ProviderInvalidRequest, match=r"messages\[1\] holds only"):
+        await call(answered(provider_class)[0])
+    with follow("0.120.2"):
+        await call(answered(provider_class, reply)[0])
+    assert not [each for each in recwarn if each.category is FutureWarning]
+    with pytest.warns(FutureWarning, match=r"messages\[1\] holds only"):
+        await call(answered(provider_class, reply)[0])
+
+
+@pytest.mark.parametrize(
+    ("provider_class", "reply", "cause"),
+    [
+        (AnthropicProvider, anthropic_message() | {"content": []}, "end_turn"),
+        (AnthropicProvider, anthropic_message({"type": "memo"}), "end_turn.*memo"),
+        (GeminiProvider, {"candidates": [{"finishReason": "STOP"}]}, "STOP, 0 parts"),
+    ],
+)
+@pytest.mark.parametrize("schema", [None, PERSON])
+async def test_a_turn_that_ends_normally_with_nothing_is_invalid_and_says_how_it_ended(
+    provider_class, reply, cause, schema
+):
+    provider, _ = answered(provider_class, reply)
+    with pytest.raises(ProviderInvalidResponse, match=cause):
+        await provider.complete(HI, config=LIMIT, response_schema=schema)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"), [("SAFETY", "content_filter"), ("MAX_TOKENS", "length"), ("OTHER", "error")]
+)
+async def test_a_gemini_candidate_that_was_cut_short_may_be_empty(theirs, ours):
+    provider, _ = answered(GeminiProvider, {"candidates": [{"content": {"role": "model"}, "finishReason": theirs}]})
+    response = await provider.complete(HI)
+    assert (response.message.content, response.finish_reason) == ("", ours)

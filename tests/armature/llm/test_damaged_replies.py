@@ -7,6 +7,8 @@ from tests.armature.llm.replies import (
     HI,
     WEATHER,
     answered,
+    anthropic_block,
+    anthropic_events,
     anthropic_message,
     chunk,
     completion,
@@ -25,6 +27,12 @@ ANTHROPIC = anthropic_message(
 )
 GEMINI = gemini_candidate(
     {"text": "Hm", "thought": True}, {"functionCall": {"name": "weather", "args": CITY}, "thoughtSignature": "s"}
+)
+EVENTS = anthropic_events(
+    *anthropic_block(
+        0, {"type": "text", "text": ""}, {"type": "text_delta", "text": "So"}, {"type": "citations_delta"}
+    ),
+    *anthropic_block(1, ANTHROPIC["content"][-1], {"type": "input_json_delta", "partial_json": ""}),
 )
 CHUNK = chunk("tool_calls", content="So", reasoning="Hm", tool_calls=[{"index": 0, **function_call()}])
 
@@ -45,15 +53,17 @@ def damaged(value):
     ("provider_class", "status", "sound"),
     [
         (OpenAIProvider, 200, completion("So", "tool_calls", [function_call()], usage=USAGE)),
-        (OpenAIProvider, None, CHUNK | {"usage": USAGE}),
+        (OpenAIProvider, None, [CHUNK | {"usage": USAGE}]),
         (OpenAIProvider, 400, {"error": {"message": "No", "code": "no", "type": "no"}}),
         (AnthropicProvider, 200, ANTHROPIC),
         (GeminiProvider, 200, GEMINI),
+        (AnthropicProvider, None, EVENTS),
+        (GeminiProvider, None, [GEMINI]),
     ],
-    ids=["OpenAI", "a stream", "an error", "Anthropic", "Gemini"],
+    ids=["OpenAI", "a stream", "an error", "Anthropic", "Gemini", "Anthropic's stream", "Gemini's stream"],
 )
 async def test_no_damage_escapes_the_error_categories(provider_class, status, sound):
-    replies = [(status, body) if status else [body] for body in damaged(sound)]
+    replies = [(status, body) if status else body for body in damaged(sound) if status or isinstance(body, list)]
     provider, _ = answered(provider_class, *replies)
     outcomes = set()
     for _ in replies:

@@ -1,63 +1,18 @@
 """What observers learn of LLM calls and tool executions."""
 
-import asyncio
-from contextlib import suppress
-
-from conformkit.armature.graph import END, GraphBuilder, State
 from conformkit.armature.llm import (
-    LlmCompletionEvent,
     LlmFailedEvent,
-    LlmRetryAttemptEvent,
     LlmRetryConfig,
     LlmTokenEvent,
     OpenAIProvider,
-    ProviderError,
     ToolCallEvent,
     ToolCallFailedEvent,
     ToolCallScope,
     with_tool_call,
 )
-from tests.armature.llm.replies import HI, PERSON, answered, chunk, completion
-from tests.armature.loopback import event_stream, serving
+from tests.armature.llm.replies import HI, PERSON, answered, chunk, completion, events_of
 
 INLINE = {"type": "image", "source": {"type": "inline", "base64_data": "c2VjcmV0"}, "media_type": "image/png"}
-
-
-class Empty(State):
-    pass
-
-
-async def events_of(work, on_event=lambda event: None):
-    """The events that are not the node's own, from a graph whose one node, `ask`, awaits `work()`."""
-    events = []
-
-    async def ask(state):
-        with suppress(ProviderError):
-            await work()
-        return {}
-
-    async def observe(event):
-        events.append(event)
-        on_event(event)
-
-    graph = GraphBuilder(Empty).add_node("ask", ask).add_edge("ask", END).set_entry("ask").compile()
-    await graph.invoke(Empty(), observers=[observe])
-    await graph.drain()
-    return [event for event in events if hasattr(event, "call_id")], graph
-
-
-async def test_a_token_reaches_observers_before_the_rest_of_the_stream_is_sent():
-    heard = asyncio.Event()
-    whole = event_stream(chunk(content="Hel"), chunk("stop", content="lo"), "[DONE]")
-    cut = whole.index(b"\n\n") + 2
-    async with (
-        serving([whole[:cut], heard, whole[cut:]]) as server,
-        OpenAIProvider(model="m", base_url=server.url, timeout=20) as provider,
-    ):
-        events, _ = await events_of(
-            lambda: provider.complete(HI, stream=True), lambda event: hasattr(event, "delta") and heard.set()
-        )
-    assert [type(event) for event in events] == [LlmTokenEvent, LlmTokenEvent, LlmRetryAttemptEvent, LlmCompletionEvent]
 
 
 async def test_chunks_are_counted_on_through_a_retry():
@@ -68,11 +23,11 @@ async def test_chunks_are_counted_on_through_a_retry():
     assert events[-1].output_content == "b"
 
 
-async def test_an_attempt_shows_what_it_sent_and_the_call_what_was_asked():
+async def test_an_attempt_shows_what_it_sent_and_the_call_what_its_last_attempt_sent():
     provider, _ = answered(OpenAIProvider, completion("{}"), completion('{"name": "Ann", "age": 3}'))
     retry = LlmRetryConfig(backoff=lambda _: 0, reask=lambda error: "Again")
     events, _ = await events_of(lambda: provider.complete(HI, response_schema=PERSON, retry=retry))
-    assert [len(event.input_messages) for event in events] == [1, 3, 1]
+    assert [len(event.input_messages) for event in events] == [1, 3, 3]
     assert len({event.call_id for event in events}) == 1
 
 

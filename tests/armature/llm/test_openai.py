@@ -185,3 +185,13 @@ async def test_an_error_within_a_stream_takes_the_category_of_its_code():
     provider, _ = answered(OpenAIProvider, [chunk(content="Hal"), {"error": {"code": 429, "message": "Slow down"}}])
     with pytest.raises(ProviderRateLimit, match="Slow down"):
         await provider.complete(HI, stream=True)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "content", "finish_reason"),
+    [("No.", "No.", "content_filter"), ("", "Hi", "length"), (None, "Hi", "length")],
+)
+async def test_a_refusal_is_filtered_content(refusal, content, finish_reason):
+    choice = {"message": {"content": None if refusal else "Hi", "refusal": refusal}, "finish_reason": "length"}
+    response = await answered(OpenAIProvider, {"choices": [choice]})[0].complete(HI)
+    assert (response.message.content, response.finish_reason) == (content, finish_reason)

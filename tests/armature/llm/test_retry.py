@@ -4,7 +4,13 @@ import asyncio
 
 import pytest
 
-from conformkit.armature.llm import LlmRetryConfig, OpenAIProvider, ProviderUnavailable, RuntimeConfig
+from conformkit.armature.llm import (
+    LlmRetryConfig,
+    OpenAIProvider,
+    ProviderUnavailable,
+    RuntimeConfig,
+    StructuredOutputInvalid,
+)
 from conformkit.armature.pipeline import RetryConfig
 from tests.armature.llm.replies import HI, PERSON, answered, completion
 
@@ -39,11 +45,11 @@ async def test_each_override_lies_over_the_base_and_the_last_carries_forward():
     assert sampled == [(0, None, 1), (1, None, 2), (0, 0.5, 1), (0, 0.5, 1)]
 
 
-async def test_an_empty_answer_is_asked_again_without_an_empty_message():
-    provider, sent = answered(OpenAIProvider, completion(""), completion('{"name": "Ann", "age": 3}'))
-    retry = LlmRetryConfig(backoff=lambda _: 0, reask=lambda error: "Again")
-    await provider.complete(HI, response_schema=PERSON, retry=retry)
-    assert [message["content"] for message in sent[1]["messages"]] == ["Hi", "Again"]
+async def test_an_empty_answer_is_not_asked_again():
+    provider, sent = answered(OpenAIProvider, completion("", "length"))
+    with pytest.raises(StructuredOutputInvalid):
+        await provider.complete(HI, response_schema=PERSON, retry=LlmRetryConfig(reask=pytest.fail))
+    assert len(sent) == 1
 
 
 async def test_cancellation_ends_the_backoff():

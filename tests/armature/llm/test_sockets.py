@@ -6,7 +6,6 @@ import logging
 import socket
 import time
 import traceback
-from contextlib import asynccontextmanager
 from email.utils import formatdate
 
 import httpx2
@@ -23,7 +22,7 @@ from conformkit.armature.llm import (
     ProviderUnavailable,
     ToolCall,
 )
-from tests.armature.llm.replies import HI, WEATHER, chunk, completion
+from tests.armature.llm.replies import HI, WEATHER, chunk, completion, talking
 from tests.armature.loopback import DROP, STALL, event_stream, reply, serving
 
 TEXT = "a\u2028b é 🦉"
@@ -31,12 +30,6 @@ WHOLE = {False: reply(completion(TEXT)), True: event_stream(chunk(content=TEXT),
 LAST_NEEDED = {False: len(WHOLE[False]), True: WHOLE[True].index(b"[DONE]\n\n") + 8}
 KEY = "test-key-0123456789"
 both_modes = pytest.mark.parametrize("stream", [False, True], ids=["atomic", "streamed"])
-
-
-@asynccontextmanager
-async def talking(*scripts, provider_class=OpenAIProvider, **options):
-    async with serving(*scripts) as server, provider_class(model="m", base_url=server.url, **options) as provider:
-        yield provider, server
 
 
 @both_modes

@@ -14,7 +14,7 @@ from conformkit.armature._http.errors import (
     ProviderUnsupportedContentBlock,
 )
 from conformkit.armature._http.extras import with_extras
-from conformkit.armature._http.failures import Failure, classify
+from conformkit.armature._http.failures import Failure, classify, status_named
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -35,6 +35,7 @@ __all__ = [
     "read_as",
     "reported_count",
     "reported_text",
+    "status_named",
     "with_extras",
     "without_version",
 ]

@@ -1,7 +1,7 @@
 """The one place where providers do HTTP: a pooled client whose every failure is a provider error."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from types import MappingProxyType
 from typing import Any, TypeAlias
@@ -10,7 +10,15 @@ import httpx2
 
 from conformkit.armature._http.codec import canonical_json, parse_json
 from conformkit.armature._http.errors import ProviderError, ProviderInvalidResponse, ProviderUnavailable
-from conformkit.armature._http.failures import Classifier, Failure, classify, error_for, parse_retry_after
+from conformkit.armature._http.failures import (
+    Classifier,
+    Failure,
+    classify,
+    error_for,
+    parse_retry_after,
+    reports_error,
+    status_within,
+)
 
 Transport: TypeAlias = httpx2.AsyncBaseTransport
 
@@ -19,6 +27,7 @@ DEFAULT_TIMEOUT = 60.0
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _END_OF_STREAM = "[DONE]"
 _READ_OUT_SECONDS = 1.0
+_LARGEST_EVENT = 64 * 2**20  # One event can hold a whole generated image.
 # Local servers take any key, and striking a placeholder such as "x" out of their messages would garble them.
 _SHORTEST_SECRET = 8
 
@@ -67,19 +76,20 @@ class Endpoint:
         """The JSON that the server answers `body` with."""
         return await self._exchange(self._posting(path, body))
 
-    async def stream(self, path: str, body: object) -> AsyncGenerator[Any]:
-        """The JSON of each server-sent event, as it arrives. Iterate under `contextlib.aclosing`."""
+    async def stream(self, path: str, body: object, has_ended: Callable[[], bool]) -> AsyncGenerator[Any]:
+        """The JSON of each server-sent event as it arrives, until `has_ended`. Iterate under `contextlib.aclosing`."""
         with self._categorized():
             response = await self._client.send(self._posting(path, body), stream=True)
             try:
                 await self._require_success(response)
-                events = aiter(httpx2.EventSource(response))
+                events = aiter(httpx2.EventSource(response, _LARGEST_EVENT))
                 async for event in events:
-                    if event.data.strip() == _END_OF_STREAM:
+                    is_sentinel = event.data.strip() == _END_OF_STREAM
+                    if event.data and not is_sentinel:
+                        yield self._read_event(event.data)
+                    if is_sentinel or has_ended():
                         await _read_out(events)
                         return
-                    if event.data:
-                        yield self._read_event(event.data)
             finally:
                 await response.aclose()
 
@@ -107,12 +117,9 @@ class Endpoint:
             raise self._refusal(response.status_code, response.text, retry_after) from cause
 
     def _read_event(self, data: str) -> Any:
-        """An event's JSON. A server that fails after its 200 says so in an event, some with the status as its code."""
-        match event := parse_json(data):
-            case {"error": {"code": int(status)}} if 400 <= status < 600:
-                raise self._refusal(status, data)
-            case {"error": dict() | str()}:
-                raise self._refusal(500, data)
+        """An event's JSON. A server that fails after its 200 says so in an event."""
+        if reports_error(event := parse_json(data)):
+            raise self._refusal(status_within(event) or 500, data)
         return event
 
     def _refusal(self, status: int, text: str, retry_after: float | None = None) -> ProviderError:

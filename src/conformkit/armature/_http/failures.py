@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import TypeAlias
 
+from conformkit.armature._http.codec import reported_text
 from conformkit.armature._http.errors import (
     ProviderAuthentication,
     ProviderError,
@@ -25,6 +26,24 @@ _BY_STATUS: Mapping[int, type[ProviderError]] = {
     404: ProviderInvalidModel,
     408: ProviderUnavailable,
     429: ProviderRateLimit,
+}
+# An error that comes after a 200 has no status of its own, but vendors name its kind.
+_STATUS_BY_NAME = {
+    name: status
+    for status, names in {
+        400: ("invalid_request_error", "INVALID_ARGUMENT"),
+        401: ("authentication_error", "invalid_api_key", "UNAUTHENTICATED"),
+        402: ("billing_error",),
+        403: ("permission_error", "PERMISSION_DENIED"),
+        404: ("not_found_error", "model_not_found", "NOT_FOUND"),
+        413: ("request_too_large",),
+        429: ("rate_limit_error", "rate_limit_exceeded", "RESOURCE_EXHAUSTED"),
+        500: ("api_error", "server_error", "INTERNAL"),
+        503: ("UNAVAILABLE",),
+        504: ("timeout_error", "DEADLINE_EXCEEDED"),
+        529: ("overloaded_error",),
+    }.items()
+    for name in names
 }
 _MODEL_LOADING = re.compile(r"not[ _](yet[ _])?loaded|model\b.*\bloading|loading\b.*\bmodel|model_loading", re.I)
 
@@ -63,6 +82,25 @@ def error_for(failure: Failure, classifier: Classifier) -> ProviderError:
     if isinstance(error, ProviderRateLimit):
         error.retry_after = failure.retry_after
     return error
+
+
+def reports_error(body: object) -> bool:
+    """Whether a reply or an event that came with a 200 holds an error all the same."""
+    return isinstance(body, dict) and isinstance(error := body.get("error"), dict | str) and bool(error)
+
+
+def status_within(body: object) -> int | None:
+    """The status that an error's body gives as its code, or that its name stands for."""
+    match body:
+        case {"error": {"code": int() | str() as code}} if re.fullmatch("[45][0-9][0-9]", str(code)):
+            return int(code)
+    return status_named(body)
+
+
+def status_named(body: object) -> int | None:
+    """The status that goes with an error's name, such as 429 with `RESOURCE_EXHAUSTED`."""
+    names = (reported_text(body, "error", field) for field in ("code", "status", "type"))
+    return next((_STATUS_BY_NAME[name] for name in names if name in _STATUS_BY_NAME), None)
 
 
 def parse_retry_after(header: str) -> float | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from conformkit.armature._calls import CallEvent, ProviderCallEvent
 from conformkit.armature.llm.messages import ToolCall
 from conformkit.armature.llm.response import FinishReason, Usage
+from conformkit.armature.llm.structured import StructuredOutputPath
 
 if TYPE_CHECKING:
     from conformkit.armature.prompts import TokenBudget
@@ -16,7 +17,11 @@ RetryReason: TypeAlias = Literal["transient", "reask"]
 
 @dataclass(frozen=True, kw_only=True)
 class _LlmEvent(ProviderCallEvent):
-    """`input_messages` are plain records without inline image bytes. The response's side is None if none came."""
+    """The request's side describes what was sent, by the last attempt if there were several.
+
+    `input_messages` are plain records without inline image bytes. `structured_output_path` is None without a
+    `response_schema`, and when nothing was sent. The response's side is None if none came.
+    """
 
     input_messages: Sequence[Mapping[str, Any]] = ()
     token_budget: "TokenBudget | None" = None
@@ -25,6 +30,7 @@ class _LlmEvent(ProviderCallEvent):
     usage: Usage | None = None
     response_id: str | None = None
     response_model: str | None = None
+    structured_output_path: StructuredOutputPath | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -140,9 +140,14 @@ def blocks_of(message: Message) -> list[ContentBlock]:
     return list(message.content)
 
 
+def is_blank(block: ContentBlock) -> bool:
+    """Whether a block carries nothing. One without text is still worth keeping for its signature (§3.1.1)."""
+    return isinstance(block, TextBlock | ThinkingBlock) and not (block.text or block.signature)
+
+
 def assistant_message(blocks: list[AssistantBlock], tool_calls: list[ToolCall]) -> AssistantMessage:
     """A reply in its plainest form, so that a text answer is a string from every provider."""
-    kept = [block for block in blocks if not (isinstance(block, TextBlock) and not block.text)]
+    kept = [block for block in blocks if not is_blank(block)]
     match kept:
         case []:
             return AssistantMessage(tool_calls=tool_calls or None)

@@ -3,25 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 from pydantic import BaseModel
 
 from conformkit.armature._calls import Stopwatch
-from conformkit.armature._http import Endpoint, ProviderError
+from conformkit.armature._http import Endpoint, ProviderError, ProviderInvalidRequest
 from conformkit.armature.context import observed_call_site
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.echoes import strike_inline_images
 from conformkit.armature.llm.events import RetryReason
-from conformkit.armature.llm.mappings.openai_stream import Delta
 from conformkit.armature.llm.messages import Message, Tool, ToolChoice
 from conformkit.armature.llm.reporting import CallReport
 from conformkit.armature.llm.request import Plain, Request, read_request, with_directive
 from conformkit.armature.llm.response import Response
 from conformkit.armature.llm.retry import with_retries
-from conformkit.armature.llm.structured import with_parsed
+from conformkit.armature.llm.streams import Delta
+from conformkit.armature.llm.structured import OutputSchema, StructuredOutputInvalid, is_json_object, with_parsed
 from conformkit.armature.llm.validation import Capabilities, validate_request, validate_response
 from conformkit.armature.pipeline import RetryConfig
+from conformkit.armature.versions import followed
 
 
 class Provider(Protocol):
@@ -47,6 +48,9 @@ class Provider(Protocol):
 class HttpProvider(ABC):
     """A provider that reaches its model through a wire mapping. Close it, or use it with `async with`."""
 
+    _stop_field: ClassVar[str]
+    """The wire's name for stop sequences, under which extras may hold some."""
+
     def __init__(
         self, endpoint: Endpoint, model: str, capabilities: Capabilities, system: str, populate_caller_metadata: bool
     ) -> None:
@@ -54,6 +58,7 @@ class HttpProvider(ABC):
         self.capabilities = capabilities
         self._endpoint = endpoint
         self._system = system
+        self._spec = followed()
         self._populate_caller_metadata = populate_caller_metadata
 
     def __repr__(self) -> str:
@@ -91,35 +96,57 @@ class HttpProvider(ABC):
         report = CallReport(observed_call_site(), self._system, self.model, self._populate_caller_metadata)
         request = None
         try:
-            request = read_request(self.model, messages, tools, config, response_schema, tool_choice, stream)
+            request = read_request(
+                self.model, messages, tools, config, response_schema, tool_choice, stream, self._spec
+            )
             attempt = partial(self._attempt, report)
             response = await (with_retries(attempt, request, retry) if retry else attempt(request, None))
         except ProviderError as error:
             if request is None:
                 report.attempt(None, error, None, 0.0)
-            report.end(request, error)
+            report.end(error)
             raise
-        report.end(request, response)
+        report.end(response)
         return response
 
     async def _attempt(self, report: CallReport, request: Request, reason: RetryReason | None) -> Response:
-        stopwatch = Stopwatch()
+        stopwatch, sent = Stopwatch(), request
         try:
             validate_request(request, self.capabilities)
-            send = self._send if self.capabilities.structured_output else self._send_unconstrained
-            response = with_parsed(await send(request, report.token), request.output)
+            sent = self._carrying_its_schema(request)
+            response = with_parsed(await self._send(sent, report.token), request.output)
             validate_response(response, request.tools)
         except ProviderError as error:
             strike_inline_images(error, request.messages)
-            report.attempt(request, error, reason, stopwatch.elapsed_ms())
+            refused_unsent = isinstance(error, ProviderInvalidRequest) and error.status is None
+            report.attempt(request if refused_unsent else sent, error, reason, stopwatch.elapsed_ms())
+            if self._shows_schema_ignored(sent, error):
+                report.schema_not_honored()
             raise
-        report.attempt(request, response, reason, stopwatch.elapsed_ms())
+        report.attempt(sent, response, reason, stopwatch.elapsed_ms())
         return response
+
+    def _carrying_its_schema(self, request: Request) -> Request:
+        if request.output is None:
+            return request
+        carry = self._natively if self.capabilities.structured_output else self._by_fallback
+        return carry(request, request.output)
+
+    def _natively(self, request: Request, output: OutputSchema) -> Request:
+        """The request to send to a model that has a field for the schema."""
+        return request.model_copy(update={"path": "native"})
+
+    def _by_fallback(self, request: Request, output: OutputSchema) -> Request:
+        """The request to send to a model that has none."""
+        return with_directive(request, output)
+
+    def _shows_schema_ignored(self, sent: Request, error: ProviderError) -> bool:
+        """A constrained model that was neither cut short nor refused writes a JSON object (observability §5.5.7)."""
+        if not (isinstance(error, StructuredOutputInvalid) and sent.path == "native" and error.finish_reason == "stop"):
+            return False
+        may_be_cut = sent.config.stop_sequences or sent.config.extras.get(self._stop_field)
+        return not (may_be_cut or is_json_object(error.output_content))
 
     @abstractmethod
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
         """One exchange with the server."""
-
-    async def _send_unconstrained(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
-        """One exchange with a model that has no native structured output."""
-        return await self._send(with_directive(request), on_delta)

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any, TypeAlias
+from uuid import uuid4
 
 from conformkit.armature._calls import Stopwatch, call_fields, failure_fields, request_fields
+from conformkit.armature._diagnostics import Diagnostic
 from conformkit.armature._http import ProviderError
 from conformkit.armature.context import CallSite
 from conformkit.armature.llm.config import RuntimeConfig
@@ -15,10 +17,10 @@ from conformkit.armature.llm.events import (
     LlmTokenEvent,
     RetryReason,
 )
-from conformkit.armature.llm.mappings.openai_stream import Delta
 from conformkit.armature.llm.messages import Message
 from conformkit.armature.llm.request import Request
 from conformkit.armature.llm.response import Response
+from conformkit.armature.llm.streams import Delta
 from conformkit.armature.llm.structured import StructuredOutputInvalid
 
 Outcome: TypeAlias = Response | ProviderError
@@ -27,10 +29,7 @@ _RESPONSE_SIDE = ("finish_reason", "usage", "response_id", "response_model")
 
 
 class CallReport:
-    """The events of one call. Without a site nobody listens, and none is built.
-
-    A request of None stands for arguments that could not be read, of which nothing is reported.
-    """
+    """What one call tells observers and the log. Without a site nobody listens, and no event is built."""
 
     def __init__(self, site: CallSite | None, provider: str, model: str, populate_caller_metadata: bool) -> None:
         self._site = site
@@ -40,7 +39,8 @@ class CallReport:
         }
         self._stopwatch = Stopwatch()
         self._chunks = count()
-        self._attempts = count()
+        self._attempt_index = -1
+        self._last_request: Request | None = None
 
     def token(self, delta: Delta) -> None:
         """A piece of a stream arrived."""
@@ -49,17 +49,35 @@ class CallReport:
             self._site.dispatch(LlmTokenEvent(**self._fields, **piece))
 
     def attempt(self, request: Request | None, outcome: Outcome, reason: RetryReason | None, latency_ms: float) -> None:
-        """An attempt ended."""
+        """An attempt ended. A request of None stands for arguments that could not be read."""
+        self._attempt_index += 1
+        self._last_request = request
         if self._site:
             fields = self._fields | _request_side(request) | _outcome_side(outcome)
-            fields |= {"llm_attempt_index": next(self._attempts), "retry_reason": reason, "latency_ms": latency_ms}
+            fields |= {"llm_attempt_index": self._attempt_index, "retry_reason": reason, "latency_ms": latency_ms}
             self._site.dispatch(LlmRetryAttemptEvent(**fields))
 
-    def end(self, request: Request | None, outcome: Outcome) -> None:
-        """The call ended. `request` is what the caller asked, whatever the retries made of it."""
+    def schema_not_honored(self) -> None:
+        """The attempt that just ended got an answer that its constraint could not have made (observability §5.5.7)."""
+        provider, model = self._fields["provider"], self._fields["model"]
+        Diagnostic.SCHEMA_NOT_HONORED.warn(
+            "%s model %r finished without a JSON object, although the request constrained it to a schema. If the "
+            "server ignores that constraint, give the provider Capabilities(structured_output=False)",
+            provider,
+            model,
+            attributes={
+                "openarmature.llm.provider": provider,
+                "openarmature.llm.model": model,
+                "openarmature.llm.call_id": self._fields.setdefault("call_id", str(uuid4())),
+                "openarmature.llm.attempt_index": self._attempt_index,
+            },
+        )
+
+    def end(self, outcome: Outcome) -> None:
+        """The call ended, with the outcome of its last attempt."""
         if self._site:
             kind = LlmCompletionEvent if isinstance(outcome, Response) else LlmFailedEvent
-            fields = self._fields | _request_side(request) | _outcome_side(outcome)
+            fields = self._fields | _request_side(self._last_request) | _outcome_side(outcome)
             self._site.dispatch(kind(**fields, latency_ms=self._stopwatch.elapsed_ms()))
 
 
@@ -84,7 +102,11 @@ def _request_side(request: Request | None) -> dict[str, Any]:
     config = request.config if request else RuntimeConfig()
     fields = request_fields(config.declared(), config.extras)
     budget = fields["active_prompt"] and fields["active_prompt"].token_budget
-    return fields | {"input_messages": message_records(request.messages if request else ()), "token_budget": budget}
+    return fields | {
+        "input_messages": message_records(request.messages if request else ()),
+        "token_budget": budget,
+        "structured_output_path": request and request.path,
+    }
 
 
 def _outcome_side(outcome: Outcome) -> dict[str, Any]:

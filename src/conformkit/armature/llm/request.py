@@ -9,7 +9,8 @@ from conformkit.armature._http import ProviderInvalidRequest, canonical_json
 from conformkit.armature._records import Record
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.messages import Message, SystemMessage, Tool, ToolChoice
-from conformkit.armature.llm.structured import OutputSchema, describe
+from conformkit.armature.llm.structured import OutputSchema, StructuredOutputPath
+from conformkit.armature.versions import Followed
 
 Plain: TypeAlias = Mapping[str, Any]
 """A record written as a dict of its fields."""
@@ -18,7 +19,10 @@ _DIRECTIVE = "Reply with one JSON object and nothing else. It must be valid agai
 
 
 class Request(Record):
-    """What one attempt asks of a model. A wire mapping turns this into a request body."""
+    """What one attempt asks of a model. A wire mapping turns this into a request body.
+
+    `spec` is the version that the provider follows. `path` is set once the provider has chosen how to carry a schema.
+    """
 
     model: str
     messages: tuple[Message, ...]
@@ -27,6 +31,8 @@ class Request(Record):
     output: InstanceOf[OutputSchema] | None
     tool_choice: ToolChoice | None
     stream: bool
+    spec: InstanceOf[Followed]
+    path: StructuredOutputPath | None = None
 
 
 def read_request(
@@ -37,6 +43,7 @@ def read_request(
     response_schema: object,
     tool_choice: ToolChoice | Plain | None,
     stream: bool,
+    spec: Followed,
 ) -> Request:
     """The typed request. An argument of the wrong shape is `provider_invalid_request`, like any other mistake."""
     fields = {
@@ -47,22 +54,27 @@ def read_request(
         "output": None if response_schema is None else OutputSchema.of(response_schema),
         "tool_choice": tool_choice,
         "stream": stream,
+        "spec": spec,
     }
     try:
         return Request.model_validate(fields)
     except ValidationError as error:
         # Not chained: Pydantic's own text quotes the input, and inline images must reach no trace.
-        raise ProviderInvalidRequest(f"the request is malformed: {describe(error)}") from None
+        raise ProviderInvalidRequest(f"the request is malformed: {_describe(error)}") from None
 
 
-def with_directive(request: Request) -> Request:
+def with_directive(request: Request, output: OutputSchema) -> Request:
     """A copy that asks for its schema in words, for a model that cannot be constrained (llm-provider §8.1.5.1)."""
-    if request.output is None:
-        return request
-    directive = _DIRECTIVE + canonical_json(request.output.json)
+    directive = _DIRECTIVE + canonical_json(output.json)
     match request.messages:
         case [SystemMessage(content=instructions), *rest]:
             messages = (SystemMessage(content=f"{instructions}\n\n{directive}"), *rest)
         case _:
             messages = (SystemMessage(content=directive), *request.messages)
-    return request.model_copy(update={"messages": messages, "output": None})
+    return request.model_copy(update={"messages": messages, "output": None, "path": "prompt_augmentation"})
+
+
+def _describe(error: ValidationError) -> str:
+    """Pydantic's findings on one line, each with its place and without the value, which may be an image."""
+    findings = (f"{finding['msg']} (at /{'/'.join(map(str, finding['loc']))})" for finding in error.errors())
+    return "; ".join(findings)

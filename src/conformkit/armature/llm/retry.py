@@ -24,7 +24,8 @@ class LlmRetryConfig(RetryConfig):
 
     Retry *i* runs with entry *i* of `per_attempt_override` laid over the call's config, and the last entry carries
     forward. With `reask`, an answer that breaks the `response_schema` is retried too: the answer and the text that
-    `reask` returns for it join the conversation. A `classifier` is given None for the state.
+    `reask` returns for it join the conversation. An empty answer would be no valid message, and is not re-asked.
+    A `classifier` is given None for the state.
     """
 
     per_attempt_override: Sequence[RuntimeConfig] | None = None
@@ -40,7 +41,7 @@ async def with_retries(attempt: Attempt, request: Request, retry: RetryConfig) -
         try:
             return await attempt(current, reason)
         except ProviderError as error:
-            if adaptive.reask and isinstance(error, StructuredOutputInvalid):
+            if adaptive.reask and isinstance(error, StructuredOutputInvalid) and error.output_content:
                 reason, messages = "reask", (*current.messages, *reask_turns(error, adaptive.reask))
             elif retry.classifier(error, None):
                 reason, messages = "transient", current.messages
@@ -55,9 +56,8 @@ async def with_retries(attempt: Attempt, request: Request, retry: RetryConfig) -
 
 
 def reask_turns(error: StructuredOutputInvalid, reask: Reask) -> list[Message]:
-    """The model's own words and the caller's correction. An empty answer is no valid message, and is left out."""
-    answer = [AssistantMessage(content=error.output_content)] if error.output_content else []
-    return [*answer, UserMessage(content=reask(error))]
+    """The model's own words and the caller's correction."""
+    return [AssistantMessage(content=error.output_content), UserMessage(content=reask(error))]
 
 
 def config_of_retry(base: RuntimeConfig, overrides: Sequence[RuntimeConfig], index: int) -> RuntimeConfig:

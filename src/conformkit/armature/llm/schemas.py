@@ -1,4 +1,4 @@
-"""JSON Schema checks, for tool arguments and structured output."""
+"""The JSON Schemas that a caller gives, for tool arguments and structured output, and the JSON that a model writes."""
 
 import json
 from collections.abc import Mapping
@@ -16,18 +16,14 @@ def require_object_schema(schema: Mapping[str, Any], place: str) -> None:
     if schema.get("type") != "object":
         raise ProviderInvalidRequest(f"{place} must have `type: object` at its root, not {schema.get('type')!r}")
     try:
-        _validator(canonical_json(schema))
+        validator_of(schema)
     except ValueError as error:
         raise ProviderInvalidRequest(f"{place} is not a valid JSON Schema: {str(error).splitlines()[0]}") from error
 
 
-def violations(schema: Mapping[str, Any], value: Any) -> list[str]:
-    """Each way in which `value` breaks `schema`, with its place."""
-    try:
-        errors = list(_validator(canonical_json(schema)).iter_errors(value))
-    except ValueError as error:
-        return [str(error)]
-    return [f"{error.message} (at /{'/'.join(map(str, error.instance_path))})" for error in errors]
+def validator_of(schema: Mapping[str, Any]) -> "Validator":
+    """The schema, compiled. One that names no `$schema` is of draft 2020-12 (llm-provider §5)."""
+    return _compiled(canonical_json(schema))
 
 
 def parse_strictly(text: str) -> Any:
@@ -39,7 +35,7 @@ def parse_strictly(text: str) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _validator(schema: str) -> "Validator":
+def _compiled(schema: str) -> "Validator":
     import jsonschema_rs
 
     return jsonschema_rs.validator_for(json.loads(schema), retriever=_refuse_reference)

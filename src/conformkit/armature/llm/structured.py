@@ -2,17 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ValidationError
 
 from conformkit.armature._http import ProviderError, ProviderInvalidRequest
 from conformkit.armature.llm.response import FinishReason, Response, Usage
-from conformkit.armature.llm.schemas import parse_strictly, require_object_schema, violations
+from conformkit.armature.llm.schemas import parse_strictly, require_object_schema
+from conformkit.armature.llm.violations import Violation, violations
+
+StructuredOutputPath: TypeAlias = Literal["native", "native_unenforced", "tool_coercion", "prompt_augmentation"]
+"""How a request carried its schema (graph-engine §6). Only `native` constrains the model's decoding."""
 
 
 class StructuredOutputInvalid(ProviderError):
-    """The answer is not JSON that fits `response_schema`. `finish_reason` tells whether it was cut short."""
+    """The answer is not JSON that fits `response_schema`.
+
+    `error_message` lists every violation with its place, such as `#/rows/2/name`. `finish_reason` tells whether the
+    answer was cut short or refused.
+    """
 
     category = "structured_output_invalid"
 
@@ -62,12 +70,12 @@ class OutputSchema:
             value = parse_strictly(text)
         except ValueError as error:
             raise ValueError(f"the output is not JSON: {error}") from error
-        if problems := violations(self.json, value):
-            raise ValueError(f"the output does not fit the schema: {'; '.join(problems)}")
+        if found := violations(self.json, value):
+            raise ValueError(_misfit(found))
         try:
             return self.model.model_validate_json(text) if self.model else value
         except ValidationError as error:
-            raise ValueError(f"the output does not fit the schema: {describe(error)}") from error
+            raise ValueError(_misfit([Violation(each["loc"], each["msg"]) for each in error.errors()])) from error
 
 
 def with_parsed(response: Response, schema: OutputSchema | None) -> Response:
@@ -88,10 +96,16 @@ def with_parsed(response: Response, schema: OutputSchema | None) -> Response:
         ) from error
 
 
-def describe(error: ValidationError) -> str:
-    """Pydantic's findings on one line, each with its place and without the value, which may be an image."""
-    findings = (f"{finding['msg']} (at /{'/'.join(map(str, finding['loc']))})" for finding in error.errors())
-    return "; ".join(findings)
+def is_json_object(text: str) -> bool:
+    """Whether `text` is the least that constrained decoding promises."""
+    try:
+        return isinstance(parse_strictly(text), dict)
+    except ValueError:
+        return False
+
+
+def _misfit(found: list[Violation]) -> str:
+    return f"the output does not fit the schema: {'; '.join(map(str, found))}"
 
 
 def _schema_of(model: type[BaseModel]) -> dict[str, Any]:

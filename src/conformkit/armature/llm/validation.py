@@ -16,17 +16,18 @@ from conformkit.armature.llm.messages import (
     Message,
     SystemMessage,
     TextBlock,
-    ThinkingBlock,
     Tool,
     ToolCall,
     ToolChoice,
     ToolMessage,
     UserMessage,
     blocks_of,
+    is_blank,
 )
 from conformkit.armature.llm.request import Request
 from conformkit.armature.llm.response import Response
-from conformkit.armature.llm.schemas import require_object_schema, violations
+from conformkit.armature.llm.schemas import require_object_schema
+from conformkit.armature.llm.violations import violations
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,7 +59,7 @@ def validate_message(message: Message, *, place: str = "message") -> None:
     if problem := _message_problem(message):
         raise ProviderInvalidRequest(f"{place} ({message.role}) {problem}")
     for index, block in enumerate(blocks_of(message)):
-        if problem := _block_problem(block):
+        if problem := _block_problem(block, message):
             raise ProviderInvalidRequest(f"{place}.content[{index}] ({block.type}) {problem}")
 
 
@@ -139,9 +140,11 @@ def _message_problem(message: Message) -> str | None:
     return None if message.content else "has no content"
 
 
-def _block_problem(block: ContentBlock) -> str | None:
+def _block_problem(block: ContentBlock, message: Message) -> str | None:
     match block:
-        case TextBlock(text="") | ThinkingBlock(text="", signature=None):
+        case TextBlock(text="") if isinstance(message, UserMessage):
+            return "has no text"
+        case _ if is_blank(block):
             return "has no text"
         case ImageBlock(source=ImageSourceURL(url="") | ImageSourceInline(base64_data="")):
             return "has an empty source"
@@ -155,11 +158,12 @@ def _call_problem(call: ToolCall, tools: Sequence[Tool]) -> str | None:
     schemas = {tool.name: tool.parameters for tool in tools}
     if not (call.id and call.name):
         return "lacks its id or its name"
-    if tools and call.name not in schemas:
-        return f"names none of the call's tools, which are {list(schemas)}"
     if call.arguments is None:
         return "has arguments that are not a JSON object"
-    problems = violations(schemas[call.name], call.arguments) if tools else None
+    if tools and call.name not in schemas:
+        return f"names none of the call's tools, which are {list(schemas)}"
+    found = violations(schemas[call.name], call.arguments) if tools else []
+    problems = [f"{each.problem} (at {each.pointer or '/'})" for each in found]
     return f"has arguments that do not fit its schema: {'; '.join(problems)}" if problems else None
 
 

@@ -1,18 +1,22 @@
 """The providers: each joins a wire mapping to an endpoint."""
 
 from collections.abc import Callable
-from contextlib import aclosing
 from dataclasses import replace
 from urllib.parse import quote
 
 from conformkit.armature._http import DEFAULT_TIMEOUT, Endpoint, Transport, without_version
 from conformkit.armature.llm.mappings import anthropic, gemini, openai
+from conformkit.armature.llm.mappings.anthropic_stream import AnthropicAssembly
 from conformkit.armature.llm.mappings.conventions import classify_completion
-from conformkit.armature.llm.mappings.openai_stream import Delta, StreamAssembly
+from conformkit.armature.llm.mappings.gemini_stream import GeminiAssembly
+from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
 from conformkit.armature.llm.provider import HttpProvider
 from conformkit.armature.llm.request import Request
 from conformkit.armature.llm.response import Response
+from conformkit.armature.llm.streams import Delta, read_stream
+from conformkit.armature.llm.structured import OutputSchema
 from conformkit.armature.llm.validation import Capabilities
+from conformkit.armature.versions import followed
 
 _CAPABLE = Capabilities()
 
@@ -22,6 +26,8 @@ class OpenAIProvider(HttpProvider):
 
     `genai_system` names the server in events and spans.
     """
+
+    _stop_field = "stop"
 
     def __init__(
         self,
@@ -52,16 +58,16 @@ class OpenAIProvider(HttpProvider):
         path, body = "/v1/chat/completions", openai.request_body(request)
         if not request.stream:
             return openai.read_response(await self._endpoint.post(path, body))
-        assembly = StreamAssembly()
-        async with aclosing(self._endpoint.stream(path, body)) as chunks:
-            async for chunk in chunks:
-                for delta in assembly.add(chunk):
-                    on_delta(delta)
-        return assembly.response()
+        return await read_stream(self._endpoint, path, body, OpenAIAssembly(), on_delta)
+
+    def _natively(self, request: Request, output: OutputSchema) -> Request:
+        return request.model_copy(update={"path": "native" if openai.is_strict(output) else "native_unenforced"})
 
 
 class AnthropicProvider(HttpProvider):
-    """A model behind Anthropic's Messages API. Each call needs `max_tokens`, and none can stream."""
+    """A model behind Anthropic's Messages API. Each call needs `max_tokens`."""
+
+    _stop_field = "stop_sequences"
 
     def __init__(
         self,
@@ -84,25 +90,29 @@ class AnthropicProvider(HttpProvider):
             transport=transport,
             classifier=classify_completion,
         )
-        atomic = replace(capabilities, streaming=False)
-        super().__init__(endpoint, model, atomic, genai_system, populate_caller_metadata)
+        super().__init__(endpoint, model, _as_of_version(capabilities), genai_system, populate_caller_metadata)
 
     async def ready(self) -> None:
         """Ask for the model's entry in the catalog."""
         await self._endpoint.get(f"/v1/models/{quote(self.model, safe='')}")
 
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
-        return anthropic.read_response(await self._endpoint.post("/v1/messages", anthropic.request_body(request)))
+        path, body = "/v1/messages", anthropic.request_body(request)
+        if request.stream:
+            response = await read_stream(self._endpoint, path, body, AnthropicAssembly(), on_delta)
+        else:
+            response = anthropic.read_response(await self._endpoint.post(path, body))
+        return anthropic.uncoerced(response) if request.path == "tool_coercion" else response
 
-    async def _send_unconstrained(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
+    def _by_fallback(self, request: Request, output: OutputSchema) -> Request:
         """A forced tool holds the model to a schema better than words do, unless the caller has tools of its own."""
-        if request.output is None or request.tools:
-            return await super()._send_unconstrained(request, on_delta)
-        return anthropic.uncoerced(await self._send(anthropic.coerced(request, request.output), on_delta))
+        return super()._by_fallback(request, output) if request.tools else anthropic.coerced(request, output)
 
 
 class GeminiProvider(HttpProvider):
-    """A model behind Google's Gemini API. No call can stream."""
+    """A model behind Google's Gemini API."""
+
+    _stop_field = "stopSequences"
 
     def __init__(
         self,
@@ -124,8 +134,7 @@ class GeminiProvider(HttpProvider):
             transport=transport,
             classifier=gemini.classify_failure,
         )
-        atomic = replace(capabilities, streaming=False)
-        super().__init__(endpoint, model, atomic, genai_system, populate_caller_metadata)
+        super().__init__(endpoint, model, _as_of_version(capabilities), genai_system, populate_caller_metadata)
         self._path = f"/v1beta/models/{quote(model.removeprefix('models/'), safe='')}"
 
     async def ready(self) -> None:
@@ -134,4 +143,12 @@ class GeminiProvider(HttpProvider):
 
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
         body = gemini.request_body(request)
-        return gemini.read_response(await self._endpoint.post(f"{self._path}:generateContent", body))
+        if not request.stream:
+            return gemini.read_response(await self._endpoint.post(f"{self._path}:generateContent", body))
+        path = f"{self._path}:streamGenerateContent?alt=sse"
+        return await read_stream(self._endpoint, path, body, GeminiAssembly(), on_delta)
+
+
+def _as_of_version(capabilities: Capabilities) -> Capabilities:
+    """Before proposal 0128, the Anthropic and Gemini mappings had to refuse to stream."""
+    return capabilities if followed().since("0.121.0") else replace(capabilities, streaming=False)

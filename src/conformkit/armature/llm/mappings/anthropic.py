@@ -1,6 +1,6 @@
 """The Anthropic Messages mapping (llm-provider §8.2)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -14,14 +14,12 @@ from conformkit.armature._http import (
     with_extras,
 )
 from conformkit.armature.llm.config import RuntimeConfig
-from conformkit.armature.llm.mappings.conventions import Json, present, system_text, turns
+from conformkit.armature.llm.mappings.conventions import Json, present, require_an_answer, stripped, system_text, turns
 from conformkit.armature.llm.messages import (
     AssistantBlock,
     AssistantMessage,
     ContentBlock,
     ForceTool,
-    ImageBlock,
-    ImageSourceInline,
     ImageSourceURL,
     RedactedThinkingBlock,
     TextBlock,
@@ -53,7 +51,7 @@ _ANSWER_TOOL = "structured_output"
 
 def request_body(request: Request) -> Json:
     """The body of `POST /v1/messages`."""
-    messages = (_message(turn) for turn in turns(request.messages))
+    messages = (_message(turn) for turn in turns(stripped(request, _own_blocks)))
     managed = present(
         model=request.model,
         system=system_text(request.messages),
@@ -61,6 +59,7 @@ def request_body(request: Request) -> Json:
         tools=[{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools],
         tool_choice=request.tool_choice and _tool_choice(request.tool_choice),
         output_config=request.output and {"format": {"type": "json_schema", "schema": request.output.json}},
+        stream=request.stream or None,
     )
     managed |= _sampling(request.config)
     return with_extras(managed, request.config.extras, additive={"stop_sequences"}, implied={"stream": False})
@@ -83,23 +82,30 @@ def _message(turn: UserMessage | AssistantMessage | list[ToolMessage]) -> Json:
     if isinstance(turn.content, str) and not calls:
         return {"role": turn.role, "content": turn.content}
     uses = [{"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments or {}} for call in calls]
-    return {"role": turn.role, "content": [*filter(None, map(_block, blocks_of(turn))), *uses]}
+    return {"role": turn.role, "content": [*map(_block, blocks_of(turn)), *uses]}
 
 
-def _block(block: ContentBlock) -> Json | None:
-    """A block's entry. Anthropic signs its reasoning, so unsigned reasoning is another's and is stripped (§3.1.7)."""
+def _own_blocks(blocks: Sequence[AssistantBlock]) -> list[AssistantBlock]:
+    """Anthropic signs all of its reasoning and none of its text, so text that is only a signature is another's."""
+    return [
+        block
+        for block in blocks
+        if not (isinstance(block, ThinkingBlock) and not block.signature)
+        and not (isinstance(block, TextBlock) and not block.text)
+    ]
+
+
+def _block(block: ContentBlock) -> Json:
     match block:
         case TextBlock():
             return {"type": "text", "text": block.text}
-        case ImageBlock(source=ImageSourceURL(url=url)):
-            return {"type": "image", "source": {"type": "url", "url": url}}
-        case ImageBlock(source=ImageSourceInline(base64_data=data)):
-            return {"type": "image", "source": {"type": "base64", "media_type": block.media_type, "data": data}}
-        case ThinkingBlock(signature=str(signature)):
-            return {"type": "thinking", "thinking": block.text, "signature": signature}
+        case ThinkingBlock():
+            return {"type": "thinking", "thinking": block.text, "signature": block.signature}
         case RedactedThinkingBlock():
             return {"type": "redacted_thinking", "data": block.data}
-    return None
+    if isinstance(source := block.source, ImageSourceURL):
+        return {"type": "image", "source": {"type": "url", "url": source.url}}
+    return {"type": "image", "source": {"type": "base64", "media_type": block.media_type, "data": source.base64_data}}
 
 
 def _tool_choice(choice: ToolChoice) -> Json:
@@ -136,7 +142,7 @@ def read_response(raw: Any) -> Response:
     blocks = [block for entry in reply.content if (block := _read_block(entry))]
     uses = [read_as(_ToolUse, entry) for entry in reply.content if entry.get("type") == "tool_use"]
     calls = [ToolCall(id=u.id, name=u.name, arguments=u.input if isinstance(u.input, dict) else None) for u in uses]
-    return Response(
+    response = Response(
         message=assistant_message(blocks, calls),
         finish_reason=_FINISH_REASONS.get(reply.stop_reason, "error"),
         usage=_read_usage(raw),
@@ -144,6 +150,8 @@ def read_response(raw: Any) -> Response:
         response_id=reported_text(raw, "id"),
         response_model=reported_text(raw, "model"),
     )
+    entries = [entry.get("type") for entry in reply.content]
+    return require_an_answer(response, f"stop_reason {reply.stop_reason}, content of types {entries}")
 
 
 def _read_block(entry: Json) -> AssistantBlock | None:
@@ -152,7 +160,7 @@ def _read_block(entry: Json) -> AssistantBlock | None:
             return TextBlock(text=read_as(_Text, entry).text)
         case "thinking":
             thinking = read_as(_Thinking, entry)
-            return ThinkingBlock(text=thinking.thinking, signature=thinking.signature)
+            return ThinkingBlock(text=thinking.thinking, signature=thinking.signature or None)
         case "redacted_thinking":
             return RedactedThinkingBlock(data=read_as(_RedactedThinking, entry).data)
     return None
@@ -168,12 +176,13 @@ def _read_usage(raw: Json) -> Usage:
 def coerced(request: Request, output: OutputSchema) -> Request:
     """The request with its schema as a forced tool, for a model without native structured output (§8.2.5.1)."""
     tool = Tool(name=_ANSWER_TOOL, description="Give the answer.", parameters=dict(output.json))
-    return request.model_copy(update={"tools": (tool,), "tool_choice": ForceTool(name=tool.name), "output": None})
+    forced = {"tools": (tool,), "tool_choice": ForceTool(name=tool.name)}
+    return request.model_copy(update={**forced, "output": None, "path": "tool_coercion"})
 
 
 def uncoerced(response: Response) -> Response:
     """The response to a coerced request as a plain answer, since the caller knows of no tool."""
-    if not (calls := response.message.tool_calls):
+    if not (calls := response.message.tool_calls) or calls[0].arguments is None:
         return response
     message = AssistantMessage(content=canonical_json(calls[0].arguments))
     finish_reason = "stop" if response.finish_reason == "tool_calls" else response.finish_reason

@@ -1,19 +1,31 @@
 """What the three wire mappings do alike."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from conformkit.armature._http import (
     Failure,
     ProviderError,
+    ProviderInvalidRequest,
+    ProviderInvalidResponse,
     ProviderUnavailable,
     ProviderUnsupportedContentBlock,
     classify,
 )
 from conformkit.armature.llm.config import RuntimeConfig
-from conformkit.armature.llm.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
+from conformkit.armature.llm.messages import (
+    AssistantBlock,
+    AssistantMessage,
+    Message,
+    SystemMessage,
+    ToolMessage,
+    UserMessage,
+)
+from conformkit.armature.llm.request import Request
+from conformkit.armature.llm.response import Response
 
 Json: TypeAlias = dict[str, Any]
 
@@ -45,6 +57,29 @@ def turns(messages: Sequence[Message]) -> Iterator[UserMessage | AssistantMessag
             yield [message for message in run if isinstance(message, ToolMessage)]
         else:
             yield from (message for message in run if isinstance(message, UserMessage | AssistantMessage))
+
+
+def stripped(request: Request, own_blocks: Callable[[Sequence[AssistantBlock]], list[AssistantBlock]]) -> list[Message]:
+    """The messages without the blocks that other providers issued (§3.1.7). `own_blocks` picks those that stay."""
+    messages = list(request.messages)
+    for index, message in enumerate(messages):
+        if isinstance(message, AssistantMessage) and isinstance(message.content, list):
+            kept = own_blocks(message.content)
+            if not (kept or message.tool_calls) and request.spec.since("0.121.0"):
+                problem = f"messages[{index}] holds only another provider's reasoning, which cannot be sent to this one"
+                if request.spec.named:
+                    raise ProviderInvalidRequest(f"{problem}; give it some text, or leave it out")
+                warnings.warn(f"{problem}; spec version 0.121.0 refuses such a call", FutureWarning, stacklevel=1)
+            messages[index] = message.model_copy(update={"content": kept})
+    return messages
+
+
+def require_an_answer(response: Response, ending: str) -> Response:
+    """Only a response that was cut short may be empty (§3). `ending` is the vendor's own account of how it ended."""
+    if response.finish_reason == "stop" and not (response.message.content or response.message.tool_calls):
+        problem = f"the model ended its turn ({ending}) with neither content nor tool calls that the mapping reads"
+        raise ProviderInvalidResponse(problem, body=response.raw)
+    return response
 
 
 def classify_completion(failure: Failure) -> type[ProviderError]:

@@ -3,19 +3,23 @@
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from conformkit.armature._http import (
     Failure,
     ProviderAuthentication,
     ProviderError,
     ProviderInvalidResponse,
+    ProviderUnavailable,
     ProviderUnsupportedContentBlock,
+    classify,
     read_as,
     reported_count,
     reported_text,
+    status_named,
     with_extras,
 )
 from conformkit.armature.llm.mappings.conventions import (
@@ -23,7 +27,9 @@ from conformkit.armature.llm.mappings.conventions import (
     classify_completion,
     present,
     refuses_content,
+    require_an_answer,
     sampling,
+    stripped,
     system_text,
     turns,
 )
@@ -36,6 +42,7 @@ from conformkit.armature.llm.messages import (
     ImageSourceInline,
     ImageSourceURL,
     Message,
+    RedactedThinkingBlock,
     TextBlock,
     ThinkingBlock,
     ToolCall,
@@ -46,6 +53,7 @@ from conformkit.armature.llm.messages import (
 )
 from conformkit.armature.llm.request import Request
 from conformkit.armature.llm.response import FinishReason, Response, Usage
+from conformkit.armature.versions import Followed
 
 _WIRE_NAMES = {
     "max_tokens": "maxOutputTokens",
@@ -64,18 +72,20 @@ _FINISH_REASONS: Mapping[str | None, FinishReason] = {
     "SPII": "content_filter",
 }
 _CALLING_MODES = {"auto": "AUTO", "required": "ANY", "none": "NONE"}
+_LISTED_CODES = {400, 401, 403, 404, 429, 500, 503, 504}
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")
 
 
 def request_body(request: Request) -> Json:
     """The body of `POST /v1beta/models/{model}:generateContent`."""
     system = system_text(request.messages)
+    messages = stripped(request, partial(_own_blocks, request.spec))
     declarations = [dict(tool) for tool in request.tools]
     # Extras belong under generationConfig, except the one that §8.3.1 names as a way to set the calling mode.
     extras = dict(request.config.extras)
     root_extras = present(toolConfig=extras.pop("toolConfig", None))
     managed = present(
-        contents=[content for content in _contents(request.messages) if content["parts"]],
+        contents=[content for content in _contents(messages) if content["parts"]],
         systemInstruction=system and {"parts": [{"text": system}]},
         tools=declarations and [{"functionDeclarations": declarations}],
         toolConfig=request.tool_choice and {"functionCallingConfig": _calling_config(request.tool_choice)},
@@ -97,6 +107,19 @@ def _calling_config(choice: ToolChoice) -> Json:
     return {"mode": _CALLING_MODES[choice]}
 
 
+def _own_blocks(spec: Followed, blocks: Sequence[AssistantBlock]) -> list[AssistantBlock]:
+    """Redacted reasoning is Anthropic's, and so is the signed reasoning beside it.
+
+    No record says who signed any other thought. Since proposal 0128 it counts as Gemini's.
+    """
+    is_ours = spec.since("0.121.0") and not any(isinstance(block, RedactedThinkingBlock) for block in blocks)
+    return [
+        block
+        for block in blocks
+        if isinstance(block, TextBlock) or (isinstance(block, ThinkingBlock) and (is_ours or not block.signature))
+    ]
+
+
 def _contents(messages: Sequence[Message]) -> Iterator[Json]:
     tool_names: dict[str, str] = {}
     for turn in turns(messages):
@@ -112,7 +135,6 @@ def _contents(messages: Sequence[Message]) -> Iterator[Json]:
 
 
 def _part(block: ContentBlock) -> Json | None:
-    """A block's part. A signed or redacted thought is another provider's, and is stripped (§3.1.7)."""
     match block:
         case TextBlock():
             return present(text=block.text, thoughtSignature=block.signature or None)
@@ -121,8 +143,8 @@ def _part(block: ContentBlock) -> Json | None:
         case ImageBlock(source=ImageSourceURL(url=url)):
             media_type = mimetypes.guess_type(re.sub(r"[?#].*", "", url), strict=False)[0] or block.media_type
             return {"fileData": present(mimeType=media_type, fileUri=url)}
-        case ThinkingBlock(signature=None):
-            return {"text": block.text, "thought": True}
+        case ThinkingBlock():
+            return present(text=block.text, thought=True, thoughtSignature=block.signature or None)
     return None
 
 
@@ -136,38 +158,41 @@ def _result_part(result: ToolMessage, name: str) -> Json:
 
 
 class _FunctionCall(Struct):
-    name: str = ""
-    id: str = ""
-    args: dict[str, Any] = field(default_factory=dict)
+    name: str | None = None
+    id: str | None = None
+    args: dict[str, Any] | None = None
 
 
-class _Part(Struct, rename="camel"):
-    text: str = ""
-    thought: bool = False
+class Part(Struct, rename="camel"):
+    """What the mapping reads of a part. One of another type, such as executed code, has no text and no call."""
+
+    text: str | None = None
+    thought: bool | None = None
     thought_signature: str | None = None
     function_call: _FunctionCall | None = None
 
 
 class _Content(Struct):
-    parts: list[_Part] = field(default_factory=list)
+    parts: list[dict[str, Any]] | None = None
 
 
 class _Candidate(Struct, rename="camel"):
-    content: _Content = field(default_factory=_Content)
+    content: _Content | None = None
     finish_reason: str | None = None
 
 
 class _Reply(Struct):
-    candidates: list[_Candidate] = field(default_factory=list)
+    candidates: list[_Candidate] | None = None
 
 
 def read_response(raw: Any) -> Response:
-    """The response in a reply."""
+    """The response in a reply. Parts that the spec has no block for stay in `raw`."""
     candidate = _first_candidate(raw)
-    parts = candidate.content.parts
+    parts = [read_part(fields) for fields in (candidate.content.parts if candidate.content else None) or ()]
+    blocks = [_read_block(part) for part in parts if part.text is not None and not part.function_call]
     calls = list(_read_calls(parts))
-    return Response(
-        message=assistant_message(_read_blocks(parts), calls),
+    response = Response(
+        message=assistant_message(blocks, calls),
         finish_reason="tool_calls" if calls else _FINISH_REASONS.get(candidate.finish_reason, "error"),
         usage=Usage(
             prompt_tokens=reported_count(raw, "usageMetadata", "promptTokenCount"),
@@ -179,6 +204,7 @@ def read_response(raw: Any) -> Response:
         response_id=reported_text(raw, "responseId"),
         response_model=reported_text(raw, "modelVersion"),
     )
+    return require_an_answer(response, f"finishReason {candidate.finish_reason}, {len(parts)} parts")
 
 
 def _first_candidate(raw: Any) -> _Candidate:
@@ -190,37 +216,32 @@ def _first_candidate(raw: Any) -> _Candidate:
     raise ProviderInvalidResponse("the reply has no candidates", body=raw)
 
 
-def _read_blocks(parts: Sequence[_Part]) -> list[AssistantBlock]:
-    """Every signature is kept (§8.3.2). No block may be empty, so that of an empty part joins the text before it."""
-    blocks: list[AssistantBlock] = []
-    for part in parts:
-        if part.text:
-            blocks.append(_read_block(part))
-        elif part.thought_signature and not part.function_call:
-            match blocks:
-                case [*_, TextBlock(text=text, signature=None)]:
-                    blocks[-1] = TextBlock(text=text, signature=part.thought_signature)
-    return blocks
+def read_part(fields: Json) -> Part:
+    """A part. One that holds nothing but a signature is an empty text whose `text` was left out."""
+    return read_as(Part, {"text": ""} | fields if fields.keys() <= {"thought", "thoughtSignature"} else fields)
 
 
-def _read_block(part: _Part) -> AssistantBlock:
-    if part.thought:
-        return ThinkingBlock(text=part.text)
-    return TextBlock(text=part.text, signature=part.thought_signature)
+def _read_block(part: Part) -> AssistantBlock:
+    """A signature stays on the part that it came on, even an empty one (§8.3.2)."""
+    kind = ThinkingBlock if part.thought else TextBlock
+    return kind(text=part.text or "", signature=part.thought_signature or None)
 
 
-def _read_calls(parts: Sequence[_Part]) -> Iterator[ToolCall]:
+def _read_calls(parts: Sequence[Part]) -> Iterator[ToolCall]:
     """Many models give their calls no id. A tool message needs one to answer, so the position stands in."""
     for index, part in enumerate(parts):
         if call := part.function_call:
-            call_id = call.id or f"call_{index}"
-            yield ToolCall(id=call_id, name=call.name, arguments=call.args, signature=part.thought_signature)
+            call_id, signature = call.id or f"call_{index}", part.thought_signature or None
+            yield ToolCall(id=call_id, name=call.name or "", arguments=call.args or {}, signature=signature)
 
 
 def classify_failure(failure: Failure) -> type[ProviderError]:
-    """The category of a failure. Gemini answers a bad key with 400, and a file that it will not read with 403 too."""
+    """The category of a failure, by the precedence of §8.3.3: refused content, then the code, then the status."""
+    if failure.status in (400, 403) and refuses_content(failure):
+        return ProviderUnsupportedContentBlock
     if failure.status == 400 and failure.says(_BAD_KEY):
         return ProviderAuthentication
-    if failure.status == 403 and refuses_content(failure):
-        return ProviderUnsupportedContentBlock
-    return classify_completion(failure)
+    if not isinstance(failure.body, dict):  # A proxy's page, say.
+        return classify_completion(failure)
+    code = failure.status if failure.status in _LISTED_CODES else status_named(failure.body)
+    return classify(Failure(code, body=None)) if code else ProviderUnavailable

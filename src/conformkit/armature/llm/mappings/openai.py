@@ -1,7 +1,7 @@
 """The OpenAI-compatible Chat Completions mapping (llm-provider §8.1)."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -15,7 +15,7 @@ from conformkit.armature._http import (
     reported_text,
     with_extras,
 )
-from conformkit.armature.llm.mappings.conventions import Json, present, sampling
+from conformkit.armature.llm.mappings.conventions import Json, present, sampling, stripped
 from conformkit.armature.llm.messages import (
     AssistantBlock,
     AssistantMessage,
@@ -52,7 +52,7 @@ def request_body(request: Request) -> Json:
     """The body of `POST /v1/chat/completions`."""
     managed = present(
         model=request.model,
-        messages=[_message(message) for message in request.messages],
+        messages=[_message(message) for message in stripped(request, _own_blocks)],
         tools=[{"type": "function", "function": dict(tool)} for tool in request.tools],
         tool_choice=_tool_choice(request.tool_choice),
         response_format=request.output and _response_format(request.output),
@@ -66,10 +66,14 @@ def request_body(request: Request) -> Json:
     return with_extras(managed, extras, additive={"stop"}, implied=_ALWAYS_MANAGED)
 
 
+def _own_blocks(blocks: Sequence[AssistantBlock]) -> list[AssistantBlock]:
+    """This wire takes no reasoning and no signatures."""
+    return [block for block in blocks if isinstance(block, TextBlock) and block.text]
+
+
 def _message(message: Message) -> Json:
     match message:
         case AssistantMessage():
-            # Reasoning and signatures belong to the provider that issued them, and stay behind (§3.1.7).
             calls = [_tool_call(call) for call in message.tool_calls or ()]
             content = message.text or (None if calls else "")
             return {"role": "assistant", "content": content} | present(tool_calls=calls)
@@ -99,8 +103,12 @@ def _tool_choice(choice: ToolChoice | None) -> Json | str | None:
 
 def _response_format(output: OutputSchema) -> Json:
     name = re.sub(r"[^A-Za-z0-9_-]", "_", output.json.get("title") or "response")[:64]
-    strict = all(_fits_strict_mode(schema) for schema in _subschemas(output.json))
-    return {"type": "json_schema", "json_schema": {"name": name, "schema": output.json, "strict": strict}}
+    return {"type": "json_schema", "json_schema": {"name": name, "schema": output.json, "strict": is_strict(output)}}
+
+
+def is_strict(output: OutputSchema) -> bool:
+    """Whether the schema goes with `strict: true`, under which alone OpenAI constrains decoding."""
+    return all(_fits_strict_mode(schema) for schema in _subschemas(output.json))
 
 
 def _subschemas(schema: object) -> Iterator[object]:
@@ -133,6 +141,7 @@ class _ToolCall(Struct):
 
 class _Message(Struct):
     content: str | None = None
+    refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
 
 
@@ -149,10 +158,11 @@ def read_response(raw: Any, reasoning: str = "") -> Response:
     """The response in a reply. Only a stream brings `reasoning` (§8.1.6)."""
     choice = read_as(_Reply, raw).choices[0]
     blocks: list[AssistantBlock] = [ThinkingBlock(text=reasoning)] if reasoning else []
-    blocks.append(TextBlock(text=choice.message.content or ""))
+    refusal = None if choice.message.tool_calls else choice.message.refusal
+    blocks.append(TextBlock(text=refusal or choice.message.content or ""))
     return Response(
         message=assistant_message(blocks, [_read_tool_call(call) for call in choice.message.tool_calls or ()]),
-        finish_reason=_FINISH_REASONS.get(choice.finish_reason, "error"),
+        finish_reason="content_filter" if refusal else _FINISH_REASONS.get(choice.finish_reason, "error"),
         usage=Usage(
             prompt_tokens=reported_count(raw, "usage", "prompt_tokens"),
             completion_tokens=reported_count(raw, "usage", "completion_tokens"),

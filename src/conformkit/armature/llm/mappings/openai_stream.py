@@ -1,21 +1,15 @@
 """Assembling a streamed Chat Completion into the response that an atomic call would give (llm-provider §8.1.6)."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
-from conformkit.armature._http import ProviderUnavailable, read_as
+from conformkit.armature._http import read_as
 from conformkit.armature.llm.mappings.conventions import Json, present
 from conformkit.armature.llm.mappings.openai import read_response
 from conformkit.armature.llm.response import Response
-
-
-class Delta(NamedTuple):
-    """A piece of the answer, or of the reasoning before it."""
-
-    kind: Literal["content", "reasoning"]
-    text: str
+from conformkit.armature.llm.streams import Assembly, Delta, cut_short, joined
 
 
 class _FunctionPiece(Struct):
@@ -31,6 +25,7 @@ class _CallPiece(Struct):
 
 class _Pieces(Struct):
     content: str | None = None
+    refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
     tool_calls: list[_CallPiece] | None = None
@@ -53,11 +48,11 @@ class _OpenCall:
     arguments: list[str] = field(default_factory=list)
 
     def closed(self) -> Json:
-        function = {"name": self.name, "arguments": "".join(self.arguments)}
+        function = {"name": self.name, "arguments": joined(self.arguments)}
         return {"id": self.id, "type": "function", "function": function}
 
 
-class StreamAssembly:
+class OpenAIAssembly(Assembly):
     """The chunks of one stream so far."""
 
     def __init__(self) -> None:
@@ -65,25 +60,25 @@ class StreamAssembly:
         self._deltas: list[Delta] = []
         self._calls: dict[int | str | None, _OpenCall] = {}
         self._finish_reason: str | None = None
+        self._refused = False
 
-    def add(self, chunk: Any) -> list[Delta]:
-        """Take in a chunk, and give the deltas that observers should see. Pieces of tool calls are not among them."""
+    def add(self, event: Any) -> list[Delta]:
         seen = len(self._deltas)
-        for choice in read_as(_Chunk, chunk).choices or ():
+        for choice in read_as(_Chunk, event).choices or ():
             if choice.index == 0:
                 self._add_pieces(choice.delta or _Pieces())
                 self._finish_reason = choice.finish_reason or self._finish_reason
-        self._envelope |= {key: value for key, value in chunk.items() if value not in (None, "")}
+        self._envelope |= {key: value for key, value in event.items() if value not in (None, "")}
         return self._deltas[seen:]
 
     def response(self) -> Response:
         """The whole response. Its `raw` has the atomic shape, and the last chunk's usage verbatim (§6)."""
         if self._finish_reason is None:
-            raise ProviderUnavailable("the stream ended before the model had finished")
-        reasoning = self._text("reasoning")
-        message = {"role": "assistant", "content": self._text("content") or None} | present(
-            reasoning_content=reasoning or None, tool_calls=[call.closed() for call in self._calls.values()]
-        )
+            raise cut_short()
+        reasoning, text = self._text("reasoning"), self._text("content") or None
+        said = {"content": None, "refusal": text} if self._refused and not self._calls else {"content": text}
+        calls = [call.closed() for call in self._calls.values()]
+        message = {"role": "assistant", **said} | present(reasoning_content=reasoning or None, tool_calls=calls)
         choice = {"index": 0, "message": message, "finish_reason": self._finish_reason}
         return read_response(self._envelope | {"object": "chat.completion", "choices": [choice]}, reasoning)
 
@@ -92,6 +87,9 @@ class StreamAssembly:
             self._deltas.append(Delta("reasoning", reasoning))
         if pieces.content:
             self._deltas.append(Delta("content", pieces.content))
+        if pieces.refusal:
+            self._refused = True
+            self._deltas.append(Delta("content", pieces.refusal))
         for piece in pieces.tool_calls or ():
             call = self._calls.setdefault(self._call_key(piece), _OpenCall())
             function = piece.function or _FunctionPiece()
@@ -104,4 +102,4 @@ class StreamAssembly:
         return piece.index if piece.index is not None else piece.id or next(reversed(self._calls), None)
 
     def _text(self, kind: str) -> str:
-        return "".join(delta.text for delta in self._deltas if delta.kind == kind)
+        return joined(delta.text for delta in self._deltas if delta.kind == kind)

@@ -10,7 +10,7 @@ from typing import Any
 from conformkit.armature._http import codec, endpoint, extras
 from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
 from conformkit.armature.llm.mappings import anthropic, openai
-from conformkit.armature.llm.mappings.openai_stream import StreamAssembly
+from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
 from conformkit.armature.llm.provider import HttpProvider
 from conformkit.armature.llm.request import Request
 from conformkit.audit.faults.fault import Fault
@@ -182,7 +182,7 @@ FAULTS = (
         "stream-joins-by-arrival",
         "Adds each streamed piece of a tool call to the latest call, whatever its index.",
         around(
-            StreamAssembly, "_call_key", lambda _, assembly, piece: piece.id or next(reversed(assembly._calls), None)
+            OpenAIAssembly, "_call_key", lambda _, assembly, piece: piece.id or next(reversed(assembly._calls), None)
         ),
     ),
     Fault(
