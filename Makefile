@@ -28,7 +28,7 @@ audit: $(VENV)/.run
 	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
 
 official: $(VENV)/.run $(OFFICIAL_VENV)/.official
-	$(OFFICIAL_VENV)/bin/pytest -q tests/drivers/openarmature/test_official.py
+	$(OFFICIAL_VENV)/bin/pytest -q tests/suites/openarmature/drivers/test_official.py
 	$(OFFICIAL_VENV)/bin/conformkit $(OFFICIAL_RUN) --driver openarmature
 	$(BIN)/conformkit $(OFFICIAL_RUN) --driver 'exec:$(OFFICIAL_VENV)/bin/conformkit driver serve openarmature'
 

@@ -22,7 +22,9 @@ def test_each_case_is_an_item(workers):
     cases = {"good": PASSING, "bad": FAILING, "known": FAILING, "lacking": toy.acting("decline"), "other": FAILING}
     toy.write("suite/a.toy", cases)
     Path("known.toml").write_text(f"format = 1\n{KNOWN}")
-    Path("toy_spec.py").write_text("from conformkit.suites import SPECS\nSPECS['toy'] = 'tests.toy'")
+    Path("toy_spec.py").write_text(
+        "from conformkit.suites import SPECS\nfrom tests.toy import Toy\nSPECS['toy'] = Toy()"
+    )
     Path("test_own.py").write_text("def test_own(): pass")
     options = ["--conformkit=suite", f"--conformkit-driver={toy.driver()}", "--conformkit-known-failures=known.toml"]
     output = run_pytest("-p", "toy_spec", *options, "-k", "not other", *workers).stdout

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from conformkit.suites.openarmature.directives import Block, Entry, Steps
-from conformkit.suites.openarmature.homes.directory import needs_home, records_of, section_of
-from conformkit.suites.openarmature.outline import outline
+from conformkit.suites.openarmature.edition import edition_of
+from conformkit.suites.openarmature.fixture.entries import Block, Entry, Steps
+from conformkit.suites.openarmature.fixture.homes.directory import needs_home, records_of
+from conformkit.suites.openarmature.fixture.outline import outline
+from conformkit.suites.openarmature.fixture.shapes import At
 from conformkit.suites.openarmature.scenario import CASE, EXPECTED, NODE, SPEC_VERSION
-from conformkit.suites.openarmature.shapes import At
-from conformkit.suites.openarmature.vocabulary import vocabulary
 
 _HEAD = f"""\
 <!-- Written by `python -m tools.generate`, from the vocabulary. -->
@@ -22,18 +22,23 @@ the *legacy* list. Anywhere else, such a directive needs a note of its own.
 """
 
 
+_EDITION = edition_of(SPEC_VERSION)
+
+
 def page() -> str:
-    positions = dict.fromkeys((CASE, NODE, EXPECTED, *(at for entry in vocabulary() for at in entry.positions)))
+    positions = dict.fromkeys((CASE, NODE, EXPECTED, *(at for entry in _EDITION.vocabulary for at in entry.positions)))
     contents = ", ".join(f"[{position}](#{position})" for position in positions)
     return "\n".join([_HEAD, f"Positions: {contents}.\n", *("\n".join(_section(at)) + "\n" for at in positions)])
 
 
 def _section(position: str) -> Iterator[str]:
     yield f"## {position}\n"
-    if openers := sorted({entry.name for entry in vocabulary() if _opens(entry) == position}):
+    if openers := sorted({entry.name for entry in _EDITION.vocabulary if _opens(entry) == position}):
         yield f"The keys under {' or '.join(f'`{name}`' for name in openers)}.\n"
     yield "| Directive | Meaning | Shape | Home |\n|---|---|---|---|"
-    for entry in sorted((each for each in vocabulary() if position in each.positions), key=lambda each: each.name):
+    for entry in sorted(
+        (each for each in _EDITION.vocabulary if position in each.positions), key=lambda each: each.name
+    ):
         cells = (f"`{entry.name}`", entry.help, f"`{outline(entry.shape)}`", _home(entry))
         yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
@@ -45,11 +50,11 @@ def _opens(entry: Entry) -> str | None:
 
 
 def _home(entry: Entry) -> str:
-    if section := section_of(entry):
+    if section := _EDITION.vocabulary.section_of(entry):
         return f"§{section}"
     if not needs_home(entry):
         return "needs none"
-    records = records_of(entry).items()
+    records = records_of(entry, _EDITION).items()
     kinds = {
         "note": [name for name, record in records if entry.name in record.notes],
         "legacy": [name for name, record in records if entry.name in record.legacy],

@@ -4,11 +4,11 @@ import json
 import textwrap
 from collections.abc import Iterator
 
-from conformkit.suites.openarmature.errata import Edit, Erratum, errata_of
+from conformkit.suites.openarmature.fixture.errata import Edit, Erratum, errata_of
 from conformkit.suites.openarmature.scenario import CAPABILITIES, SPEC_VERSION
 
 _HEAD = """\
-<!-- Written by `python -m tools.generate`, from src/conformkit/suites/openarmature/errata/. -->
+<!-- Written by `python -m tools.generate`, from src/conformkit/suites/openarmature/fixture/errata/. -->
 # Errata for the OpenArmature fixtures
 
 These {errata} errata correct {cases} cases in {fixtures} fixtures of `LunarCommand/openarmature-spec` at v{version}.

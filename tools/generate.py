@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from conformkit.suites.openarmature.homes.recorded import RECORD, recorded
+from conformkit.suites.openarmature.fixture.homes.recorded import RECORD, recorded
 from tools import directive_reference, errata_page, recorded_homes
 
 PROJECT = Path(__file__).resolve().parents[1]

@@ -7,18 +7,18 @@ from pathlib import Path
 import msgspec
 
 from conformkit.runner.cases import LoadOptions
-from conformkit.suites.openarmature.homes.directory import Directory, needs_home, section_of, surest
-from conformkit.suites.openarmature.homes.recorded import Recorded, RecordedDirectory
-from conformkit.suites.openarmature.homes.texts import Home, Text
-from conformkit.suites.openarmature.suite import discover
-from conformkit.suites.openarmature.survey import Fixture, survey
-from conformkit.suites.openarmature.vocabulary import vocabulary
+from conformkit.suites.openarmature.fixture.folders import fixtures_under
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, surest
+from conformkit.suites.openarmature.fixture.homes.recorded import Recorded, RecordedDirectory
+from conformkit.suites.openarmature.fixture.homes.texts import Home, Text
+from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.suite import FixtureSuite
 
 
 def record_of(corpus: Path) -> str:
     """A directive counts as used whether the fixture writes it or an erratum adds it."""
-    files = discover(corpus)
-    fixtures = [*survey(files, LoadOptions()), *survey(files, LoadOptions(errata=False))]
+    files = fixtures_under(corpus)
+    fixtures = [each for errata in (True, False) for each in FixtureSuite(LoadOptions(errata=errata)).survey(files)]
     directories = {fixture.directory.name: fixture.directory for fixture in fixtures}
     records = {
         name: _directory(directory, [each for each in fixtures if each.directory.name == name], corpus)
@@ -40,10 +40,11 @@ def _terms(text: Text) -> dict[str, dict[str, int]]:
 
 
 def _directory(directory: Directory, fixtures: list[Fixture], corpus: Path) -> RecordedDirectory:
+    vocabulary = directory.edition.vocabulary
     uses = [(use.entry, each.file) for each in fixtures for use in each.uses() if use.entry and needs_home(use.entry)]
-    used = {entry.name for entry, _ in uses if not section_of(entry)}
-    own = {each.name for each in vocabulary() if vocabulary().capability_of(each) == directory.name}
-    own -= {each.name for each in vocabulary() if section_of(each)}
+    used = {entry.name for entry, _ in uses if not vocabulary.section_of(entry)}
+    own = {each.name for each in vocabulary if vocabulary.capability_of(each) == directory.name}
+    own -= {each.name for each in vocabulary if vocabulary.section_of(each)}
     homes = {name: home for name in used | own if (home := surest(directory.in_own_notes(name)))}
     users: dict[str, set[Path]] = {}
     for entry, file in uses:

@@ -9,7 +9,7 @@ from importlib.metadata import entry_points
 from typing import Any, Literal, TypeVar
 
 from conformkit.runner.errors import CannotRun
-from conformkit.suites.openarmature.problems import did_you_mean
+from conformkit.suites.openarmature.fixture.problems import did_you_mean
 from conformkit.suites.openarmature.scenario import CAPABILITIES
 
 __all__ = ["Observed", "Plugin"]

@@ -11,8 +11,7 @@ import pytest
 from conformkit.drivers import open_driver
 from conformkit.reports.details import explanation
 from conformkit.reports.text import printable, printable_lines
-from conformkit.runner.cases import LoadOptions
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, LoadOptions
 from conformkit.runner.driver import Driver
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.known import KnownFailures, read_known_failures
@@ -20,7 +19,7 @@ from conformkit.runner.playing import run_case
 from conformkit.runner.results import Verdict
 from conformkit.runner.runs import StaleEntry
 from conformkit.runner.settings import read_settings
-from conformkit.suites import load_cases
+from conformkit.suites import SPECS, load_cases
 
 
 class Conformance:
@@ -60,7 +59,9 @@ class Conformance:
     def _driver(self) -> Driver | CannotRun:
         specs = {case.spec for case in self._cases}
         try:
-            return self._resources.enter_context(open_driver(self._driver_name, specs=specs, timeout=self._timeout))
+            return self._resources.enter_context(
+                open_driver(self._driver_name, SPECS, specs=specs, timeout=self._timeout)
+            )
         except CannotRun as refusal:
             return refusal
 

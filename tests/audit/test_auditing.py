@@ -5,14 +5,16 @@ import textwrap
 import jsonschema_rs
 import pytest
 
-from conformkit.audit.auditor import Auditor, Plan
-from conformkit.audit.openarmature import witnesses_of
-from conformkit.suites import BUILTIN, load_cases
+from conformkit.audit.auditor import Auditor, Brief
+from conformkit.drivers.reference import open_reference
+from conformkit.suites import BUILTIN, SPECS, load_cases
+from conformkit.suites.openarmature.audit.examination import witnesses_of
 from conformkit.suites.openarmature.judge import lists, records, relations, values
-from conformkit.suites.openarmature.judge.claims import claims_of, restates
+from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.sources import channel, step
 from tests.running import conformkit
+from tests.suites.openarmature.fixtures import OLDEST
 
 GRAPH = """
 state:
@@ -52,7 +54,7 @@ def write(tmp_path):
 
 @pytest.fixture
 def bind(monkeypatch):
-    return lambda name, claim: monkeypatch.setitem(claims_of("graph-engine").named, name, claim)
+    return lambda name, claim: monkeypatch.setitem(OLDEST.rulebook("graph-engine").claims, name, claim)
 
 
 def audit(*arguments):
@@ -68,7 +70,7 @@ def survivors(*arguments):
 
 
 def witness(file, claim):
-    [found] = witnesses_of(claim, load_cases([file]))
+    [found] = witnesses_of(claim, load_cases([file]), open_reference(SPECS.values()))
     return found
 
 
@@ -196,6 +198,6 @@ def test_the_matrix_keeps_released_and_staged_rows_apart(shared, tmp_path):
 
 
 def test_workers_find_what_one_process_does():
-    auditor = Auditor(Plan(keywords=("evaluation::",), faults=False))
+    auditor = Auditor(Brief(specs=tuple(SPECS.values()), keywords=("evaluation::",), faults=False))
     assert len(auditor.cases) >= 100
     assert auditor.audit(auditor.trials(2)) == auditor.audit(auditor.trials(1))

@@ -1,7 +1,7 @@
 import pytest
 
-from conformkit.audit.faults.judgment_pack import FAULTS
-from conformkit.drivers.judgment_pack import reference
+from conformkit.suites.judgment_pack.drivers import reference
+from conformkit.suites.judgment_pack.faults import FAULTS
 from tests.packs import BUILTIN_ROWS, copy_corpus, edit_json
 from tests.running import conformkit
 

@@ -2,8 +2,7 @@ import pytest
 
 from conformkit.jps import ErrorClass
 from conformkit.runner import Category, LoadOptions
-from conformkit.suites import open_suites
-from conformkit.suites.openarmature.explain import Glossary
+from conformkit.suites import SPECS
 from tests.running import conformkit
 from tests.suites.openarmature.fixtures import PASSING, write
 
@@ -27,13 +26,13 @@ def test_a_name_is_explained(name, words):
 
 
 def test_every_rule_category_and_error_class_is_explained():
-    rules = [rule.name for suite in open_suites().values() for rule in suite.rules()]
+    rules = [rule.name for suite in SPECS.values() for rule in suite.rules()]
     for name in (*rules, *Category, *ErrorClass):
         assert conformkit("explain", name).stdout.startswith(f"{name}: ")
 
 
 def test_every_name_that_can_be_suggested_is_explained():
-    glossary = Glossary([], LoadOptions())
+    glossary = SPECS["openarmature"].suite(LoadOptions()).glossary([])
     assert [name for name in sorted(glossary.names())[::5] if not glossary.topics(name)] == []
 
 

@@ -14,7 +14,8 @@ MAIN = """
 import signal
 from conformkit import cli, suites
 signal.signal(signal.SIGINT, signal.default_int_handler)
-suites.SPECS["toy"] = "tests.toy"
+from tests.toy.spec import Toy
+suites.SPECS["toy"] = Toy()
 cli.main()
 """
 

@@ -1,8 +1,8 @@
 """The generated files are current. `make generate` rewrites them."""
 
-from conformkit.suites.openarmature.homes.directory import Directory, needs_home
-from conformkit.suites.openarmature.homes.recorded import RECORD
-from conformkit.suites.openarmature.vocabulary import vocabulary
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home
+from conformkit.suites.openarmature.fixture.homes.recorded import RECORD
+from tests.suites.openarmature.fixtures import OLDEST
 from tools import generate, recorded_homes
 
 
@@ -15,8 +15,8 @@ def test_the_record_of_homes_is_current(shared):
 
 
 def test_each_section_that_the_vocabulary_cites_defines_its_directive(shared):
-    text = Directory(shared / "suites" / "openarmature" / "spec" / "graph-engine" / "conformance").section_five
-    citing = [entry for entry in vocabulary() if entry.section and needs_home(entry)]
+    text = Directory(shared / "suites" / "openarmature" / "spec" / "graph-engine" / "conformance", OLDEST).section_five
+    citing = [entry for entry in OLDEST.vocabulary if entry.section and needs_home(entry)]
     assert [
         each.name for each in citing if each.section not in {home.section for home in text.covering(each.name)}
     ] == []

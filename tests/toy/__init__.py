@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from conformkit.suites import SPECS
+from tests.toy.spec import Toy
 
 SCRIPT = Path(__file__).with_name("driver.py")
 PASSING = {"scenario": {"say": {"n": 1}}, "expected": {"n": 1}}
@@ -39,5 +40,5 @@ def write(path, cases):
 @pytest.fixture(autouse=True)
 def toy_spec(monkeypatch, tmp_path):
     """Import this into a test module to add the spec, and to work in an empty folder."""
-    monkeypatch.setitem(SPECS, "toy", "tests.toy")
+    monkeypatch.setitem(SPECS, "toy", Toy())
     monkeypatch.chdir(tmp_path)

@@ -4,7 +4,7 @@ import json
 
 from conformkit.compare import remove_items, remove_members, simplify_scalars
 
-PASSES = {"remove items": remove_items, "remove members": remove_members, "simplify scalars": simplify_scalars}
+passes = {"remove items": remove_items, "remove members": remove_members, "simplify scalars": simplify_scalars}
 
 
 def generate(random):

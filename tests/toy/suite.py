@@ -7,6 +7,7 @@ from msgspec import UNSET
 
 from conformkit.runner import BrokenCase, Case, CaseError, Category, Failure, Judgment, Unchecked
 from conformkit.runner.findings import Rule, Severity
+from conformkit.runner.topics import FixedGlossary, Topic
 
 RULES = {
     severity: Rule(f"toy_{severity}", severity, "Asked for.", f"Stop asking for {severity}s.") for severity in Severity
@@ -23,32 +24,27 @@ class Expected:
         return Judgment(tuple(failures), () if self.fields else (Unchecked("expected", 2, "it asserts nothing"),))
 
 
-def discover(path):
-    return sorted(file for file in [path, *path.rglob("*")] if file.suffix == ".toy")
+class ToySuite:
+    def load(self, file):
+        place = {"spec": "toy", "group": file.stem, "file": str(file), "line": 1}
+        if not file.read_text():
+            return [BrokenCase(id=file.stem, error=CaseError(Category.SCHEMA_INVALID, "it is empty"), **place)]
+        return [
+            Case(
+                id=f"{file.stem}::{name}",
+                scenario=case["scenario"],
+                expectation=Expected(case["expected"]),
+                needs=frozenset(case.get("needs", ["echo"])),
+                errata=tuple(case.get("errata", ())),
+                **place,
+            )
+            for name, case in json.loads(file.read_text()).items()
+        ]
 
+    def lint(self, files):
+        for file in files:
+            for line, (severity, subject) in enumerate(json.loads(file.read_text()), 1):
+                yield RULES[severity].at(str(file), line, f"about {subject}", subject=subject)
 
-def load(file, options):
-    place = {"spec": "toy", "group": file.stem, "file": str(file), "line": 1}
-    if not file.read_text():
-        return [BrokenCase(id=file.stem, error=CaseError(Category.SCHEMA_INVALID, "it is empty"), **place)]
-    return [
-        Case(
-            id=f"{file.stem}::{name}",
-            scenario=case["scenario"],
-            expectation=Expected(case["expected"]),
-            needs=frozenset(case.get("needs", ["echo"])),
-            errata=tuple(case.get("errata", ())),
-            **place,
-        )
-        for name, case in json.loads(file.read_text()).items()
-    ]
-
-
-def lint(files, options):
-    for file in files:
-        for line, (severity, subject) in enumerate(json.loads(file.read_text()), 1):
-            yield RULES[severity].at(str(file), line, f"about {subject}", subject=subject)
-
-
-def rules():
-    return list(RULES.values())
+    def glossary(self, files):
+        return FixedGlossary([Topic("say", "toy directive", "What the driver echoes.")])

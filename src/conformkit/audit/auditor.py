@@ -2,7 +2,7 @@
 
 import gc
 import signal
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -11,24 +11,25 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformkit.audit.faults.fault import Fault
 from conformkit.audit.results import Audit, Kills, Origin, Tally, Unaudited
-from conformkit.audit.specs import faults_of, origin_of
 from conformkit.audit.trial import Trial, try_case
+from conformkit.builtin import BUILTIN, is_builtin
 from conformkit.drivers.reference import open_reference
 from conformkit.runner.cases import Case, LoadOptions
+from conformkit.runner.collection import collect
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.playing import DEFAULT_TIMEOUT
 from conformkit.runner.selection import select
-from conformkit.suites import load_cases
+from conformkit.runner.specs import Spec
 
 # Below this, a worker takes longer to start than to do its share.
 _CASES_PER_WORKER = 50
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class Brief(Struct, frozen=True, kw_only=True):
     """What to audit. `checks` asks for mutants and witnesses, and `faults` for the kill matrix."""
 
+    specs: tuple[Spec, ...]
     paths: tuple[Path, ...] = ()
     options: LoadOptions = LoadOptions()
     keywords: tuple[str, ...] = ()
@@ -38,16 +39,21 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 class Auditor:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.cases = select(load_cases(plan.paths, plan.options), plan.keywords)
-        specs = dict.fromkeys(case.spec for case in self.cases)
-        self._driver = open_reference(specs)
-        self._faults: dict[str, Sequence[Fault]] = {spec: faults_of(spec) if plan.faults else () for spec in specs}
+    """Loads the cases of a brief, tries each, and sums up."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        known = {spec.name: spec for spec in brief.specs}
+        self.cases = select(collect(brief.paths or [BUILTIN], known, brief.options), brief.keywords)
+        specs = {case.spec: known[case.spec] for case in self.cases}
+        self._driver = open_reference(specs.values())
+        self._examiners = {name: spec.examiner() for name, spec in specs.items()}
+        self._faults = {name: spec.faults() if brief.faults else () for name, spec in specs.items()}
 
     def trial(self, index: int) -> Trial | Unaudited:
-        case, plan = self.cases[index], self._plan
-        return try_case(case, self._driver, self._faults[case.spec], plan.timeout, plan.checks)
+        case, brief = self.cases[index], self._brief
+        examiner = self._examiners[case.spec] if brief.checks else None
+        return try_case(case, self._driver, self._faults[case.spec], brief.timeout, examiner)
 
     def trials(self, jobs: int = 1) -> Generator[Trial | Unaudited, None, None]:
         """One for each case, in order. A fault patches a whole process, so the workers are processes."""
@@ -57,7 +63,7 @@ class Auditor:
             return
         pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
         try:
-            yield from pool.map(_trial_in_worker, [self._plan] * len(indices), indices, chunksize=4)
+            yield from pool.map(_trial_in_worker, [self._brief] * len(indices), indices, chunksize=4)
         except BrokenProcessPool:
             raise CannotRun("a worker of the audit died. Run with --jobs 1 to see why.") from None
         finally:
@@ -78,8 +84,11 @@ class Auditor:
             witnesses=tuple(witness for _, findings in examined for witness in findings.witnesses),
         )
 
+    def _origin(self, case: Case) -> Origin:
+        return Origin.BUILT_IN if is_builtin(Path(case.file)) else self._examiners[case.spec].origin(case)
+
     def _matrix(self, spec: str, tried: list[tuple[Case, Trial]]) -> Iterable[Kills]:
-        placed = [(origin_of(case), case.id, trial.caught) for case, trial in tried if case.spec == spec]
+        placed = [(self._origin(case), case.id, trial.caught) for case, trial in tried if case.spec == spec]
         origins = [origin for origin in Origin if any(origin is each for each, _, _ in placed)]
         for fault in self._faults[spec]:
             caught_by = {
@@ -90,14 +99,14 @@ class Auditor:
 
 
 @cache
-def _worker(plan: Plan) -> Auditor:
+def _worker(brief: Brief) -> Auditor:
     """Cases hold closures, which cannot be sent to another process, so each worker loads its own."""
-    for plugin in plan.options.plugins:
+    for plugin in brief.options.plugins:
         import_module(plugin)
-    auditor = Auditor(plan)
+    auditor = Auditor(brief)
     gc.freeze()
     return auditor
 
 
-def _trial_in_worker(plan: Plan, index: int) -> Trial | Unaudited:
-    return _worker(plan).trial(index)
+def _trial_in_worker(brief: Brief, index: int) -> Trial | Unaudited:
+    return _worker(brief).trial(index)

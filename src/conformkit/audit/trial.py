@@ -6,13 +6,11 @@ from functools import partial
 
 from msgspec import Struct
 
-from conformkit.audit.faults.fault import Fault
-from conformkit.audit.faults.patches import Patch
+from conformkit.audit.examiner import Examiner
+from conformkit.audit.faults import Fault, Patch
 from conformkit.audit.results import Findings, Unaudited
-from conformkit.audit.specs import examiner_of
 from conformkit.reports.details import headline
-from conformkit.runner.cases import Case
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, Case
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.playing import describe_crash, run_case
 from conformkit.runner.results import Verdict
@@ -23,7 +21,7 @@ _PATIENCE_FACTOR = 30
 
 
 class Trial(Struct, frozen=True):
-    """`caught` names faults."""
+    """The outcome of playing one case under each planted fault, and of trying to make its checks fail."""
 
     findings: Findings | None
     caught: tuple[str, ...]
@@ -41,7 +39,9 @@ class _Keeping:
         return self.observation
 
 
-def try_case(case: AnyCase, driver: Driver, faults: Sequence[Fault], timeout: float, checks: bool) -> Trial | Unaudited:
+def try_case(
+    case: AnyCase, driver: Driver, faults: Sequence[Fault], timeout: float, examiner: Examiner | None
+) -> Trial | Unaudited:
     keeping, reached = _Keeping(driver), set[str]()
     with ExitStack() as stack:
         for fault in faults:
@@ -55,7 +55,7 @@ def try_case(case: AnyCase, driver: Driver, faults: Sequence[Fault], timeout: fl
     patience = min(timeout, max(_LEAST_PATIENCE_SECONDS, _PATIENCE_FACTOR * result.seconds))
     caught = _caught(case, driver, [fault for fault in faults if fault.name in reached], patience)
     try:
-        findings = examiner_of(case.spec).examine(case, keeping.observation) if checks else None
+        findings = examiner.examine(case, keeping.observation) if examiner else None
     except Exception as crash:  # A fault of the judge or of a plug-in must not cost the other cases their audit.
         return Unaudited(case.id, f"a check raised {describe_crash(crash)}")
     return Trial(findings, tuple(caught))

@@ -8,12 +8,13 @@ from pathlib import Path
 import click
 import msgspec
 
-from conformkit.audit.auditor import Auditor, Plan
+from conformkit.audit.auditor import Auditor, Brief
 from conformkit.cli.console import STDOUT, save, say, with_progress
 from conformkit.cli.options import keyword_option, load_options, output_option, paths_argument, timeout_option
 from conformkit.reports.audits import draw_audit
 from conformkit.runner import jsontext
 from conformkit.runner.cases import LoadOptions
+from conformkit.suites import SPECS
 
 
 @click.command("audit")
@@ -60,7 +61,8 @@ def command(
         raise click.UsageError("--fail-on-gaps needs the faults, which --only checks leaves out.")
     if json_file and json_file == html_file:
         raise click.UsageError(f"--json and --html cannot both go to {json_file}.")
-    plan = Plan(
+    brief = Brief(
+        specs=tuple(SPECS.values()),
         paths=tuple(paths),
         options=options,
         keywords=tuple(keywords),
@@ -68,7 +70,7 @@ def command(
         checks=only != "faults",
         faults=only != "checks",
     )
-    auditor = Auditor(plan)
+    auditor = Auditor(brief)
     with closing(auditor.trials(workers or _cores())) as trials:
         audit = auditor.audit(with_progress(trials, len(auditor.cases), "Auditing"))
     say(draw_audit(audit, fail_on_gaps=fail_on_gaps, verbose=verbose), err=STDOUT in (json_file, html_file))

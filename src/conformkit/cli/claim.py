@@ -13,7 +13,7 @@ from conformkit.reports.text import printable
 from conformkit.runner import CannotRun, Result, Verdict, run_case
 from conformkit.runner.collection import discover
 from conformkit.runner.storage import read_file
-from conformkit.suites.judgment_pack import suite
+from conformkit.suites import SPECS
 from conformkit.suites.judgment_pack.claim import ERRATA_FILE, blockers, read_errata, write_claim
 from conformkit.suites.judgment_pack.load import Group, cases_of
 from conformkit.suites.judgment_pack.manifest import Manifest, ManifestError, read_manifest
@@ -38,7 +38,7 @@ def command(path: Path, driver: str, timeout: float) -> None:
     corpus, release = _released_corpus(manifests)
     errata_file = corpus.file.with_name(ERRATA_FILE)
     errata = read_errata(read_file(errata_file).decode(errors="replace"), release) if errata_file.exists() else []
-    with open_driver(driver, specs=[SPEC], timeout=timeout) as opened:
+    with open_driver(driver, SPECS, specs=[SPEC], timeout=timeout) as opened:
         info = opened.info
         results = [run_case(case, opened, timeout) for manifest in manifests for case in cases_of(manifest)]
     _warn_of(result for result in results if result.group != Group.RELEASED)
@@ -51,7 +51,7 @@ def command(path: Path, driver: str, timeout: float) -> None:
 
 def _read_manifests(path: Path) -> list[Manifest]:
     manifests = []
-    for file in discover([path], {SPEC: suite})[SPEC]:
+    for file in discover([path], {SPEC: SPECS[SPEC]})[SPEC]:
         try:
             manifests.append(read_manifest(file))
         except ManifestError as error:

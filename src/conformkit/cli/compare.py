@@ -18,16 +18,16 @@ from conformkit.cli.options import (
     paths_argument,
     timeout_option,
 )
+from conformkit.compare import Comparer
 from conformkit.compare.contest import Comparison, Contest, Input, generate_inputs
 from conformkit.compare.staging import write_case
 from conformkit.drivers import open_driver
 from conformkit.reports.comparison import draw_comparison, encode_comparison
-from conformkit.runner.cases import Case, LoadOptions
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, Case, LoadOptions
 from conformkit.runner.driver import Driver
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.selection import select
-from conformkit.suites import SPECS, load_cases, open_comparer
+from conformkit.suites import SPECS, load_cases
 
 
 @click.command("compare")
@@ -92,9 +92,9 @@ def command(
     cases = select(load_cases(paths, options), keywords) if paths or not generate else []
     cases = [case for case in cases if case.spec in specs]
     with ExitStack() as stack:
-        drivers = [stack.enter_context(open_driver(name, specs=specs, timeout=timeout)) for name in names]
+        drivers = [stack.enter_context(open_driver(name, SPECS, specs=specs, timeout=timeout)) for name in names]
         specs = _played_by_both(specs, drivers)
-        contest = Contest(drivers, cache(open_comparer), timeout)
+        contest = Contest(drivers, open_comparer, timeout)
         inputs = chain(_inputs(cases), *(generate_inputs(s, open_comparer(s), seed, generate or 0) for s in specs))
         comparison = contest.compare(with_progress(inputs, len(cases) + len(specs) * (generate or 0), "Comparing"))
         groups = with_progress(comparison.groups, len(comparison.groups), "Shrinking")
@@ -102,6 +102,11 @@ def command(
     if broken := sum(not isinstance(case, Case) for case in cases):
         comparison.skipped["the case does not load; `conformkit lint` says why"] = broken
     _conclude(comparison, names, out, json_file)
+
+
+@cache
+def open_comparer(spec: str) -> Comparer:
+    return SPECS[spec].comparer(SPECS[spec].versions[0])
 
 
 def _played_by_both(specs: Sequence[str], drivers: Sequence[Driver]) -> list[str]:

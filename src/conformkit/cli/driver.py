@@ -7,13 +7,13 @@ import click
 from conformkit.cli.console import say
 from conformkit.cli.options import complete_driver, plugin_option, timeout_option
 from conformkit.drivers import open_driver
-from conformkit.drivers.checkup import Step, check_driver
+from conformkit.drivers.checkup import Diagnosis, check_driver
 from conformkit.drivers.stdio.protocol import ProtocolError
 from conformkit.drivers.stdio.server import serve
 from conformkit.reports.text import printable, printable_lines
 from conformkit.runner.cases import Case
 from conformkit.runner.errors import CannotRun
-from conformkit.suites import load_cases
+from conformkit.suites import SPECS, load_cases
 
 
 @click.group("driver")
@@ -41,8 +41,8 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
     if not (name := name or option):
         raise click.UsageError("Name a driver, such as 'exec:./my-driver'.")
     cases = [case for case in load_cases() if isinstance(case, Case)]
-    with open_driver(name, timeout=timeout) as driver:
-        for step in check_driver(driver, cases, timeout):
+    with open_driver(name, SPECS, timeout=timeout) as driver:
+        for step in check_driver(driver, SPECS, cases, timeout):
             say(_draw(step))
             if not step.ok:
                 raise SystemExit(1)
@@ -61,12 +61,12 @@ def serve_driver(name: str | None, option: str, plugins: Sequence[str]) -> None:
       conformkit run --driver 'exec:py312/bin/conformkit driver serve openarmature'
     """
     try:
-        serve(lambda specs: open_driver(name or option, specs=specs))
+        serve(lambda specs: open_driver(name or option, SPECS, specs=specs))
     except ProtocolError as error:
         raise CannotRun(f"standard input: {error}") from None
 
 
-def _draw(step: Step) -> Iterator[str]:
+def _draw(step: Diagnosis) -> Iterator[str]:
     mark = click.style("ok  ", fg="green") if step.ok else click.style("FAIL", fg="red", bold=True)
     yield f"{mark} {printable(step.title)}"
     if step.detail:

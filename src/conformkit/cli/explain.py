@@ -13,11 +13,9 @@ from conformkit.reports.text import printable_lines
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.collection import discover
 from conformkit.runner.errors import CannotRun
-from conformkit.runner.topics import CATEGORY_TOPICS, Topic, rule_topic
-from conformkit.suites import BUILTIN, load_cases, open_suites
-from conformkit.suites.judgment_pack.explain import ERROR_CLASS_TOPICS
-from conformkit.suites.openarmature.explain import Glossary
-from conformkit.suites.openarmature.scenario import SPEC
+from conformkit.runner.specs import Spec
+from conformkit.runner.topics import CATEGORY_TOPICS, FixedGlossary, Topic, rule_topic
+from conformkit.suites import BUILTIN, SPECS, load_cases
 
 _WIDTH = 120
 _LABEL = 15
@@ -39,16 +37,17 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
       conformkit explain inner_event_count SPEC
       conformkit explain malformed-input
     """
-    suites = open_suites()
-    rules = [rule_topic(rule, spec) for spec, suite in suites.items() for rule in suite.rules()]
-    fixed = {topic.name: topic for topic in (*rules, *CATEGORY_TOPICS, *ERROR_CLASS_TOPICS)}
-    glossary = Glossary(discover(paths or [BUILTIN], suites).get(SPEC, []), options)
+    rules = [rule_topic(rule, spec.name) for spec in SPECS.values() for rule in spec.rules()]
+    fixed = FixedGlossary([*rules, *CATEGORY_TOPICS])
+    files = discover(paths or [BUILTIN], SPECS)
+    glossaries = {spec: spec.suite(options).glossary(files.get(spec.name, [])) for spec in SPECS.values()}
     key = name.rstrip(":").rpartition(".")[2]
-    if not (topics := [fixed[name]] if name in fixed else glossary.topics(key)):
-        raise CannotRun(_unknown(name, {*fixed, *glossary.names()}))
+    if not (topics := fixed.topics(name) or [topic for each in glossaries.values() for topic in each.topics(key)]):
+        raise CannotRun(_unknown(name, fixed.names().union(*(each.names() for each in glossaries.values()))))
     say([line for topic in topics for line in (*_draw(topic), "")][:-1])
-    if name not in fixed and (claimants := glossary.claimants(key)):
-        say(_witnesses(key, claimants, options))
+    for spec, glossary in glossaries.items():
+        if name not in fixed.names() and (claimants := glossary.claimants(key)):
+            say(_witnesses(key, spec, claimants, options))
 
 
 def _unknown(name: str, known: set[str]) -> str:
@@ -68,10 +67,10 @@ def _draw(topic: Topic) -> Iterator[str]:
             yield f"  {click.style(('' if index else label).ljust(_LABEL), dim=True)}{line}"
 
 
-def _witnesses(claim: str, files: Sequence[Path], options: LoadOptions) -> Iterator[str]:
-    from conformkit.audit.openarmature import witnesses_of
+def _witnesses(claim: str, spec: Spec, files: Sequence[Path], options: LoadOptions) -> Iterator[str]:
+    from conformkit.drivers.reference import open_reference
     from conformkit.reports.audits import draw_witness
 
     yield from ("", "Witnesses: for each use, a small change of the Observation that turns the claim false.")
-    for witness in witnesses_of(claim, load_cases(files, options)):
+    for witness in spec.examiner().witnesses_of(claim, load_cases(files, options), open_reference([spec])):
         yield from draw_witness(witness)

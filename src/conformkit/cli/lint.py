@@ -1,6 +1,6 @@
 """`conformkit lint`."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -9,11 +9,11 @@ import click
 from conformkit.cli.console import STDOUT, save, say
 from conformkit.cli.options import load_options, output_option, paths_argument
 from conformkit.reports.findings import draw_annotations, draw_full, draw_short, encode_findings, tally_findings
-from conformkit.runner.cases import LoadOptions, Suite
+from conformkit.runner.cases import LoadOptions
 from conformkit.runner.collection import discover
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.findings import Finding, Severity
-from conformkit.suites import BUILTIN, open_suites
+from conformkit.suites import BUILTIN, SPECS
 
 _STYLES = {"short": draw_short, "full": draw_full, "github": draw_annotations}
 
@@ -48,21 +48,18 @@ def command(
       conformkit lint SPEC --strict-homes --format github
       conformkit lint my-fixture.yaml --capability graph-engine
     """
-    suites = open_suites()
-    files = discover(paths or [BUILTIN], suites)
-    findings = [finding for spec in files for finding in suites[spec].lint(files[spec], options)]
+    files = discover(paths or [BUILTIN], SPECS)
+    findings = [finding for spec in files for finding in SPECS[spec].suite(options).lint(files[spec])]
     if select or ignore:
-        findings = _filtered(findings, suites.values(), select, ignore)
+        findings = _filtered(findings, select, ignore)
     say([*_STYLES[style](findings), tally_findings(findings, sum(map(len, files.values())))], err=json_file == STDOUT)
     if json_file:
         save(json_file, encode_findings(findings))
     raise SystemExit(int(any(finding.severity is Severity.ERROR for finding in findings)))
 
 
-def _filtered(
-    findings: Sequence[Finding], suites: Iterable[Suite], select: Sequence[str], ignore: Sequence[str]
-) -> list[Finding]:
-    rules = {rule.name for suite in suites for rule in suite.rules()} | {finding.rule for finding in findings}
+def _filtered(findings: Sequence[Finding], select: Sequence[str], ignore: Sequence[str]) -> list[Finding]:
+    rules = {rule.name for spec in SPECS.values() for rule in spec.rules()} | {finding.rule for finding in findings}
     wanted = (_named(select, rules) if select else rules) - _named(ignore, rules)
     return [finding for finding in findings if finding.rule in wanted]
 

@@ -38,9 +38,10 @@ def _check_timeout(_: click.Context, __: click.Parameter, seconds: float) -> flo
 
 
 def complete_driver(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    from conformkit.drivers.opening import DRIVER_FORMS
+    from conformkit.drivers.opening import driver_forms
+    from conformkit.suites import SPECS
 
-    return [name for form in DRIVER_FORMS if (name := "".join(form.partition(":")[:2])).startswith(typed)]
+    return [name for form in driver_forms(SPECS) if (name := "".join(form.partition(":")[:2])).startswith(typed)]
 
 
 paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))

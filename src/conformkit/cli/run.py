@@ -22,15 +22,14 @@ from conformkit.drivers import open_drivers
 from conformkit.reports.details import headline
 from conformkit.reports.matrix import Matrix
 from conformkit.reports.terminal import draw_run
-from conformkit.runner.cases import LoadOptions
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, LoadOptions
 from conformkit.runner.driver import Driver
 from conformkit.runner.known import KnownFailures, read_known_failures, write_known_failures
 from conformkit.runner.playing import DEFAULT_TIMEOUT, not_reached, run_cases
 from conformkit.runner.results import Result
 from conformkit.runner.runs import Run, Shard, Summary
 from conformkit.runner.selection import select, take_shard
-from conformkit.suites import load_cases
+from conformkit.suites import SPECS, load_cases
 
 
 def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -90,7 +89,7 @@ def command(
     specs = {case.spec for case in cases}
     cases, shard = take_shard(cases, *part) if part else (cases, None)
     count = min(jobs, len(cases)) or 1
-    with open_drivers(driver, count, specs=specs, timeout=timeout, plugins=options.plugins) as drivers:
+    with open_drivers(driver, SPECS, count, specs=specs, timeout=timeout, plugins=options.plugins) as drivers:
         played = _play(cases, drivers, timeout, shard)
         ids = {case.id for case in loaded}
         run = known.applied_to(played, ids, paths)

@@ -1,10 +1,5 @@
 """`conformkit schema`."""
 
-from collections.abc import Callable
-from importlib import import_module
-from types import GenericAlias
-from typing import Annotated, Any
-
 import click
 import msgspec
 
@@ -12,51 +7,19 @@ from conformkit.audit.results import Audit
 from conformkit.drivers.stdio.protocol import Message
 from conformkit.reports.findings import LintReport
 from conformkit.runner import jsontext
+from conformkit.runner.driver import Json
 from conformkit.runner.runs import Run
-from conformkit.suites.judgment_pack import observation as pack_observation
-from conformkit.suites.judgment_pack import scenario as pack_scenario
-from conformkit.suites.openarmature import observation, scenario
+from conformkit.suites import SPECS
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-def _any_of(*kinds: Any) -> dict[str, Any]:
-    schemas, definitions = msgspec.json.schema_components(kinds)
-    return {"anyOf": schemas, "$defs": definitions}
-
-
-def _channels(at: str) -> Any:
-    fields = [
-        (channel.name, Annotated[channel.type, msgspec.Meta(description=channel.help)], msgspec.UNSET)
-        for channel in observation.channels().values()
-        if channel.at == at
-    ]
-    return msgspec.defstruct(f"{at.capitalize()}Channels", fields)
-
-
-def _observation() -> dict[str, Any]:
-    steps, setup = _channels("step"), _channels("setup")
-    fields: list[Any] = [
-        ("steps", GenericAlias(list, steps)),
-        ("setup", setup, msgspec.UNSET),
-        ("reruns", list[Any], []),
-    ]
-    return _any_of(msgspec.defstruct("Observation", fields), pack_observation.Validated, pack_observation.Evaluated)
-
-
-_SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
-    "fixture": lambda: import_module("conformkit.suites.openarmature.fixture_schema").fixture_schema(),
-    "protocol": lambda: msgspec.json.schema(Message),
-    "scenario": lambda: _any_of(scenario.Scenario, pack_scenario.Scenario),
-    "observation": _observation,
-    "report": lambda: msgspec.json.schema(Run),
-    "lint": lambda: msgspec.json.schema(LintReport),
-    "audit": lambda: msgspec.json.schema(Audit),
-}
+_OF_THE_SPECS = ("fixture", "scenario", "observation")
+_OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": Audit}
 
 
 @click.command("schema")
-@click.argument("name", metavar="NAME", type=click.Choice(list(_SCHEMAS)))
+@click.argument("name", metavar="NAME", type=click.Choice([*_OF_THE_SPECS, *_OF_THE_KIT]))
 def command(name: str) -> None:
     """Print the JSON Schema of a file or a message.
 
@@ -70,4 +33,14 @@ def command(name: str) -> None:
     Example:
       conformkit schema fixture > fixture.schema.json
     """
-    click.echo(jsontext.encode({"$schema": _DIALECT, **_SCHEMAS[name]()}, indent=2))
+    click.echo(jsontext.encode({"$schema": _DIALECT, **_schema(name)}, indent=2))
+
+
+def _schema(name: str) -> dict[str, Json]:
+    if name in _OF_THE_KIT:
+        return msgspec.json.schema(_OF_THE_KIT[name])
+    shares = [spec.schema(name, spec.versions[0]) for spec in SPECS.values()]
+    if whole := next((share for share in shares if isinstance(share, dict)), None):
+        return whole
+    schemas, definitions = msgspec.json.schema_components([kind for share in shares for kind in share])
+    return {"anyOf": schemas, "$defs": definitions}

@@ -11,10 +11,10 @@ ShrinkPass: TypeAlias = Callable[[Json], Iterable[Json]]
 
 
 class Comparer(Protocol):
-    """The `comparison` module of each folder under `suites/` is one."""
+    """How one version of a spec generates inputs, reads answers, and writes a disagreement out as a case."""
 
     @property
-    def PASSES(self) -> Mapping[str, ShrinkPass]:
+    def passes(self) -> Mapping[str, ShrinkPass]:
         """Named ways to simplify a Scenario, in the order in which to try them."""
 
     def generate(self, random: Random) -> Json:

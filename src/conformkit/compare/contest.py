@@ -110,7 +110,7 @@ class Contest:
                 best = found
             return best is found
 
-        Shrinker(best.input.scenario, still_disagree, budget).shrink(comparer.PASSES)
+        Shrinker(best.input.scenario, still_disagree, budget).shrink(comparer.passes)
         return Group(best, group.origins)
 
     def _disagreement(self, given: Input, timeout: float) -> Disagreement | None:

@@ -11,32 +11,37 @@ from conformkit.runner.cases import Case
 from conformkit.runner.driver import Driver, DriverInfo
 from conformkit.runner.playing import run_case
 from conformkit.runner.results import Verdict
+from conformkit.runner.specs import Specs
 
 
-class Step(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
+    """One thing that was tried on a driver, and whether it worked."""
+
     ok: bool
     title: str
     detail: str = ""
 
 
-def check_driver(driver: Driver, cases: Sequence[Case], timeout: float) -> Iterator[Step]:
+def check_driver(driver: Driver, known: Specs, cases: Sequence[Case], timeout: float) -> Iterator[Diagnosis]:
     """Stop at the first step that fails. Whether the answers are right is for `run` to say."""
     info = driver.info
-    yield Step(True, "starts and shakes hands", f"{info.name} {info.version}")
-    yield _declares("specs", info.specs, open_reference().info.specs)
-    yield _declares("capabilities", info.capabilities, open_reference(info.specs).info.capabilities)
+    yield Diagnosis(True, "starts and shakes hands", f"{info.name} {info.version}")
+    yield _declares("specs", info.specs, known)
+    yield _declares(
+        "capabilities", info.capabilities, open_reference(known[name] for name in info.specs).info.capabilities
+    )
     for sample in _samples(info, cases):
         yield _answers(driver, sample, timeout)
     if isinstance(driver, StdioDriver):
         yield _exits(driver)
 
 
-def _declares(what: str, declared: Collection[str], known: Collection[str]) -> Step:
+def _declares(what: str, declared: Collection[str], known: Collection[str]) -> Diagnosis:
     title = f"declares known {what}"
     unknown = [_unknown(name, known) for name in sorted(declared) if name not in known]
     if unknown or not declared:
-        return Step(False, title, "\n".join([*unknown, f"Declare some of: {', '.join(sorted(known))}."]))
-    return Step(True, title, ", ".join(sorted(declared)))
+        return Diagnosis(False, title, "\n".join([*unknown, f"Declare some of: {', '.join(sorted(known))}."]))
+    return Diagnosis(True, title, ", ".join(sorted(declared)))
 
 
 def _unknown(name: str, known: Collection[str]) -> str:
@@ -56,19 +61,19 @@ def _samples(info: DriverInfo, cases: Sequence[Case]) -> list[Case]:
     return list(chosen.values())
 
 
-def _answers(driver: Driver, case: Case, timeout: float) -> Step:
+def _answers(driver: Driver, case: Case, timeout: float) -> Diagnosis:
     result = run_case(case, driver, timeout)
     title = f"answers {case.id}"
     if result.error:
-        return Step(False, title, f"{result.error.category}: {result.error.message}")
+        return Diagnosis(False, title, f"{result.error.category}: {result.error.message}")
     if result.verdict is Verdict.PASSED:
-        return Step(True, title)
-    return Step(True, title, f"well formed, with the verdict `{result.verdict}`; `conformkit run` says why")
+        return Diagnosis(True, title)
+    return Diagnosis(True, title, f"well formed, with the verdict `{result.verdict}`; `conformkit run` says why")
 
 
-def _exits(driver: StdioDriver) -> Step:
+def _exits(driver: StdioDriver) -> Diagnosis:
     title = "exits when its input ends"
     status = driver.finish()
     if status == 0:
-        return Step(True, title)
-    return Step(False, title, "it had to be killed" if status is None else f"its exit status was {status}, not 0")
+        return Diagnosis(True, title)
+    return Diagnosis(False, title, "it had to be killed" if status is None else f"its exit status was {status}, not 0")

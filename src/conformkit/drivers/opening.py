@@ -5,60 +5,29 @@ import shlex
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from importlib import import_module
-from typing import NamedTuple
 
-from conformkit.drivers.reference import open_official, open_reference
+from conformkit.drivers.reference import open_reference
 from conformkit.runner.driver import Driver
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.playing import DEFAULT_TIMEOUT
+from conformkit.runner.specs import Specs
 
-
-class _Request(NamedTuple):
-    argument: str
-    specs: Collection[str] | None
-    timeout: float
-
-
-def _exec(request: _Request) -> Driver:
-    from conformkit.drivers.stdio.client import StdioDriver
-
-    try:
-        command = shlex.split(request.argument, posix=os.name == "posix")
-    except ValueError as error:
-        raise CannotRun(f"--driver exec:{request.argument}: {error}") from None
-    return StdioDriver(command, request.timeout, request.specs)
-
-
-def _evaluator(opener: str) -> Callable[[_Request], Driver]:
-    module = "conformkit.drivers.judgment_pack.command_line"
-    return lambda request: getattr(import_module(module), opener)(request.argument)
-
-
-# Each way to write a `--driver` string, and what opens it.
-_FORMS: dict[str, Callable[[_Request], Driver]] = {
-    "reference": lambda request: open_reference(request.specs),
-    "openarmature": lambda _: open_official(),
-    "jpack": _evaluator("open_jpack"),
-    "jpack:PATH": _evaluator("open_jpack"),
-    "cli:FILE": _evaluator("open_configured"),
-    "exec:COMMAND": _exec,
-}
-DRIVER_FORMS = tuple(_FORMS)
+_EXEC = "exec:COMMAND"
 
 
 @contextmanager
 def open_driver(
-    name: str = "reference", *, specs: Collection[str] | None = None, timeout: float = DEFAULT_TIMEOUT
+    name: str, known: Specs, *, specs: Collection[str] | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Iterator[Driver]:
     """Start the driver that a `--driver` string names, or raise `CannotRun`. `specs` are those it will be asked for."""
-    with open_drivers(name, 1, specs=specs, timeout=timeout) as (driver,):
+    with open_drivers(name, known, 1, specs=specs, timeout=timeout) as (driver,):
         yield driver
 
 
 @contextmanager
 def open_drivers(
     name: str,
+    known: Specs,
     count: int,
     *,
     specs: Collection[str] | None = None,
@@ -66,21 +35,44 @@ def open_drivers(
     plugins: Sequence[str] = (),
 ) -> Iterator[list[Driver]]:
     """Start `count` copies of a driver. Several copies are several processes, whatever kind of driver it is."""
-    opener, argument = _parse(name)
-    if count > 1 and opener is not _exec:
+    forms = driver_forms(known, specs, timeout)
+    form, argument = _parse(name, forms)
+    if count > 1 and form != _EXEC:
         serve = [sys.executable, "-m", "conformkit", "driver", "serve", name]
-        opener, argument = _exec, shlex.join([*serve, *(f"--plugin={plugin}" for plugin in plugins)])
+        form, argument = _EXEC, shlex.join([*serve, *(f"--plugin={plugin}" for plugin in plugins)])
     with ExitStack() as stack:
-        drivers = [stack.enter_context(closing(opener(_Request(argument, specs, timeout)))) for _ in range(count)]
+        drivers = [stack.enter_context(closing(forms[form](argument))) for _ in range(count)]
         # Asking for `info` waits for the handshake. All have been launched by now, so they start side by side.
         if any(driver.info != drivers[0].info for driver in drivers):
             raise CannotRun(f"the copies of the driver {name} do not describe themselves alike")
         yield drivers
 
 
-def _parse(name: str) -> tuple[Callable[[_Request], Driver], str]:
+def driver_forms(
+    known: Specs, specs: Collection[str] | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> dict[str, Callable[[str], Driver]]:
+    """Each way to write a `--driver` string, with a function from what follows the colon to the driver."""
+    asked = [spec for spec in known.values() if specs is None or spec.name in specs]
+    return {
+        "reference": lambda _: open_reference(asked),
+        **{form: opener for spec in known.values() for form, opener in spec.drivers.items()},
+        _EXEC: lambda command: _start(command, specs, timeout),
+    }
+
+
+def _start(command: str, specs: Collection[str] | None, timeout: float) -> Driver:
+    from conformkit.drivers.stdio.client import StdioDriver
+
+    try:
+        words = shlex.split(command, posix=os.name == "posix")
+    except ValueError as error:
+        raise CannotRun(f"--driver exec:{command}: {error}") from None
+    return StdioDriver(words, timeout, specs)
+
+
+def _parse(name: str, forms: Collection[str]) -> tuple[str, str]:
     kind, _, argument = name.partition(":")
-    for form, opener in _FORMS.items():
+    for form in forms:
         if form.partition(":")[0] == kind and (":" in form) == bool(argument.strip()):
-            return opener, argument
-    raise CannotRun(f"`{name}` is not a driver. Use one of: {', '.join(_FORMS)}.")
+            return form, argument
+    raise CannotRun(f"`{name}` is not a driver. Use one of: {', '.join(forms)}.")

@@ -1,13 +1,10 @@
-"""Cases, and what a spec's suite must offer to be run."""
+"""Cases, and the options under which they are loaded."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
 from conformkit.runner.driver import Json
-from conformkit.runner.findings import Finding, Rule
 from conformkit.runner.results import CaseError, Judgment
 
 
@@ -41,6 +38,9 @@ class BrokenCase(Struct, frozen=True, kw_only=True):
     error: CaseError
 
 
+AnyCase: TypeAlias = Case | BrokenCase
+
+
 class LoadOptions(Struct, frozen=True, kw_only=True):
     """`capability` is for loose fixtures, whose folder does not tell it. `plugins` are module names."""
 
@@ -48,17 +48,3 @@ class LoadOptions(Struct, frozen=True, kw_only=True):
     strict_homes: bool = False
     capability: str | None = None
     plugins: tuple[str, ...] = ()
-
-
-class Suite(Protocol):
-    """One spec's loader and linter. The `suite` module of each folder under `suites/` is one."""
-
-    def discover(self, path: Path) -> Sequence[Path]:
-        """The files of this spec at or under `path`, in running order. Cheap: it imports no judge."""
-
-    def load(self, file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
-        """Never raises for bad input, and never returns nothing."""
-
-    def lint(self, files: Sequence[Path], options: LoadOptions) -> Iterable[Finding]: ...
-
-    def rules(self) -> Sequence[Rule]: ...

@@ -1,44 +1,40 @@
 """From paths to cases: discovery and loading."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from conformkit.runner.cases import BrokenCase, Case, LoadOptions, Suite
+from conformkit.runner.cases import AnyCase, BrokenCase, LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.results import CaseError, Category
+from conformkit.runner.specs import Specs, Suite
 
-AnyCase: TypeAlias = Case | BrokenCase
 
-
-def discover(paths: Sequence[Path], suites: Mapping[str, Suite]) -> dict[str, list[Path]]:
+def discover(paths: Sequence[Path], specs: Specs) -> dict[str, list[Path]]:
     """The files of each spec under `paths`, each once. A path that holds none is refused, so a typo cannot pass."""
     found: dict[str, dict[Path, Path]] = {}
     for path in paths:
-        for spec, files in _files_under(path, suites).items():
+        for spec, files in _files_under(path, specs).items():
             for file in files:
                 found.setdefault(spec, {}).setdefault(file.resolve(), file)
     return {spec: list(files.values()) for spec, files in found.items()}
 
 
-def collect(paths: Sequence[Path], suites: Mapping[str, Suite], options: LoadOptions) -> list[AnyCase]:
+def collect(paths: Sequence[Path], specs: Specs, options: LoadOptions) -> list[AnyCase]:
     """Every case under `paths`, in running order, with ids that are unique."""
-    cases = [
-        case
-        for spec, files in discover(paths, suites).items()
-        for file in files
-        for case in _load(spec, suites[spec], file, options)
-    ]
+    cases: list[AnyCase] = []
+    for spec, files in discover(paths, specs).items():
+        suite = specs[spec].suite(options)
+        cases += (case for file in files for case in _load(spec, suite, file))
     return _with_unique_ids(cases)
 
 
-def _files_under(path: Path, suites: Mapping[str, Suite]) -> dict[str, Sequence[Path]]:
+def _files_under(path: Path, specs: Specs) -> dict[str, Sequence[Path]]:
     try:
         path.stat()
-        files = {spec: suite.discover(path) for spec, suite in suites.items()}
+        files = {name: spec.discover(path) for name, spec in specs.items()}
     except OSError as error:
         raise CannotRun(f"{error.filename or path}: {error.strerror}") from None
     if not any(files.values()):
@@ -46,9 +42,9 @@ def _files_under(path: Path, suites: Mapping[str, Suite]) -> dict[str, Sequence[
     return files
 
 
-def _load(spec: str, suite: Suite, file: Path, options: LoadOptions) -> Sequence[AnyCase]:
+def _load(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
     try:
-        return suite.load(file, options)
+        return suite.load(file)
     except CannotRun:
         raise
     except Exception as crash:  # A fault of the loader or of a plug-in must not cost the other files their run.

@@ -5,8 +5,7 @@ import time
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from conformkit.runner.cases import BrokenCase, Case
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, BrokenCase, Case
 from conformkit.runner.driver import Driver, DriverError, Json, Unsupported
 from conformkit.runner.results import CaseError, Category, Judgment, Result, Verdict
 

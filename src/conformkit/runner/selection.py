@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from conformkit.runner.cases import BrokenCase
-from conformkit.runner.collection import AnyCase
+from conformkit.runner.cases import AnyCase, BrokenCase
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.runs import Shard
 

@@ -1,5 +1,9 @@
 """What `explain` shows."""
 
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Protocol
+
 from msgspec import Struct
 
 from conformkit.runner.findings import Rule
@@ -13,6 +17,35 @@ class Topic(Struct, frozen=True):
     kind: str
     summary: str
     facts: dict[str, str] = {}
+
+
+class Glossary(Protocol):
+    """The names that one spec gives a meaning."""
+
+    def names(self) -> set[str]:
+        """All of them, for suggestions."""
+
+    def topics(self, name: str) -> list[Topic]:
+        """Each meaning of the name."""
+
+    def claimants(self, name: str) -> list[Path]:
+        """The files that make a claim of this name, and so can give it a witness."""
+
+
+class FixedGlossary:
+    """A glossary of topics that are written out, and take nothing from a suite."""
+
+    def __init__(self, topics: Iterable[Topic]) -> None:
+        self._topics = list(topics)
+
+    def names(self) -> set[str]:
+        return {topic.name for topic in self._topics}
+
+    def topics(self, name: str) -> list[Topic]:
+        return [topic for topic in self._topics if topic.name == name]
+
+    def claimants(self, name: str) -> list[Path]:
+        return []
 
 
 # Each category's cause, and what to do about it.

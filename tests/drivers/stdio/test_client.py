@@ -2,13 +2,14 @@ import pytest
 
 from conformkit.drivers import open_driver
 from conformkit.runner import CannotRun, DriverError, Unsupported
+from conformkit.suites import SPECS
 from tests import toy
 
 ECHO = {"say": {"b": None, "a": ["\u2028", "\ud800", 10**30, 1.5]}}
 
 
 def test_data_crosses_the_pipe_whole_and_in_order():
-    with open_driver(toy.driver()) as driver:
+    with open_driver(toy.driver(), SPECS) as driver:
         assert list(driver.play("toy", ECHO, 60).items()) == list(ECHO["say"].items())
 
 
@@ -25,7 +26,7 @@ def test_data_crosses_the_pipe_whole_and_in_order():
     ],
 )
 def test_a_fault_costs_one_case_and_the_next_is_played(act, timeout, category, words):
-    with open_driver(toy.driver()) as driver:
+    with open_driver(toy.driver(), SPECS) as driver:
         with pytest.raises(DriverError, match=words) as raised:
             driver.play("toy", {"act": act}, timeout)
         assert raised.value.category == category
@@ -33,26 +34,26 @@ def test_a_fault_costs_one_case_and_the_next_is_played(act, timeout, category, w
 
 
 def test_a_flood_on_standard_error_does_not_block_the_driver():
-    with open_driver(toy.driver()) as driver:
+    with open_driver(toy.driver(), SPECS) as driver:
         assert driver.play("toy", {"act": "chatter", "say": {"n": 1}}, 60) == {"n": 1}
 
 
 def test_a_driver_may_decline_a_scenario():
-    with open_driver(toy.driver()) as driver, pytest.raises(Unsupported, match="not today"):
+    with open_driver(toy.driver(), SPECS) as driver, pytest.raises(Unsupported, match="not today"):
         driver.play("toy", {"act": "decline"}, 60)
 
 
 def test_a_driver_that_stops_reading_cannot_block_a_large_scenario(tmp_path):
     ready = '{"type":"ready","protocol":1,"name":"deaf","version":"1","specs":{},"capabilities":[]}'
     (tmp_path / "deaf.sh").write_text(f"echo '{ready}'; sleep 600")
-    with open_driver(f"exec:sh {tmp_path}/deaf.sh") as driver, pytest.raises(DriverError, match="no answer"):
+    with open_driver(f"exec:sh {tmp_path}/deaf.sh", SPECS) as driver, pytest.raises(DriverError, match="no answer"):
         driver.play("toy", "x" * 10**6, 0.1)
 
 
 def test_a_driver_that_no_longer_starts_is_given_up(tmp_path):
     script, starts = tmp_path / "once.sh", tmp_path / "starts"
     script.write_text(f"echo >> {starts}; [ $(wc -l < {starts}) -eq 1 ] && {toy.driver().replace(':', ' ', 1)}")
-    with open_driver(f"exec:sh {script}") as driver:
+    with open_driver(f"exec:sh {script}", SPECS) as driver:
         for _ in range(10):
             with pytest.raises(DriverError):
                 driver.play("toy", {"act": "exit"}, 60)
@@ -72,5 +73,5 @@ def test_a_driver_that_no_longer_starts_is_given_up(tmp_path):
     ],
 )
 def test_a_driver_that_does_not_start_is_refused(name, words):
-    with pytest.raises(CannotRun, match=words), open_driver(name):
+    with pytest.raises(CannotRun, match=words), open_driver(name, SPECS):
         pass

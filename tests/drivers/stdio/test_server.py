@@ -65,7 +65,7 @@ def test_the_published_schemas_describe_all_that_crosses_the_pipe(wiretap):
 
 
 def test_what_an_implementation_prints_stays_out_of_the_protocol(tmp_path):
-    patch = "import os, conformkit.drivers.judgment_pack.reference as engine\n"
+    patch = "import os, conformkit.suites.judgment_pack.drivers.reference as engine\n"
     (tmp_path / "noisy.py").write_text(patch + "engine.play = lambda _: print('a') or os.write(1, b'b')")
     requests = [
         {"type": "hello", "protocol": 1, "kit": "1", "specs": ["judgment-pack"]},

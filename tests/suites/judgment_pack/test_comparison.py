@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from conformkit.audit.faults.judgment_pack import FAULTS
 from conformkit.compare.contest import Contest, generate_inputs
 from conformkit.compare.staging import write_case
-from conformkit.drivers.judgment_pack import reference
 from conformkit.jps import ErrorClass, Reason
 from conformkit.suites.judgment_pack import comparison
+from conformkit.suites.judgment_pack.drivers import reference
+from conformkit.suites.judgment_pack.faults import FAULTS
 from tests.running import conformkit, driver_of, run
 
 

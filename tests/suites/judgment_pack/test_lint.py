@@ -2,7 +2,7 @@ import pytest
 
 from conformkit import jps
 from conformkit.runner import LoadOptions
-from conformkit.suites.judgment_pack import suite
+from conformkit.suites import SPECS
 from tests.packs import (
     BUILTIN_ROWS,
     REQUIRES_EXTENSION,
@@ -16,11 +16,12 @@ from tests.packs import (
     write_manifest,
 )
 
+SPEC = SPECS["judgment-pack"]
 ADMISSION_CLASSES = list(jps.ErrorClass)[:3]
 
 
 def lint(path):
-    return [finding.rule.removeprefix("jps-") for finding in suite.lint(suite.discover(path), LoadOptions())]
+    return [finding.rule.removeprefix("jps-") for finding in SPEC.suite(LoadOptions()).lint(SPEC.discover(path))]
 
 
 @pytest.fixture

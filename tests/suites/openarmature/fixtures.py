@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import yaml
 
-from conformkit.runner import LoadOptions
-from conformkit.suites.openarmature import suite
+from conformkit.suites import load_cases
+from conformkit.suites.openarmature.edition import edition_of
 from tests.running import run
 
+OLDEST = edition_of("0.109.0")
 GRAPH = """\
 state:
   fields:
@@ -48,5 +49,5 @@ def verdict(folder, content, capability="pipeline-utilities"):
 
 
 def case_of(folder, content, **options):
-    [case] = suite.load(write(folder, content, **options), LoadOptions())
+    [case] = load_cases([write(folder, content, **options)])
     return case

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from conformkit.drivers.openarmature.reference import play
 from conformkit.runner import LoadOptions
-from conformkit.suites.openarmature.errata import errata_of
-from conformkit.suites.openarmature.load import read_fixture
+from conformkit.suites.openarmature.drivers.reference import play
+from conformkit.suites.openarmature.fixture.errata import errata_of
 from conformkit.suites.openarmature.scenario import CAPABILITIES
+from conformkit.suites.openarmature.suite import FixtureSuite
 from tests.running import driver_of, run
 from tests.suites.openarmature.fixtures import write
 
@@ -34,7 +34,7 @@ def test_every_case_passes(corpus):
 def test_names_change_no_verdict_and_exactly_the_cases_with_errata_need_them(corpus, tmp_path):
     listed, renamed = set(), set()
     for number, file in enumerate(sorted(corpus.glob("spec/*/conformance/*.yaml"))):
-        cases = read_fixture(file, LoadOptions())
+        cases = FixtureSuite(LoadOptions()).survey([file])[0].cases
         data, capability = cases[0].written.document.data, cases[0].capability
         for index, case in enumerate(cases):
             suffix = ""

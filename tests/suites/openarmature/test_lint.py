@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from conformkit.runner import LoadOptions
-from conformkit.suites import BUILTIN
-from conformkit.suites.openarmature import suite
+from conformkit.suites import BUILTIN, SPECS
+from tests.suites.openarmature.fixture.test_homes import BORROWED, DEFINITIONS, INVENTED, header, readme
 from tests.suites.openarmature.fixtures import GRAPH, PASSING, write
-from tests.suites.openarmature.test_homes import BORROWED, DEFINITIONS, INVENTED, header, readme
 
+SPEC = SPECS["openarmature"]
 GUIDE = Path(__file__).parents[3] / "docs" / "fixtures.md"
 HOMELESS = {"undefined-directive", "foreign-directive", "legacy-directive", "legacy-foreign-directive"}
 PROMOTED = {
@@ -38,7 +38,7 @@ BAD = {
 
 
 def lint(path, **options):
-    return list(suite.lint(suite.discover(path), LoadOptions(**options)))
+    return list(SPEC.suite(LoadOptions(**options)).lint(SPEC.discover(path)))
 
 
 def findings_for(folder, content, **options):
@@ -148,4 +148,4 @@ def test_the_built_in_suite_has_no_error_or_warning():
 
 def test_the_guide_lists_every_rule_with_its_severity():
     listed = re.findall(r"^\| `([\w-]+)` \| (error|warning|note) \|", GUIDE.read_text(encoding="utf-8"), re.MULTILINE)
-    assert set(listed) == {(rule.name, rule.severity) for rule in suite.rules()}
+    assert set(listed) == {(rule.name, rule.severity) for rule in SPEC.rules()}

@@ -12,6 +12,7 @@ from conformkit.suites.openarmature.judge.values import EXACT, VALUE, Data
 from conformkit.suites.openarmature.judge.view import Missing, View
 from conformkit.suites.openarmature.observation import Observation
 from conformkit.suites.openarmature.scenario import Scenario
+from tests.suites.openarmature.fixtures import OLDEST
 
 A, B = "<trace_id_a>", "<trace_id_b>"
 UUID = "3f2b8a1e-5c4d-4e6f-8a7b-9c0d1e2f3a4b"
@@ -19,7 +20,9 @@ VIEW = View(Scenario("graph-engine", {}, ()), Observation([], {"parameters": {"i
 
 
 def mismatches(matcher, expected, observed):
-    return matcher.match(expected, observed, Site(("x",), VIEW, Ledger(frozenset({A, B})))).mismatches
+    return matcher.match(
+        expected, observed, Site(("x",), VIEW, OLDEST.rulebook("graph-engine"), Ledger(frozenset({A, B})))
+    ).mismatches
 
 
 def holds(matcher, expected, observed):

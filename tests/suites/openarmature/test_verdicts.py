@@ -1,6 +1,6 @@
 import pytest
 
-from conformkit.drivers.openarmature.reference import play
+from conformkit.suites.openarmature.drivers.reference import play
 from tests.running import driver_of
 from tests.suites.openarmature.fixtures import GRAPH, PASSING, result_of
 

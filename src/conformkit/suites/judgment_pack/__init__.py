@@ -1,1 +1,74 @@
-"""Judgment Pack's suites: document cases and evaluation rows."""
+"""Judgment Pack: manifests of documents to validate and of rows to evaluate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.driver import Driver, Json
+from conformkit.runner.findings import Rule
+from conformkit.runner.specs import Engine, Spec, Suite
+from conformkit.suites.judgment_pack.scenario import SPEC, Scenario
+from conformkit.suites.judgment_pack.suite import ManifestSuite, manifests_under
+
+if TYPE_CHECKING:
+    from conformkit.audit.examiner import Examiner
+    from conformkit.audit.faults import Fault
+    from conformkit.compare import Comparer
+
+
+def _open_jpack(path: str) -> Driver:
+    from conformkit.suites.judgment_pack.drivers.command_line import open_jpack
+
+    return open_jpack(path)
+
+
+def _open_configured(file: str) -> Driver:
+    from conformkit.suites.judgment_pack.drivers.command_line import open_configured
+
+    return open_configured(file)
+
+
+class JudgmentPack(Spec):
+    """The spec of JSON decision packs."""
+
+    name = SPEC
+    versions = ("0.2.0-draft",)
+    drivers = {"jpack": _open_jpack, "jpack:PATH": _open_jpack, "cli:FILE": _open_configured}
+
+    def discover(self, path: Path) -> Sequence[Path]:
+        return manifests_under(path)
+
+    def suite(self, options: LoadOptions) -> Suite:
+        return ManifestSuite()
+
+    def rules(self) -> Sequence[Rule]:
+        from conformkit.suites.judgment_pack.rules import RULES
+
+        return RULES
+
+    def engine(self) -> Engine:
+        from conformkit.suites.judgment_pack.drivers.reference import CAPABILITIES, play
+
+        return Engine(CAPABILITIES, play)
+
+    def examiner(self) -> "Examiner":
+        from conformkit.suites.judgment_pack.audit import examination
+
+        return examination
+
+    def faults(self) -> Sequence["Fault"]:
+        from conformkit.suites.judgment_pack.faults import FAULTS
+
+        return FAULTS
+
+    def comparer(self, version: str) -> "Comparer":
+        from conformkit.suites.judgment_pack import comparison
+
+        return comparison
+
+    def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
+        from conformkit.suites.judgment_pack.observation import Evaluated, Validated
+
+        types: dict[str, Sequence[object]] = {"scenario": [Scenario], "observation": [Validated, Evaluated]}
+        return types.get(name, ())

@@ -131,14 +131,14 @@ def _pass(variants: Callable[[Scenario], Iterable[Scenario]]) -> ShrinkPass:
     return shrink
 
 
-_DOCUMENT_PASSES = {
+_DOCUMENT_passes = {
     "remove members": remove_members,
     "remove items": remove_items,
     "flatten conditions": _flatten_conditions,
     "hoist children": hoist_children,
     "simplify scalars": simplify_scalars,
 }
-PASSES = {
+passes = {
     "drop inputs": _pass(_drop_inputs),
-    **{name: _pass(partial(_in_documents, shrink)) for name, shrink in _DOCUMENT_PASSES.items()},
+    **{name: _pass(partial(_in_documents, shrink)) for name, shrink in _DOCUMENT_passes.items()},
 }

@@ -1,12 +1,13 @@
-"""Judgment Pack as the runner sees it. Only discovery is imported up front, since every run pays for that."""
+"""Finding manifests, and reading them. Only discovery is imported up front, since every run pays for that."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from conformkit.runner.cases import BrokenCase, Case, LoadOptions
-from conformkit.runner.findings import Finding, Rule
+from conformkit.runner.cases import BrokenCase, Case
+from conformkit.runner.findings import Finding
+from conformkit.runner.topics import FixedGlossary, Glossary
 
 _USUAL_NAMES = ("manifest.json", "cases.json")
 _AN_EXPECTATION = re.compile(rb'"expected(?:Disposition|ErrorClass|Result)"\s*:')
@@ -14,7 +15,7 @@ _WEB_MANIFEST = re.compile(rb'"(?:icons|start_url|manifest_version)"\s*:')
 _SNIFFED_BYTES = 2**20
 
 
-def discover(path: Path) -> Sequence[Path]:
+def manifests_under(path: Path) -> Sequence[Path]:
     if not path.is_dir():
         return [path] if path.suffix.lower() == ".json" else []
     return sorted(filter(_is_manifest, _json_files(path)), key=lambda file: (len(file.parts), file))
@@ -37,19 +38,20 @@ def _is_manifest(file: Path) -> bool:
     return bool(_AN_EXPECTATION.search(head.replace(b"\0", b"")))
 
 
-def load(file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
-    from conformkit.suites.judgment_pack.load import load_file
+class ManifestSuite:
+    """Judgment Pack manifests, as the runner reads them."""
 
-    return load_file(file)
+    def load(self, file: Path) -> Sequence[Case | BrokenCase]:
+        from conformkit.suites.judgment_pack.load import load_file
 
+        return load_file(file)
 
-def lint(files: Sequence[Path], options: LoadOptions) -> Iterable[Finding]:
-    from conformkit.suites.judgment_pack.lint import lint_files
+    def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
+        from conformkit.suites.judgment_pack.lint import lint_files
 
-    return lint_files(files)
+        return lint_files(files)
 
+    def glossary(self, files: Sequence[Path]) -> Glossary:
+        from conformkit.suites.judgment_pack.explain import ERROR_CLASS_TOPICS
 
-def rules() -> Sequence[Rule]:
-    from conformkit.suites.judgment_pack.rules import RULES
-
-    return RULES
+        return FixedGlossary(ERROR_CLASS_TOPICS)

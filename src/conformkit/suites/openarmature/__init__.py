@@ -1,1 +1,90 @@
-"""The OpenArmature suite: YAML fixtures, split into a Scenario for the driver and an Expectation for the judge."""
+"""OpenArmature: YAML fixtures, each split into a Scenario for the driver and an Expectation for the judge."""
+
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.driver import Driver, Json
+from conformkit.runner.errors import CannotRun
+from conformkit.runner.findings import Rule
+from conformkit.runner.specs import Engine, Spec, Suite
+from conformkit.suites.openarmature.fixture.folders import fixtures_under
+from conformkit.suites.openarmature.scenario import SPEC, SPEC_VERSION, Scenario
+
+if TYPE_CHECKING:
+    from conformkit.audit.examiner import Examiner
+    from conformkit.audit.faults import Fault
+    from conformkit.compare import Comparer
+
+
+_INSTALL_HERE = "the `openarmature` package is not installed. Run: pip install 'conformkit[openarmature]'"
+_INSTALL_ELSEWHERE = (
+    "the `openarmature` package needs Python 3.12 or later, and this is 3.11.\n"
+    "Install Conformkit in such an environment, and there run: pip install 'conformkit[openarmature]'\n"
+    "To use it from here: --driver 'exec:OTHER/bin/conformkit driver serve openarmature'"
+)
+
+
+def _open_official(_: str) -> Driver:
+    if find_spec("openarmature") is None:
+        raise CannotRun(_INSTALL_HERE if sys.version_info >= (3, 12) else _INSTALL_ELSEWHERE)
+    from conformkit.drivers.in_process import InProcessDriver
+    from conformkit.suites.openarmature.drivers import official
+
+    return InProcessDriver(official.info(), {SPEC: official.play})
+
+
+class OpenArmature(Spec):
+    """The spec of LLM workflow graphs."""
+
+    name = SPEC
+    versions = (SPEC_VERSION,)
+    drivers = {"openarmature": _open_official}
+
+    def discover(self, path: Path) -> Sequence[Path]:
+        return fixtures_under(path)
+
+    def suite(self, options: LoadOptions) -> Suite:
+        from conformkit.suites.openarmature.suite import FixtureSuite
+
+        return FixtureSuite(options)
+
+    def rules(self) -> Sequence[Rule]:
+        from conformkit.suites.openarmature.lint.rules import RULES
+
+        return RULES
+
+    def engine(self) -> Engine:
+        from conformkit.suites.openarmature.drivers.reference import CAPABILITIES, play
+
+        return Engine(CAPABILITIES, play)
+
+    def examiner(self) -> "Examiner":
+        from conformkit.suites.openarmature.audit import examination
+
+        return examination
+
+    def faults(self) -> Sequence["Fault"]:
+        from conformkit.suites.openarmature.areas import AREAS
+
+        return [fault for area in AREAS for fault in area.faults()]
+
+    def comparer(self, version: str) -> "Comparer":
+        from conformkit.suites.openarmature.compare import GraphComparer
+        from conformkit.suites.openarmature.edition import edition_of
+
+        return GraphComparer(edition_of(version))
+
+    def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
+        from conformkit.suites.openarmature.edition import edition_of
+        from conformkit.suites.openarmature.fixture.schema import fixture_schema
+        from conformkit.suites.openarmature.observation import observation_type
+
+        if name == "fixture":
+            return fixture_schema(edition_of(version))
+        if name == "observation":
+            return [observation_type(edition_of(version).channels)]
+        return [Scenario] if name == "scenario" else ()

@@ -7,28 +7,21 @@ from typing import NamedTuple
 
 import yaml
 
-from conformkit.runner.cases import LoadOptions
 from conformkit.runner.driver import Json
 from conformkit.runner.topics import Topic
-from conformkit.suites.openarmature.directives import Entry
-from conformkit.suites.openarmature.extensions import extended_vocabulary
-from conformkit.suites.openarmature.homes.directory import (
-    Directory,
-    needs_home,
-    recorded_section_five,
-    records_of,
-    section_of,
-    surest,
-)
+from conformkit.suites.openarmature.edition import Edition
+from conformkit.suites.openarmature.fixture.entries import Entry
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, records_of, surest
+from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.outline import inner_keys, outline, sample
+from conformkit.suites.openarmature.fixture.problems import KeyPath
+from conformkit.suites.openarmature.fixture.shapes import Shape
 from conformkit.suites.openarmature.judge.assertion import Assertion
-from conformkit.suites.openarmature.judge.claims import Claim, Restatement, claims_of
+from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.expectation import descend
+from conformkit.suites.openarmature.judge.match import Claim
 from conformkit.suites.openarmature.judge.records import Read
-from conformkit.suites.openarmature.outline import inner_keys, outline, sample
-from conformkit.suites.openarmature.problems import KeyPath
 from conformkit.suites.openarmature.scenario import CAPABILITIES
-from conformkit.suites.openarmature.shapes import Shape
-from conformkit.suites.openarmature.survey import Fixture, survey
 
 _LISTED_USERS = 5
 
@@ -43,19 +36,18 @@ class _Sighting(NamedTuple):
         return f"{self.fixture.file}:{self.fixture.line(self.path)}"
 
 
-class Glossary:
+class FixtureGlossary:
     """The vocabulary, with examples and users from the fixtures given."""
 
-    def __init__(self, files: Sequence[Path], options: LoadOptions) -> None:
-        self._files = files
-        self._options = options
-        self._vocabulary = extended_vocabulary(options.plugins)
+    def __init__(self, edition: Edition, read_fixtures: Callable[[], list[Fixture]]) -> None:
+        self._edition = edition
+        self._vocabulary = edition.vocabulary
+        self._read_fixtures = read_fixtures
 
     def names(self) -> set[str]:
         inner = (path[-1] for entry in self._vocabulary for path, _ in inner_keys(entry.shape))
-        added = (name for claims in self._vocabulary.claims.values() for name in claims)
-        claims = (name for capability in CAPABILITIES for name in claims_of(capability).named)
-        return {*(entry.name for entry in self._vocabulary), *inner, *added, *claims}
+        claims = (name for capability in CAPABILITIES for name in self._edition.rulebook(capability).claims)
+        return {*(entry.name for entry in self._vocabulary), *inner, *claims}
 
     def topics(self, name: str) -> list[Topic]:
         """A key inside a directive is explained only when no directive has its name."""
@@ -69,7 +61,7 @@ class Glossary:
 
     @cached_property
     def _fixtures(self) -> list[Fixture]:
-        return survey(self._files, self._options)
+        return self._read_fixtures()
 
     def _used(self, wanted: Callable[[str, Entry | None], bool]) -> list[_Sighting]:
         uses = ((fixture, use) for fixture in self._fixtures for use in fixture.uses())
@@ -80,10 +72,12 @@ class Glossary:
         facts = {
             "position": ", ".join(entry.positions),
             "shape": outline(entry.shape),
-            "home": _home(entry, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))),
+            "home": _home(
+                entry, self._edition, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))
+            ),
             "example": _example(entry.name, entry.shape, sightings),
             "used by": _users(sightings),
-            "public corpus": _public_users(entry),
+            "public corpus": _public_users(entry, self._edition),
         }
         kind = "assertion" if isinstance(entry, Assertion) else "directive"
         return Topic(entry.name, f"{kind} of {self._vocabulary.capability_of(entry)}", entry.help, facts)
@@ -96,8 +90,8 @@ class Glossary:
         for notation, places in meanings.items():
             entries, owners, shapes = zip(*places, strict=True)
             sightings = self._inside(entries, name)
-            sections = {section_of(entry) for entry in entries}
-            defined = sorted(recorded_section_five().homes.get(name, ()), key=lambda home: home.line)
+            sections = {self._vocabulary.section_of(entry) for entry in entries}
+            defined = sorted(self._edition.homes.section_five.homes.get(name, ()), key=lambda home: home.line)
             homes = [home for home in defined if home.section in sections or len(meanings) == 1][:1]
             facts = {
                 "position": f"under {', '.join(dict.fromkeys(owners))}",
@@ -117,11 +111,11 @@ class Glossary:
     def _claims(self, name: str) -> Iterator[Topic]:
         bindings: dict[tuple[str, str], list[str]] = {}
         for capability in CAPABILITIES:
-            claim = self._vocabulary.claims.get(capability, {}).get(name, claims_of(capability).find(name))
+            claim = self._edition.rulebook(capability).claim(name)
             if claim is not None:
                 bindings.setdefault(_binding(claim), []).append(capability)
         for (summary, check), capabilities in bindings.items():
-            canonical = surest(recorded_section_five().covering(name))
+            canonical = surest(self._edition.homes.section_five.covering(name))
             facts = {
                 "position": "under invariants",
                 "check": check,
@@ -151,15 +145,15 @@ def _binding(claim: Claim) -> tuple[str, str]:
     return "A predicate: the written value must be what this reads from the Observation.", check
 
 
-def _home(entry: Entry, directories: Sequence[Directory]) -> str:
+def _home(entry: Entry, edition: Edition, directories: Sequence[Directory]) -> str:
     if not needs_home(entry):
         return "§4, which needs no definition" if entry.section else "none is needed: the author chooses the name"
     general = (directory.in_section_five(entry.name, entry) for directory in directories)
     notes = (surest(directory.in_own_notes(entry.name)) for directory in directories)
     found = list(dict.fromkeys(home.quoted for home in (*general, *notes) if home))
-    if section := section_of(entry):
+    if section := edition.vocabulary.section_of(entry):
         return "\n".join(found) or f"§{section}"
-    records = records_of(entry)
+    records = records_of(entry, edition)
     notes_on_record = [str(record.notes[entry.name]) for record in records.values() if entry.name in record.notes]
     found += [place for place in notes_on_record if not any(place in quoted for quoted in found)]
     found += [f"none in {name}: on the legacy list" for name, record in records.items() if entry.name in record.legacy]
@@ -182,6 +176,6 @@ def _users(sightings: Sequence[_Sighting]) -> str:
     return "\n".join([count, *places[:_LISTED_USERS], *more])
 
 
-def _public_users(entry: Entry) -> str:
-    counts = {name: record.users.get(entry.name) for name, record in records_of(entry).items()}
+def _public_users(entry: Entry, edition: Edition) -> str:
+    counts = {name: record.users.get(entry.name) for name, record in records_of(entry, edition).items()}
     return ", ".join(f"{count} in {name}" for name, count in counts.items() if count)

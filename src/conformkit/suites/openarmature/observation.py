@@ -1,14 +1,15 @@
 """The Observation: what a driver saw, as plain JSON data in named channels."""
 
+from collections.abc import Mapping
 from functools import cache
-from typing import Any, Literal
+from types import GenericAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from conformkit.runner.driver import DriverError, Json
 from conformkit.runner.results import Category
-from conformkit.suites.openarmature.areas import modules_of
 
 
 class Channel(Struct, frozen=True):
@@ -18,6 +19,10 @@ class Channel(Struct, frozen=True):
     type: Any
     help: str
     at: Literal["step", "setup"] = "step"
+
+
+Channels: TypeAlias = Mapping[tuple[str, str], Channel]
+"""Every channel, by where it is recorded and its name."""
 
 
 class Observation(Struct, frozen=True, omit_defaults=True):
@@ -31,14 +36,7 @@ class Observation(Struct, frozen=True, omit_defaults=True):
     reruns: "list[Observation]" = []
 
 
-@cache
-def channels() -> dict[tuple[str, str], Channel]:
-    """Every channel, by where it is recorded and its name."""
-    modules = modules_of("conformkit.suites.openarmature.channels")
-    return {(channel.at, channel.name): channel for module in modules for channel in module.CHANNELS}
-
-
-def read_observation(data: Json, steps: int) -> Observation:
+def read_observation(data: Json, steps: int, channels: Channels) -> Observation:
     """Admit a driver's answer to a Scenario of so many steps. Channels that only a plug-in knows pass as they are."""
     observation: Observation = _convert(data, Observation, "The Observation")
     for run in (observation, *observation.reruns):
@@ -47,9 +45,22 @@ def read_observation(data: Json, steps: int) -> Observation:
             raise DriverError(Category.DRIVER_PROTOCOL, message)
         for at, record in (("setup", run.setup), *(("step", step) for step in run.steps)):
             for name, value in record.items():
-                if channel := channels().get((at, name)):
+                if channel := channels.get((at, name)):
                     _convert(value, _holder(channel.type), f"The channel `{name}`", held=True)
     return observation
+
+
+def observation_type(channels: Channels) -> type[Struct]:
+    """An Observation with each channel spelt out, from which msgspec derives the schema."""
+
+    def record(at: str) -> type[Struct]:
+        own = (each for each in channels.values() if each.at == at)
+        fields = [(each.name, Annotated[each.type, msgspec.Meta(description=each.help)], msgspec.UNSET) for each in own]
+        return msgspec.defstruct(f"{at.capitalize()}Channels", fields)
+
+    steps = GenericAlias(list, record("step"))
+    fields: list[Any] = [("steps", steps), ("setup", record("setup"), msgspec.UNSET), ("reruns", list[Any], [])]
+    return msgspec.defstruct("Observation", fields)
 
 
 @cache

@@ -1,52 +1,43 @@
-"""OpenArmature as the runner sees it."""
+"""OpenArmature fixtures, read under one set of options."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from conformkit.runner.cases import BrokenCase, Case, LoadOptions
-from conformkit.runner.findings import Finding, Rule
-
-SUFFIXES = (".yaml", ".yml")
-
-
-def discover(path: Path) -> Sequence[Path]:
-    """In a spec checkout, the files of the `conformance` folders (§8.1). In any other folder, every YAML file."""
-    if not path.is_dir():
-        return [path] if path.suffix.lower() in SUFFIXES else []
-    folders = [each for each in path.glob("spec/*/conformance") if each.is_dir()] if _is_checkout(path) else [path]
-    return sorted(file for folder in folders for file in _yaml_files(folder))
+from conformkit.runner.findings import Finding
+from conformkit.runner.topics import Glossary
+from conformkit.suites.openarmature.edition import edition_of
+from conformkit.suites.openarmature.fixture.homes.directory import Directory
+from conformkit.suites.openarmature.fixture.load import Fixture, load
+from conformkit.suites.openarmature.scenario import SPEC_VERSION
 
 
-def load(file: Path, options: LoadOptions) -> Sequence[Case | BrokenCase]:
-    from conformkit.suites.openarmature.load import load
+class FixtureSuite:
+    """What it learns of a folder it keeps, so one lasts for one command."""
 
-    return load(file, options)
+    def __init__(self, options: LoadOptions) -> None:
+        self._options = options
+        self._directories: dict[Path, Directory] = {}
 
+    def load(self, file: Path) -> Sequence[Case | BrokenCase]:
+        return load(file, self._directory(file.parent), self._options)
 
-def lint(files: Sequence[Path], options: LoadOptions) -> Iterable[Finding]:
-    from conformkit.suites.openarmature.lint import lint_files
+    def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
+        from conformkit.suites.openarmature.lint import lint_fixtures
 
-    return lint_files(files, options)
+        return lint_fixtures(self.survey(files), self._options)
 
+    def glossary(self, files: Sequence[Path]) -> Glossary:
+        from conformkit.suites.openarmature.explain import FixtureGlossary
 
-def rules() -> Sequence[Rule]:
-    from conformkit.suites.openarmature.lint.rules import RULES
+        return FixtureGlossary(edition_of(SPEC_VERSION, self._options.plugins), lambda: self.survey(files))
 
-    return RULES
+    def survey(self, files: Sequence[Path]) -> list[Fixture]:
+        """The files as they are written, for the commands that look across a suite."""
+        return [Fixture.read(file, self._directory(file.parent), self._options) for file in files]
 
-
-def _is_checkout(path: Path) -> bool:
-    """A spec repository, of either spec, has YAML files that are no fixtures, such as its site's settings."""
-    return any(path.glob("spec/*/conformance")) or any(path.glob("spec/*.md"))
-
-
-def _yaml_files(root: Path) -> Iterator[Path]:
-    """Hidden ones are left out. A folder that cannot be read is an error, so that its cases cannot go missing."""
-    for entry in os.scandir(root):
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from _yaml_files(root / entry.name)
-        elif entry.name.lower().endswith(SUFFIXES) and not entry.is_dir():
-            yield root / entry.name
+    def _directory(self, folder: Path) -> Directory:
+        if folder not in self._directories:
+            edition = edition_of(SPEC_VERSION, self._options.plugins)
+            self._directories[folder] = Directory(folder, edition, self._options.capability)
+        return self._directories[folder]

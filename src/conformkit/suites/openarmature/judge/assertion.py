@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.directives import Entry
+from conformkit.suites.openarmature.fixture.entries import Entry
+from conformkit.suites.openarmature.fixture.shapes import Shape
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.values import VALUE
-from conformkit.suites.openarmature.shapes import Shape
 
 LABEL = "<label>"
 """The name of the assertion that stands for every author-chosen label. The label itself is `param("label")`."""

@@ -1,7 +1,7 @@
 """The Expectation of a case, and its judgment."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,30 +9,26 @@ from msgspec import UNSET, Struct
 
 from conformkit.runner.driver import Json
 from conformkit.runner.results import Failure, Judgment, Unchecked
-from conformkit.suites.openarmature.document import Document
+from conformkit.suites.openarmature.fixture.document import Document
+from conformkit.suites.openarmature.fixture.problems import KeyPath, spell
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
-from conformkit.suites.openarmature.judge.query import Query
+from conformkit.suites.openarmature.judge.rulebook import Rulebook
 from conformkit.suites.openarmature.judge.values import BINDING_TOKEN
 from conformkit.suites.openarmature.judge.view import Missing, View, same
 from conformkit.suites.openarmature.observation import Observation, read_observation
-from conformkit.suites.openarmature.problems import KeyPath, spell
 from conformkit.suites.openarmature.scenario import Scenario
 
 
 class Asserted(Struct, frozen=True):
-    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none.
-
-    `added_claims` are those that plug-ins bind.
-    """
+    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none."""
 
     assertion: Assertion
     path: KeyPath
     written: Json
     scope: int | None
     step_names: list[str | None] = []
-    added_claims: Mapping[str, Query] = {}
 
     @property
     def reads_error(self) -> bool:
@@ -40,12 +36,12 @@ class Asserted(Struct, frozen=True):
         return reads(self.written) if callable(reads) else reads
 
     def view(self, scenario: Scenario, observation: Observation) -> View:
-        params = {"label": self.path[-1], "step_names": self.step_names, "added_claims": self.added_claims}
+        params = {"label": self.path[-1], "step_names": self.step_names}
         return View(scenario, observation, self.scope, params)
 
-    def match(self, view: View, ledger: Ledger) -> Match:
+    def match(self, view: View, rules: Rulebook, ledger: Ledger) -> Match:
         observed = self.assertion.reads.read(view)
-        return self.assertion.matcher.match(self.written, observed, Site(self.path, view, ledger))
+        return self.assertion.matcher.match(self.written, observed, Site(self.path, view, rules, ledger))
 
 
 def descend(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, Json]]:
@@ -58,15 +54,16 @@ def descend(value: Json, path: KeyPath) -> Iterator[tuple[KeyPath, Json]]:
 
 @dataclass(frozen=True)
 class Expectation:
-    """`root` is the case's own path in the document."""
+    """All that a case asserts, and the judge of its Observation. `root` is the case's own path in the document."""
 
     scenario: Scenario
     asserted: tuple[Asserted, ...]
     document: Document
     root: KeyPath
+    rulebook: Rulebook
 
     def judge(self, observation: Json) -> Judgment:
-        first = read_observation(observation, len(self.scenario.steps))
+        first = read_observation(observation, len(self.scenario.steps), self.rulebook.channels)
         runs, due = (first, *first.reruns), self.scenario.setup.get("run_count", 1)
         if len(runs) != due:
             return Judgment((self._failure(Mismatch((*self.root, "run_count"), due, len(runs))),))
@@ -75,7 +72,7 @@ class Expectation:
 
     def judge_run(self, observation: Observation) -> Judgment:
         ledger = Ledger(self.repeated_tokens)
-        matches = (each.match(each.view(self.scenario, observation), ledger) for each in self.asserted)
+        matches = (each.match(each.view(self.scenario, observation), self.rulebook, ledger) for each in self.asserted)
         mismatches = [
             *self._unexpected_errors(observation),
             *self._unanswered_requests(observation),
@@ -124,7 +121,9 @@ class Expectation:
 
     def _settle_restatements(self, ledger: Ledger, mismatches: list[Mismatch]) -> list[Mismatch]:
         settled = []
-        for path, restatement in ledger.restatements.items():
+        for path in ledger.claims:
+            if not isinstance(restatement := self.rulebook.claim(str(path[-1])), Restatement):
+                continue
             if not (pins := self.pins(restatement, ledger.claims)):
                 ledger.unchecked[path] = f"This claim restates {restatement}, which the case does not assert."
                 continue

@@ -4,20 +4,18 @@ A binding token holds one value throughout a case (§5.10), and which value may 
 paired. So a match carries every binding under which it holds, and the case passes if one is left at the end.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.fixture.problems import KeyPath
+from conformkit.suites.openarmature.fixture.shapes import ANYTHING, Shape
+from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.view import Missing, View, same
-from conformkit.suites.openarmature.problems import KeyPath
-from conformkit.suites.openarmature.shapes import ANYTHING, Shape
-
-if TYPE_CHECKING:
-    from conformkit.suites.openarmature.judge.claims import Restatement
 
 
 class Mismatch(Struct, frozen=True):
@@ -54,7 +52,6 @@ class Ledger(Struct):
     consumed: set[KeyPath] = set()
     unchecked: dict[KeyPath, str] = {}
     claims: dict[KeyPath, Json] = {}
-    restatements: "dict[KeyPath, Restatement]" = {}
 
 
 class Site(Struct, frozen=True):
@@ -62,13 +59,14 @@ class Site(Struct, frozen=True):
 
     path: KeyPath
     view: View
+    rules: "Rules"
     ledger: Ledger
 
     def __truediv__(self, key: str | int) -> "Site":
-        return Site((*self.path, key), self.view, self.ledger)
+        return Site((*self.path, key), self.view, self.rules, self.ledger)
 
     def seeing(self, **changes: Json) -> "Site":
-        return Site(self.path, replace(self.view, **changes), self.ledger)
+        return Site(self.path, replace(self.view, **changes), self.rules, self.ledger)
 
     def held(self) -> Match:
         """The whole written value here was checked, and holds."""
@@ -101,6 +99,26 @@ class Matcher(Struct, frozen=True, eq=False, dict=True):
         if not self.shape.fits(expected):
             return site.failed(expected, observed, f"{self.shape.wanted()} must be written")
         return self.match(expected, observed, site)
+
+
+Claim: TypeAlias = Query | Matcher
+"""What a named claim is bound to. A query's value must equal the written one. A matcher compares in its own way."""
+
+
+class Rules(Protocol):
+    """What a comparison may ask of the Edition that its case is read under."""
+
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def claims(self) -> Mapping[str, Claim]:
+        """The claims that are bound one by one, and not as a family."""
+
+    def claim(self, name: str) -> Claim | None: ...
+
+    def state_reading(self, key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:
+        """The field that a key written in a state snapshot is about, and the matcher that compares the two."""
 
 
 def all_of(matches: Iterable[Match]) -> Match:

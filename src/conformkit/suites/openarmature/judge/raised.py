@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.fixture.shapes import ANYTHING, MapOf, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.values import VALUE, member
-from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
 
 
 def _speaking_link(error: Json) -> Json:

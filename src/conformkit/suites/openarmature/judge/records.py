@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.fixture.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
 from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.values import VALUE, Reading, member
 from conformkit.suites.openarmature.judge.view import Missing
-from conformkit.suites.openarmature.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
 
 
 class Read(Reading, frozen=True):

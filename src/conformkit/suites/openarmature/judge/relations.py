@@ -1,11 +1,12 @@
-"""Matchers whose written value is not the observed one, but a bound, a part, or something that must be absent."""
+"""Matchers whose written value is not the observed one, but a bound, a part, an encoding or something absent."""
 
+import json
 from functools import cached_property
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.fixture.shapes import ANYTHING, ListOf, Scalar, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site
 from conformkit.suites.openarmature.judge.view import holds, is_number, same
-from conformkit.suites.openarmature.shapes import ANYTHING, ListOf, Scalar, Shape
 
 
 class Limit(Matcher, frozen=True):
@@ -49,3 +50,21 @@ AT_MOST = Limit(upper=True)
 CONTAINS = Membership(present=True)
 LACKS = Membership(present=False)
 ONE_OF = OneOf()
+
+
+class JsonText(Matcher, frozen=True):
+    """Both texts decode to the same value."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Scalar(str)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        try:
+            holds = same(json.loads(expected), json.loads(observed))
+        except (TypeError, ValueError, RecursionError):
+            holds = expected == observed
+        return site.check(holds, expected, observed)
+
+
+JSON_TEXT = JsonText()

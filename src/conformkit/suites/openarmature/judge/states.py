@@ -1,17 +1,17 @@
 """Matching a state snapshot, which is exact (§5.8) but for the records in it and the keys derived from it."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.areas import modules_of
+from conformkit.suites.openarmature.fixture.shapes import ANYTHING, MapOf, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.values import EXACT, member
 from conformkit.suites.openarmature.judge.view import View
-from conformkit.suites.openarmature.shapes import ANYTHING, MapOf, Shape
 
 
 class DerivedKey(Struct, frozen=True):
@@ -41,10 +41,21 @@ class RecordField(Struct, frozen=True):
         return any(self.covers(field, child) for child in children)
 
 
-@cache
-def state_rules() -> tuple[DerivedKey | RecordType | RecordField, ...]:
-    modules = modules_of("conformkit.suites.openarmature.assertions")
-    return tuple(rule for module in modules for rule in getattr(module, "STATE_RULES", ()))
+StateRule: TypeAlias = DerivedKey | RecordType | RecordField
+
+
+def read_key(rules: Iterable[StateRule], key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:
+    """The field that a written key is about, and the matcher that compares the two."""
+    setup = view.scenario.setup
+    declared = setup.get("state", {}).get("fields", {}).get(key, {}).get("type", "")
+    for rule in rules:
+        if isinstance(rule, RecordType) and re.fullmatch(rule.pattern, declared):
+            return key, rule.matcher
+        if isinstance(rule, RecordField) and _holds_records(state.get(key)) and rule.covers(key, setup):
+            return key, rule.matcher
+        if isinstance(rule, DerivedKey) and key not in state and (derived := re.fullmatch(rule.pattern, key)):
+            return derived[1], rule.matcher
+    return key, EXACT
 
 
 class StateSnapshot(Matcher, frozen=True):
@@ -57,23 +68,10 @@ class StateSnapshot(Matcher, frozen=True):
             return site.failed(expected, observed, "a state is due")
         return all_of(self._fields(expected, observed, site))
 
-    def reading(self, key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:
-        """The field that a written key is about, and the matcher that compares the two."""
-        setup = view.scenario.setup
-        declared = setup.get("state", {}).get("fields", {}).get(key, {}).get("type", "")
-        for rule in state_rules():
-            if isinstance(rule, RecordType) and re.fullmatch(rule.pattern, declared):
-                return key, rule.matcher
-            if isinstance(rule, RecordField) and _holds_records(state.get(key)) and rule.covers(key, setup):
-                return key, rule.matcher
-            if isinstance(rule, DerivedKey) and key not in state and (derived := re.fullmatch(rule.pattern, key)):
-                return derived[1], rule.matcher
-        return key, EXACT
-
     def _fields(self, expected: dict[str, Json], observed: dict[str, Json], site: Site) -> Iterator[Match]:
         named = set()
         for key, written in expected.items():
-            name, matcher = self.reading(key, observed, site.view)
+            name, matcher = site.rules.state_reading(key, observed, site.view)
             named.add(name)
             yield matcher.match_any(written, member(observed, name), site / key)
         if extra := [name for name in observed if name not in named]:

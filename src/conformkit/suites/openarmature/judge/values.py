@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.fixture.problems import did_you_mean
 from conformkit.suites.openarmature.judge.match import Bound, Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.view import Missing, is_number, same
-from conformkit.suites.openarmature.problems import did_you_mean
 from conformkit.suites.openarmature.scenario import is_reference, resolve_reference
 
 UUID4 = r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"

@@ -1,15 +1,14 @@
 """Checking fixtures without running them."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.findings import Finding
+from conformkit.suites.openarmature.fixture.load import Fixture
 from conformkit.suites.openarmature.lint import claims, files, order, scalars
 from conformkit.suites.openarmature.lint.homes import HomeCheck
-from conformkit.suites.openarmature.survey import Fixture, survey
 
-__all__ = ["lint_files"]
+__all__ = ["lint_fixtures"]
 
 _CHECKS = (
     files.load_errors,
@@ -22,8 +21,8 @@ _CHECKS = (
 )
 
 
-def lint_files(paths: Sequence[Path], options: LoadOptions) -> list[Finding]:
-    findings = dict.fromkeys(_findings(survey(paths, options), options))
+def lint_fixtures(fixtures: Sequence[Fixture], options: LoadOptions) -> list[Finding]:
+    findings = dict.fromkeys(_findings(fixtures, options))
     return sorted(findings, key=lambda finding: (finding.file, finding.line))
 
 

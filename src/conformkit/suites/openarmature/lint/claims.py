@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from conformkit.runner.findings import Finding
-from conformkit.suites.openarmature.homes import texts
-from conformkit.suites.openarmature.homes.directory import Directory
-from conformkit.suites.openarmature.judge.claims import Restatement, claims_of
+from conformkit.suites.openarmature.fixture.homes import texts
+from conformkit.suites.openarmature.fixture.homes.directory import Directory
+from conformkit.suites.openarmature.fixture.load import Fixture, FixtureCase
+from conformkit.suites.openarmature.fixture.problems import KeyPath, did_you_mean
+from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.lint import rules
-from conformkit.suites.openarmature.load import FixtureCase
-from conformkit.suites.openarmature.problems import KeyPath, did_you_mean
-from conformkit.suites.openarmature.survey import Fixture
 
 
 def unbound(fixture: Fixture) -> Iterator[Finding]:
@@ -20,11 +19,9 @@ def unbound(fixture: Fixture) -> Iterator[Finding]:
 
 
 def _why_unchecked(name: str, case: FixtureCase) -> str | None:
-    expectation, table = case.split.expectation, claims_of(case.capability)
-    if any(name in each.added_claims for each in expectation.asserted):
-        return None
-    if (claim := table.find(name)) is None:
-        return f"No check is bound to the invariant `{name}`.{did_you_mean(name, table.named)}"
+    expectation, rulebook = case.split.expectation, case.split.expectation.rulebook
+    if (claim := rulebook.claim(name)) is None:
+        return f"No check is bound to the invariant `{name}`.{did_you_mean(name, rulebook.claims)}"
     if isinstance(claim, Restatement) and not any(claim.pins(*value) for value in expectation.values):
         return f"The invariant `{name}` restates {claim}, which the case does not assert."
     return None

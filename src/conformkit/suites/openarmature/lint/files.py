@@ -6,11 +6,11 @@ from pathlib import Path
 
 from conformkit.runner.findings import Finding
 from conformkit.runner.results import Category
-from conformkit.suites.openarmature.judge.claims import CLAIMS
+from conformkit.suites.openarmature.fixture.folders import SUFFIXES
+from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.problems import DuplicateName, UnknownDirective
+from conformkit.suites.openarmature.judge.claims import NAMED_CLAIMS
 from conformkit.suites.openarmature.lint import rules
-from conformkit.suites.openarmature.problems import DuplicateName, UnknownDirective
-from conformkit.suites.openarmature.suite import SUFFIXES
-from conformkit.suites.openarmature.survey import Fixture
 
 _RULE_FOR = {
     Category.DIRECTIVE_UNKNOWN: rules.UNDEFINED_DIRECTIVE,
@@ -39,7 +39,7 @@ def errata(fixture: Fixture) -> Iterator[Finding]:
 def empty_cases(fixture: Fixture) -> Iterator[Finding]:
     for case in (case for case in fixture.cases if not case.split.problems):
         asserted = case.split.expectation.asserted
-        if not case.split.claims and all(each.assertion.matcher is CLAIMS for each in asserted):
+        if not case.split.claims and all(each.assertion.matcher is NAMED_CLAIMS for each in asserted):
             yield rules.ASSERTS_NOTHING.at(str(fixture.file), case.written.line, f"{case.id} asserts nothing.")
 
 

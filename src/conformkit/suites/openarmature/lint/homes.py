@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from conformkit.runner.findings import Finding, Rule
-from conformkit.suites.openarmature.directives import Entry
-from conformkit.suites.openarmature.homes.admission import unimplemented_home
-from conformkit.suites.openarmature.homes.definitions import Cue
-from conformkit.suites.openarmature.homes.directory import Directory, needs_home, surest
-from conformkit.suites.openarmature.homes.recorded import recorded
-from conformkit.suites.openarmature.homes.texts import Home
+from conformkit.suites.openarmature.fixture.entries import Entry
+from conformkit.suites.openarmature.fixture.homes.admission import unimplemented_home
+from conformkit.suites.openarmature.fixture.homes.definitions import Cue
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, surest
+from conformkit.suites.openarmature.fixture.homes.texts import Home
+from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.problems import UnknownDirective
+from conformkit.suites.openarmature.fixture.vocabulary import Vocabulary
 from conformkit.suites.openarmature.lint import rules
-from conformkit.suites.openarmature.problems import UnknownDirective
-from conformkit.suites.openarmature.survey import Fixture
-from conformkit.suites.openarmature.vocabulary import vocabulary
 
 # By whether the pair is on the legacy list, and whether another directory defines it.
 _HOMELESS = {
@@ -102,7 +101,7 @@ class HomeCheck:
 
     def _foreign(self, name: str, entry: Entry | None, directory: Directory) -> str | None:
         for other, home in self._defined_elsewhere(name, directory):
-            if entry is None or _is_about(entry, home, other):
+            if entry is None or _is_about(entry, home, other, directory.edition.vocabulary):
                 return f"`{name}` is defined only in another directory, {other}.\n{home.quoted}"
         return None
 
@@ -111,7 +110,7 @@ class HomeCheck:
             if home := surest(other.in_own_notes(name)):
                 yield other.name, home
         if not directory.adapter_spec:
-            records = recorded().directories.items()
+            records = directory.edition.homes.directories.items()
             yield from ((other, record.notes[name]) for other, record in records if name in record.notes)
 
     @cached_property
@@ -121,9 +120,9 @@ class HomeCheck:
         return [*linted, *{other.folder: other for directory in linted for other in directory.neighbours()}.values()]
 
 
-def _is_about(entry: Entry, home: Home, directory: str) -> bool:
+def _is_about(entry: Entry, home: Home, directory: str, vocabulary: Vocabulary) -> bool:
     """Whether that directory's note means this entry. A name such as `config` means many things."""
-    owners = {other: vocabulary().capability_of(other) for other in vocabulary() if other.name == entry.name}
+    owners = {other: vocabulary.capability_of(other) for other in vocabulary if other.name == entry.name}
     return owners.get(entry) == directory or (len(owners) < 2 and home.cue is Cue.HEADWORD)
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from conformkit.runner.driver import Json
 from conformkit.runner.findings import Finding
+from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.problems import KeyPath
+from conformkit.suites.openarmature.fixture.split import Use
 from conformkit.suites.openarmature.lint import rules
-from conformkit.suites.openarmature.problems import KeyPath
 from conformkit.suites.openarmature.scenario import NODE
-from conformkit.suites.openarmature.split import Use
-from conformkit.suites.openarmature.survey import Fixture
 
 _METADATA = "the invocation metadata"
 _BUCKET = "the observer's bucket"

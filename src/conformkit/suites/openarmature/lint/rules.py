@@ -1,7 +1,7 @@
 """The lint rules for fixtures."""
 
 from conformkit.runner.findings import Rule, Severity
-from conformkit.suites.openarmature.homes.admission import SUPPLY_IT
+from conformkit.suites.openarmature.fixture.homes.admission import SUPPLY_IT
 
 _PROMOTE_IT = "A note holds for its own directory only. Move the definition to §5, or repeat it here."
 

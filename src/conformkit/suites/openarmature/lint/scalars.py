@@ -8,10 +8,10 @@ from functools import lru_cache
 import yaml
 
 from conformkit.runner.findings import Finding
-from conformkit.suites.openarmature.document import Parser, resolve_plain
+from conformkit.suites.openarmature.fixture.document import Parser, resolve_plain
+from conformkit.suites.openarmature.fixture.load import Fixture
 from conformkit.suites.openarmature.judge.expectation import descend
 from conformkit.suites.openarmature.lint import rules
-from conformkit.suites.openarmature.survey import Fixture
 
 # YAML 1.1 has these booleans too, though PyYAML leaves them out.
 _LETTERS = {"y": True, "Y": True, "n": False, "N": False}

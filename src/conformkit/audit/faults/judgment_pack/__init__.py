@@ -1,7 +1,0 @@
-"""Wrong Judgment Pack implementations, made by patching the reference engine from outside."""
-
-from conformkit.audit.faults.judgment_pack import conditions, documents, errors, resolution
-
-__all__ = ["FAULTS"]
-
-FAULTS = (*errors.FAULTS, *documents.FAULTS, *conditions.FAULTS, *resolution.FAULTS)

@@ -1,1 +1,0 @@
-"""The OpenArmature player, and its bindings to implementations."""

@@ -1,0 +1,91 @@
+"""What the kit needs of a spec. A new spec is one `Spec`, and one row in the table of `conformkit.suites`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+
+from conformkit.runner.cases import BrokenCase, Case, LoadOptions
+from conformkit.runner.driver import Driver, Json
+from conformkit.runner.findings import Finding, Rule
+from conformkit.runner.topics import Glossary
+
+if TYPE_CHECKING:
+    from conformkit.audit.examiner import Examiner
+    from conformkit.audit.faults import Fault
+    from conformkit.compare import Comparer
+
+
+class Suite(Protocol):
+    """A spec's files, read under one set of options."""
+
+    def load(self, file: Path) -> Sequence[Case | BrokenCase]:
+        """The cases of a file. It never raises for bad input, and never returns nothing."""
+
+    def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
+        """What is wrong with the files, without running them."""
+
+    def glossary(self, files: Sequence[Path]) -> Glossary:
+        """What `explain` can say of the spec's names, with examples from the files."""
+
+
+class Engine(NamedTuple):
+    """A spec's built-in implementation, as the reference driver plays it."""
+
+    capabilities: frozenset[str]
+    play: Callable[[Json], Json]
+
+
+class Spec(ABC):
+    """One spec. Every command pays for its module, so each method imports what it needs when it is called.
+
+    `versions` are those with an Edition of their own, the oldest first. `drivers` has the further ways to write
+    `--driver`, such as `jpack:PATH`, each with a function from what follows the colon to the driver.
+    """
+
+    name: str
+    versions: tuple[str, ...]
+    drivers: Mapping[str, Callable[[str], Driver]] = {}
+
+    def __eq__(self, other: object) -> bool:
+        """A spec has no state, so the copy that another process is sent is the same spec."""
+        return type(other) is type(self)
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    @abstractmethod
+    def discover(self, path: Path) -> Sequence[Path]:
+        """The files of this spec at or under `path`, in running order."""
+
+    @abstractmethod
+    def suite(self, options: LoadOptions) -> Suite:
+        """The loader and linter."""
+
+    @abstractmethod
+    def rules(self) -> Sequence[Rule]:
+        """The rules that its linter applies."""
+
+    @abstractmethod
+    def engine(self) -> Engine:
+        """The implementation behind `--driver reference`."""
+
+    @abstractmethod
+    def examiner(self) -> "Examiner":
+        """What proves, in an audit, that each check of a case can fail."""
+
+    @abstractmethod
+    def faults(self) -> Sequence["Fault"]:
+        """The wrong implementations that an audit plants in the engine."""
+
+    @abstractmethod
+    def comparer(self, version: str) -> "Comparer":
+        """What `compare` needs, for one version."""
+
+    def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
+        """The spec's share of `conformkit schema NAME`: a whole schema, or the types that such a message may have."""
+        return ()
+
+
+Specs: TypeAlias = Mapping[str, Spec]
+"""The specs that a command knows, by name."""

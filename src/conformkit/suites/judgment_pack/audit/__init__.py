@@ -1,0 +1,1 @@
+"""The audit of a Judgment Pack case's checks."""

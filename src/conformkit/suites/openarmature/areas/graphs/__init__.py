@@ -1,0 +1,30 @@
+"""Cases, state, nodes, edges and subgraphs (graph-engine §2 to §5)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.graphs.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.graphs.checks import CHECKS
+
+    return [CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.graphs.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.graphs.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

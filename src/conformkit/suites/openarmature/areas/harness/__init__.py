@@ -1,0 +1,30 @@
+"""The harness and the chat harness that serve a graph (harness, harness-chat)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.harness.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.harness.checks import CHECKS
+
+    return [CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.harness.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.harness.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

@@ -1,0 +1,57 @@
+"""What a harness did with a turn, under the field names of the harness and harness-chat specs."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from conformkit.suites.openarmature.areas.suspension.channels import Descriptor
+from conformkit.suites.openarmature.observation import Channel
+
+Outcome = Literal["completed", "suspended", "errored"]
+Message = dict[str, Any]
+
+
+class Turn(TypedDict):
+    """The outcome that the harness returned. Only a chat turn has messages."""
+
+    outcome: Outcome
+    dispatch_path: NotRequired[str | None]
+    error_bucket: NotRequired[str]
+    error_category: NotRequired[str | None]
+    replies: NotRequired[list[Message]]
+    pending_messages: NotRequired[list[Message]]
+    reply: NotRequired[Message]
+    signal_descriptor: NotRequired[Descriptor]
+
+
+class InvokeCall(TypedDict):
+    """An argument that the harness did not pass is null."""
+
+    session_id: str | None
+    resume_invocation: str | None
+    signal_payload: dict[str, Any] | None
+    outcome: Outcome
+    descriptor: NotRequired[Descriptor]
+
+
+class Subscription(TypedDict):
+    invocation_id: str
+    descriptor: Descriptor
+
+
+class Outbound(TypedDict):
+    shape: Literal["completion_response", "suspended_acknowledgment", "error_response"]
+    payload: dict[str, Any]
+
+
+class ListenerCall(Turn):
+    listener: str
+
+
+CHANNELS = [
+    Channel("turn", Turn, "How the harness said that the turn ended."),
+    Channel("turn_returned", bool, "Whether the harness returned without any further input."),
+    Channel("invoke_calls", list[InvokeCall], "Each invocation that the harness made."),
+    Channel("subscriptions", list[Subscription], "Each subscription that the harness gave the signal coordinator."),
+    Channel("outbound", Outbound, "What the transport sent back."),
+    Channel("listener_calls", list[ListenerCall], "Each call of a subscribed listener."),
+    Channel("next_send", Turn, "If the last step is a signal: what one more `send` to the last session returns."),
+]

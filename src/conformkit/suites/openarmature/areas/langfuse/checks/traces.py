@@ -1,0 +1,250 @@
+"""Assertions and claims on Langfuse traces, and on the tracer providers that observations reach (§5.5)."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.areas.langfuse.channels import CHANNELS
+from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
+from conformkit.suites.openarmature.judge.match import Matcher
+from conformkit.suites.openarmature.judge.query import Query, it, together
+from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Read, Record, Recursive, Written, plain
+from conformkit.suites.openarmature.judge.relations import LACKS
+from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
+from conformkit.suites.openarmature.judge.sources import channel, first, given, last, scoped, step
+from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans, spans
+from conformkit.suites.openarmature.judge.values import EXACT, VALUE
+from conformkit.suites.openarmature.scenario import EXPECTED
+
+traces = channel("langfuse_traces")
+
+_TRUNCATED = re.compile(r"(.*)…\[truncated, (\d+) bytes total\]", re.DOTALL)
+
+
+def _level(observation: Json) -> Json:
+    """Langfuse reads an unset level as `DEFAULT`."""
+    return observation.get("level") or "DEFAULT"
+
+
+def _parsed(payload: Json) -> Json:
+    return json.loads(payload) if isinstance(payload, str) else payload
+
+
+def _is_truncated(payload: Json) -> bool:
+    """Text that ends in the marker of observability §5.5.5, and is shorter than the size which the marker gives."""
+    marked = _TRUNCATED.fullmatch(payload) if isinstance(payload, str) else None
+    return marked is not None and len(payload.encode(errors="replace")) < int(marked[2])
+
+
+def _carries_observation(span: Json) -> bool:
+    return any(key.startswith("langfuse.observation.") for key in span["attributes"])
+
+
+def _observations_among(exported: Query) -> Query:
+    return exported.where(it.map(_carries_observation)).count()
+
+
+level = it.map(_level)
+
+_METADATA: dict[str, Matcher] = {"metadata": VALUE, "metadata_absent": Read(it["metadata"], Each(Written(str, LACKS)))}
+
+OBSERVATION: Matcher = Record(
+    {
+        "type": Written(Literal["span", "generation", "event", "embedding", "retriever", "tool"]),
+        "name": TEXT,
+        "level": Read(level, Written(Literal["DEBUG", "DEFAULT", "WARNING", "ERROR"])),
+        **plain("statusMessage", "input", "output", "model", "modelParameters", "prompt_entity_link"),
+        # Fixtures show that a counter is omitted by leaving it out.
+        "usage": EXACT,
+        "usageDetails": Read(it["usage"], EXACT),
+        "input_parses_as_messages": Read(it["input"].map(_parsed), Ordered()),
+        "input_is_raw_string_with_marker": Read(it["input"].map(_is_truncated), BOOLEAN),
+        "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
+        **_METADATA,
+        "children": Unordered(Recursive(lambda: OBSERVATION)),
+    }
+)
+
+TRACE = Record(
+    {
+        **plain("id", "name", "sessionId", "userId"),
+        "input": EXACT,
+        "output": EXACT,
+        **_METADATA,
+        "observations": Unordered(OBSERVATION),
+    }
+)
+
+_on_global = _observations_among(channel("global_spans"))
+
+
+def _descend(observations: list[Json], above: list[Json]) -> Iterator[Json]:
+    for observation in observations:
+        yield {**observation, "above": above}
+        yield from _descend(observation["children"], [*above, observation])
+
+
+def observations_of(trace: Json) -> list[Json]:
+    """A trace's observations at any depth. Each also has `above`: those that enclose it, outermost first."""
+    return list(_descend(trace["observations"], []))
+
+
+def _subtree(observation: Json) -> list[Json]:
+    return list(_descend([observation], []))
+
+
+subtree = it.map(_subtree)
+"""An observation and those beneath it."""
+
+metadata = it["metadata"]
+parent = it["above"][-1]
+
+trace = traces.only().named("trace")
+observations = traces.each(it.map(observations_of)).flatten().named("observations")
+calls = observations.where(it["type"].differs_from("span")).named("calls")
+generations = observations.where(type="generation").named("generations")
+
+is_fan_out = metadata.contains("fan_out_item_count")
+is_instance = metadata.contains("fan_out_parent_node_name")
+is_parallel = metadata.contains("parallel_branches_branch_count")
+is_branch = metadata.contains("parallel_branches_parent_node_name")
+
+instances = observations.where(is_instance).named("instances")
+branches = observations.where(is_branch).named("branches")
+
+
+def includes(entries: Query) -> Query:
+    """Whether the trace's or the observation's metadata has these entries, and there are some."""
+    return metadata.map(_part_with, entries).equals(entries) & entries.count().at_least(1)
+
+
+def _part_with(mapping: dict[str, Json], keys: dict[str, Json]) -> dict[str, Json]:
+    return {key: mapping[key] for key in keys if key in mapping}
+
+
+def _without_dashes(invocation_id: str) -> str:
+    return invocation_id.replace("-", "").lower()
+
+
+def _sha256_first_16_bytes(invocation_id: str) -> str:
+    return hashlib.sha256(invocation_id.encode()).digest()[:16].hex()
+
+
+def _trace_has(key: str) -> Query:
+    return trace["metadata"][key].matches(".+")
+
+
+_caller_id, _caller_user = given("caller_invocation_id"), given("caller_metadata")["userId"]
+_attributed = _trace_has("implementation_name") & _trace_has("implementation_version")
+_settings = given("langfuse_observer").otherwise(given("langfuse_observer_config")).otherwise({})
+_state_is_hidden = _settings["disable_state_payload"].otherwise(True)
+_resumed = last["langfuse_traces"].only()
+_own_trace_id = step["invocation_id"].map(_without_dashes)
+_dispatch = observations.where(metadata.contains("detached_child_trace_ids")).only()
+_detached_from = traces.where(it["id"].differs_from(_own_trace_id)).each(metadata["detached_from_invocation_id"])
+
+
+ASSERTIONS = {
+    "observability": [
+        Assertion(
+            "langfuse_trace",
+            EXPECTED,
+            traces.only(),
+            TRACE,
+            section="5.8",
+            help="The one Langfuse trace that was written.",
+        ),
+        Assertion(
+            "langfuse_traces",
+            EXPECTED,
+            traces,
+            Unordered(TRACE),
+            section="5.8",
+            help="Every Langfuse trace, in any order.",
+        ),
+        Assertion(
+            "no_langfuse_observations_emitted",
+            EXPECTED,
+            traces.count().equals(0),
+            BOOLEAN,
+            help="The Langfuse client received nothing.",
+        ),
+        Assertion(
+            "first_trace_unchanged",
+            EXPECTED,
+            step["langfuse_traces"].each("id").lacks(first["langfuse_traces"].only()["id"]),
+            BOOLEAN,
+            help="This step left the first invocation's Langfuse trace as it was.",
+        ),
+        Assertion(
+            "langfuse_observations_on_global",
+            EXPECTED,
+            _on_global.at_least(1),
+            BOOLEAN,
+            section="5.5",
+            help="A Langfuse observation reached the exporter of the global tracer provider.",
+        ),
+        Assertion(
+            "no_langfuse_observations_on_global",
+            EXPECTED,
+            _on_global.equals(0),
+            BOOLEAN,
+            section="5.5",
+            help="No Langfuse observation reached the exporter of the global tracer provider.",
+        ),
+        Assertion(
+            "no_langfuse_observations_on_private",
+            EXPECTED,
+            _observations_among(spans).equals(0),
+            BOOLEAN,
+            section="5.5",
+            help="No Langfuse observation reached the exporter of the implementation's own OTel observer.",
+        ),
+    ],
+}
+
+
+CLAIMS: Claims = {
+    # The trace id
+    "trace_id_equals_invocation_id_dashes_stripped": trace["id"].equals(_own_trace_id),
+    "langfuse_trace_id_is_uuid_hex_dashes_stripped": trace["id"].equals(_caller_id.map(_without_dashes)),
+    "langfuse_trace_id_is_sha256_first16_hex": trace["id"].equals(_caller_id.map(_sha256_first_16_bytes)),
+    "raw_invocation_id_in_trace_metadata": trace["metadata"]["invocation_id"].equals(_caller_id),
+    "caller_invocation_id_verbatim_on_attribute": invocation_spans.all(
+        attribute("openarmature.invocation_id").equals(_caller_id)
+    ),
+    "each_invocation_distinct_trace_id": scoped.each(it["langfuse_traces"].only()["id"]).all_distinct(),
+    # Detached traces
+    "dispatch_detached_child_trace_id_count": _dispatch["metadata"]["detached_child_trace_ids"].count(),
+    "all_instance_traces_carry_detached_from_invocation_id": together(
+        _detached_from.agreed(), step["invocation_id"]
+    ).agreed(),
+    # Input and output
+    "hooks_refire_on_resumed_trace": _resumed["output"].equals(last["state"])
+    & _resumed["input"].equals(last["node_runs"][0]["state"])
+    & _resumed["id"].differs_from(first["langfuse_traces"].only()["id"]),
+    # Attribution
+    "implementation_name_present_on_trace": _trace_has("implementation_name"),
+    "implementation_version_present_on_trace": _trace_has("implementation_version"),
+    "rows_emit_with_default_privacy_config": _attributed & _state_is_hidden,
+    "rows_emit_with_state_payload_enabled": _attributed & ~_state_is_hidden,
+    "always_emit_invariant_inherited_from_spec_5_1": _attributed,
+    # Sessions and users
+    "trace_session_id_equals_supplied_session_id": trace["sessionId"].equals(given("session_id")),
+    "trace_session_id_unset": ~trace.is_set("sessionId"),
+    "all_traces_share_session_id": traces.each("sessionId").agreed(),
+    "traces_group_into_one_langfuse_session": traces.count().at_least(2)
+    & traces.each("sessionId").all_same()
+    & traces.all(it.is_set("sessionId")),
+    "trace_user_id_equals_metadata_userid": trace["userId"].equals(_caller_user),
+    "user_id_promotion_is_additive": trace["metadata"]["userId"].equals(_caller_user) & trace.is_set("userId"),
+    "trace_user_id_unset": ~trace.is_set("userId"),
+    "other_metadata_unaffected": trace.then(includes(given("caller_metadata"))),
+}
+
+
+CHECKS = Checks(channels=CHANNELS, assertions=ASSERTIONS, claims={"observability": CLAIMS})

@@ -1,0 +1,59 @@
+"""How the Langfuse observer and its client are built (§5.5, §6.4)."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
+from conformkit.suites.openarmature.fixture.entries import Directives, Input
+from conformkit.suites.openarmature.scenario import BRANCH, CASE
+
+StateHook = Literal["returns_null", "returns_job_input_summary", "returns_job_output_summary", "returns_state_snapshot"]
+
+
+class ObserverSettings(Struct, frozen=True):
+    """A setting that is not written keeps the implementation's default."""
+
+    disable_llm_spans: bool | None = None
+    disable_provider_payload: bool | None = None
+    disable_state_payload: bool | None = None
+    payload_byte_cap: Annotated[int, Meta(ge=256)] | None = None
+    trace_input_from_state: StateHook | None = None
+    trace_output_from_state: StateHook | None = None
+
+
+class ClientSettings(Struct, frozen=True):
+    """With `credentials` the implementation builds the client. A `supplied` one is bound to `provider`."""
+
+    mode: Literal["credentials", "supplied"]
+    provider: Literal["global", "isolated"] = "global"
+
+
+def _client_faults(client: Json) -> Iterator[str]:
+    if client["mode"] == "credentials" and "provider" in client:
+        yield "`provider` applies only to `mode: supplied`."
+
+
+DIRECTIVES: Directives = {
+    "observability": [
+        Input("langfuse_observer", CASE, ObserverSettings, section="5.5", help="The Langfuse observer's settings."),
+        Input("langfuse_observer_config", CASE, ObserverSettings, help="Another spelling of `langfuse_observer`."),
+        Input(
+            "langfuse_client",
+            CASE,
+            ClientSettings,
+            rule=_client_faults,
+            section="5.5",
+            help="Uses the provider-faithful Langfuse client, and says who builds it.",
+        ),
+        Input("caller_invocation_label", INVOKING, str, help="A label for the invocation, which names its trace."),
+        Input(
+            "augment_metadata_from_outer_item",
+            BRANCH,
+            dict[str, str],
+            help="Adds metadata entries from the fields of the item of the fan-out around the branch.",
+        ),
+    ],
+}

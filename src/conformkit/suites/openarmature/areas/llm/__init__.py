@@ -1,0 +1,30 @@
+"""Calls to an LLM provider (llm-provider)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.llm.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.llm.checks import assertions, claims
+
+    return [assertions.CHECKS, claims.CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.llm.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.llm.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

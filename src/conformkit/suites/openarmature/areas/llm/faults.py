@@ -1,0 +1,199 @@
+"""Faults in LLM providers: validation, the wire, replies, errors and retries (llm-provider)."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from conformkit.armature._http import codec, endpoint, extras
+from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
+from conformkit.armature.llm.mappings import anthropic, openai
+from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
+from conformkit.armature.llm.provider import HttpProvider
+from conformkit.armature.llm.request import Request
+from conformkit.audit.faults import Fault, Patch, around
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, refuses, skipped, then
+
+
+async def _send_first(attempt: Real, provider: HttpProvider, report: object, request: Request, reason: object) -> Any:
+    with suppress(Exception):
+        await provider._send(request, skipped)
+    return await attempt(provider, report, request, reason)
+
+
+def _is_invalid(provider: HttpProvider, _report: object, request: Request, _reason: object) -> bool:
+    return refuses(validation.validate_request, request, provider.capabilities)
+
+
+def _counter(wrong: Callable[[Any], int | None]) -> Patch:
+    """`wrong` turns what stands in the reply into a count, or returns None to leave the counter unreported."""
+
+    def read(record: object, *path: str) -> int | None:
+        return wrong(codec._at(record, path))
+
+    def differs(record: object, *path: str) -> bool:
+        return len(path) == 2 and codec.reported_count(record, *path) is None and read(record, *path) is not None
+
+    return around(openai, "reported_count", lambda _, *place: read(*place), differs)
+
+
+def _status_as(status: int, mistaken: int) -> Patch:
+    def error_for(real: Real, failure: Any, classifier: object) -> Any:
+        return real(replace(failure, status=mistaken), classifier)
+
+    return around(endpoint, "error_for", error_for, lambda failure, _: failure.status == status)
+
+
+def _unknown_reason_as_stop(read: Real, raw: Any, *reasoning: str) -> Any:
+    response = read(raw, *reasoning)
+    known = raw["choices"][0].get("finish_reason") in (*openai._FINISH_REASONS, "error")
+    return response if known else response.model_copy(update={"finish_reason": "stop"})
+
+
+def _one_turn_each(turns: Real, messages: Sequence[Any]) -> Iterator[Any]:
+    return (turn for message in messages for turn in turns([message]))
+
+
+def _accumulated(_: Real, base: RuntimeConfig, overrides: Sequence[RuntimeConfig], index: int) -> RuntimeConfig:
+    return reduce(RuntimeConfig.overridden_by, overrides[: index + 1], base)
+
+
+FAULTS = (
+    Fault(
+        "request-sent-before-validation",
+        "Sends an invalid request, and only then raises provider_invalid_request.",
+        around(HttpProvider, "_attempt", _send_first, _is_invalid),
+    ),
+    Fault(
+        "orphan-tool-result-sent",
+        "Sends a tool message that answers no earlier call.",
+        around(
+            validation,
+            "require_answered_calls",
+            skipped,
+            lambda messages: any(each.role == "tool" for each in messages),
+        ),
+    ),
+    Fault(
+        "duplicate-tool-names-sent",
+        "Sends two tools of one name.",
+        around(
+            validation, "require_valid_tools", skipped, lambda tools: len({each.name for each in tools}) < len(tools)
+        ),
+    ),
+    Fault(
+        "zero-parameter-dropped",
+        "Takes a sampling parameter of zero for one that is not set.",
+        around(
+            openai,
+            "sampling",
+            then(lambda fields: {name: value for name, value in fields.items() if value != 0}),
+            lambda config, _: 0 in config.declared().values(),
+        ),
+    ),
+    Fault(
+        "unset-parameter-sent-as-null",
+        "Sends null for a temperature that is not set.",
+        around(
+            openai,
+            "sampling",
+            then(lambda fields: {"temperature": None} | fields),
+            lambda config, _: config.declared() and config.temperature is None,
+        ),
+    ),
+    Fault(
+        "conflicting-extra-dropped",
+        "Drops an extra that contradicts a managed field, and does not refuse the call.",
+        around(extras, "reject_conflict", skipped),
+    ),
+    Fault(
+        "extra-replaces-managed-list",
+        "Lets an extra replace a managed list that it should extend.",
+        around(extras, "merge_additive", lambda real, managed, extra: real([], extra) or managed),
+    ),
+    Fault(
+        "wire-keys-unsorted",
+        "Writes a tool's schema with its keys in the caller's order, so equal calls differ in bytes.",
+        around(endpoint, "canonical_json", lambda _, body: json.dumps(body), lambda body: "tools" in body),
+    ),
+    Fault(
+        "tool-results-not-grouped",
+        "Sends Anthropic a user turn for each tool result of a run.",
+        around(anthropic, "turns", _one_turn_each),
+    ),
+    Fault(
+        "tool-arguments-unchecked",
+        "Returns a tool call whose arguments break the tool's schema.",
+        around(validation, "violations", always([])),
+    ),
+    Fault(
+        "unknown-tool-accepted",
+        "Returns a call of a tool that was not offered.",
+        around(
+            validation,
+            "_call_problem",
+            skipped,
+            lambda call, tools: tools and all(each.name != call.name for each in tools),
+        ),
+    ),
+    Fault(
+        "structured-output-unchecked",
+        "Parses structured output without holding it to the schema.",
+        around(structured, "violations", always([])),
+    ),
+    Fault(
+        "unknown-finish-reason-as-stop",
+        "Reports a finish reason that it does not know as stop, not as error.",
+        around(
+            openai, "read_response", _unknown_reason_as_stop, lambda raw, *_: "'finish_reason': 'stop'" not in str(raw)
+        ),
+    ),
+    Fault(
+        "missing-usage-as-zero",
+        "Reports zero for a token count that the reply lacks.",
+        _counter(lambda value: 0 if value is None else None),
+    ),
+    Fault(
+        "usage-text-coerced",
+        "Reads a token count that is sent as text.",
+        _counter(lambda value: int(value) if isinstance(value, str) and value.isdecimal() else None),
+    ),
+    Fault(
+        "negative-usage-clamped",
+        "Reports zero for a negative token count.",
+        _counter(lambda value: 0 if type(value) is int else None),
+    ),
+    Fault(
+        "boolean-usage-counted",
+        "Reads a token count of true as one.",
+        _counter(lambda value: int(value) if type(value) is bool else None),
+    ),
+    Fault("forbidden-as-invalid-request", "Reports HTTP 403 as provider_invalid_request.", _status_as(403, 400)),
+    Fault("rate-limit-as-unavailable", "Reports HTTP 429 as provider_unavailable.", _status_as(429, 500)),
+    Fault(
+        "retry-after-dropped",
+        "Raises a rate limit without the delay that the server named.",
+        around(endpoint, "parse_retry_after", skipped, bool),
+    ),
+    Fault(
+        "stream-joins-by-arrival",
+        "Adds each streamed piece of a tool call to the latest call, whatever its index.",
+        around(
+            OpenAIAssembly, "_call_key", lambda _, assembly, piece: piece.id or next(reversed(assembly._calls), None)
+        ),
+    ),
+    Fault(
+        "retry-overrides-accumulate",
+        "Lays each retry's override over the one before, not over the call's config.",
+        around(retry, "config_of_retry", _accumulated),
+    ),
+    Fault(
+        "last-override-not-carried",
+        "Returns to the call's config when the overrides run out.",
+        around(
+            retry, "config_of_retry", lambda _, base, *__: base, lambda _, overrides, index: 0 < len(overrides) <= index
+        ),
+    ),
+)

@@ -1,0 +1,30 @@
+"""Middleware, retry, timing and failure isolation (pipeline-utilities §2 to §6)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.middleware.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.middleware.checks import CHECKS
+
+    return [CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.middleware.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.middleware.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

@@ -1,0 +1,28 @@
+"""What the middleware mocks saw."""
+
+from typing import Any, NotRequired, TypedDict
+
+from conformkit.suites.openarmature.areas.graphs.channels import Error
+from conformkit.suites.openarmature.observation import Channel
+
+
+class TraceRecord(TypedDict):
+    state_in: dict[str, Any]
+    pre_seen: bool
+    post_seen: bool
+    partial_update_returned: NotRequired[dict[str, Any]]
+
+
+class TimingRecord(TypedDict):
+    node_name: str
+    duration_ms: float
+    outcome: str
+    exception_category: str | None
+
+
+CHANNELS = [
+    Channel("trace_records", dict[str, list[TraceRecord]], "Each pass through each `trace_recorder`."),
+    Channel("timing_records", list[TimingRecord], "What timing middleware reported."),
+    Channel("caught_errors", list[Error], "What each call of an `on_caught` hook was given."),
+    Channel("degraded_from", list[dict[str, Any]], "The state that each call of a `degraded_update` was given."),
+]

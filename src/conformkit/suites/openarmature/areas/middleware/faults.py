@@ -1,0 +1,142 @@
+"""Faults in middleware: its order, retry, timing and failure isolation (pipeline-utilities §2 to §6)."""
+
+from dataclasses import replace
+from typing import Any
+
+from msgspec.structs import replace as replace_field
+
+from conformkit.armature._place import METADATA
+from conformkit.armature.errors import CaughtException, category_of, classify_cause_chain, is_transient
+from conformkit.armature.graph import GraphBuilder
+from conformkit.armature.pipeline import FailureIsolationMiddleware, RetryConfig, TimingMiddleware, isolation, retry
+from conformkit.audit.faults import Fault, around
+from conformkit.suites.openarmature.areas.middleware import play
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, then
+
+
+def _innermost_first(add_node: Real, *arguments: object, middleware: list[Any]) -> Any:
+    return add_node(*arguments, middleware=middleware[::-1])
+
+
+def _transient_at_any_depth(_: Real, error: BaseException) -> bool:
+    return is_transient(error) or (error.__cause__ is not None and _transient_at_any_depth(_, error.__cause__))
+
+
+async def _keep_failed_metadata(attempt: Real, index: int, call_next: Real, state: object) -> Any:
+    kept = METADATA.get()
+
+    async def watched(state: object) -> Any:
+        nonlocal kept
+        try:
+            return await call_next(state)
+        finally:
+            kept = METADATA.get()
+
+    try:
+        return await attempt(index, watched, state)
+    finally:
+        METADATA.set(kept)
+
+
+async def _time_successes(_: Real, timing: TimingMiddleware, state: object, call_next: Real) -> Any:
+    started = timing.clock()
+    update = await call_next(state)
+    await timing.on_complete(timing._record(started, "success", None))
+    return update
+
+
+def _flattened(caught: CaughtException) -> CaughtException:
+    return replace(caught, chain=caught.chain[-1:])
+
+
+def _by_deepest_category(caught: CaughtException) -> CaughtException:
+    links = [link for link in caught.chain if link.category and not link.carrier]
+    return replace(caught, category=links[-1].category, message=links[-1].message) if links else caught
+
+
+def _either_gate(catches: Real, layer: FailureIsolationMiddleware, error: Exception) -> Any:
+    return catches(replace(layer, catch=None), error) or catches(replace(layer, predicate=None), error)
+
+
+FAULTS = (
+    Fault(
+        "mock-cause-ignored",
+        "Raises a mock failure without the `cause` that is written for it.",
+        around(
+            play,
+            "mock_error",
+            lambda real, failure: real(replace_field(failure, cause=None)),
+            lambda failure: failure.cause,
+        ),
+    ),
+    Fault(
+        "middleware-innermost-first",
+        "Takes the first of a node's middleware for the innermost.",
+        around(GraphBuilder, "add_node", _innermost_first, lambda *_, middleware=(): len(middleware) > 1),
+    ),
+    Fault(
+        "retry-once-too-often",
+        "Reads `max_attempts` as the number of retries after the first attempt.",
+        around(
+            RetryConfig,
+            "allows_another",
+            lambda real, config, error, state, index: real(config, error, state, index - 1),
+        ),
+    ),
+    Fault("retry-any-failure", "Retries a failure that is not transient.", around(retry, "is_transient", always(True))),
+    Fault(
+        "retry-misses-unloaded-model",
+        "Does not count provider_model_not_loaded as transient.",
+        around(
+            retry,
+            "is_transient",
+            always(False),
+            lambda error: classify_cause_chain(error).category == "provider_model_not_loaded",
+        ),
+    ),
+    Fault(
+        "retry-stops-at-carrier",
+        "Does not look at the cause of a node_exception.",
+        around(retry, "is_transient", always(False), lambda error: getattr(error, "carrier", False)),
+    ),
+    Fault(
+        "retry-walks-whole-chain",
+        "Retries for a transient cause at any depth, not only under one carrier.",
+        around(retry, "is_transient", _transient_at_any_depth),
+    ),
+    Fault(
+        "retry-keeps-failed-metadata",
+        "Lets an attempt see the metadata that a failed one added.",
+        around(retry, "_attempt", _keep_failed_metadata),
+    ),
+    Fault(
+        "timing-skips-failures",
+        "Reports no timing for a node that raised.",
+        around(TimingMiddleware, "__call__", _time_successes),
+    ),
+    Fault(
+        "cause-chain-flattened",
+        "Reports only the original failure, in place of the chain of causes.",
+        around(isolation, "classify_cause_chain", then(_flattened)),
+    ),
+    Fault(
+        "deepest-category-wins",
+        "Classifies a chain by its innermost category, not by its outermost.",
+        around(isolation, "classify_cause_chain", then(_by_deepest_category)),
+    ),
+    Fault(
+        "catch-reads-surface-category",
+        "Matches `catch` against the carrier, not against the failure in it.",
+        around(
+            FailureIsolationMiddleware,
+            "_catches",
+            lambda real, layer, error: category_of(error) in layer.catch and real(replace(layer, catch=None), error),
+            lambda layer, _: layer.catch is not None,
+        ),
+    ),
+    Fault(
+        "catch-or-predicate",
+        "Isolates a failure that passes either of `catch` and `predicate`, where both must pass.",
+        around(FailureIsolationMiddleware, "_catches", _either_gate, lambda layer, _: layer.catch and layer.predicate),
+    ),
+)

@@ -1,0 +1,30 @@
+"""Observers, their events and drains (graph-engine §6)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.observers.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.observers.checks import assertions, node_events, typed_events
+
+    return [assertions.CHECKS, node_events.CHECKS, typed_events.CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.observers.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.observers.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

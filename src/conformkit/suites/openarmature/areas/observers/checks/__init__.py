@@ -1,0 +1,1 @@
+"""The assertions and claims of this area, by topic."""

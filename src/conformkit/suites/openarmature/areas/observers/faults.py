@@ -1,0 +1,109 @@
+"""Faults in node events and in their delivery (graph-engine §6)."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformkit.armature import _delivery, _place
+from conformkit.armature._delivery import Audience, DeliveryQueue, SubscribedObserver
+from conformkit.armature.graph import compiled
+from conformkit.armature.graph.execution import Frame
+from conformkit.armature.graph.reporting import EventPair
+from conformkit.armature.pipeline import retry
+from conformkit.audit.faults import Fault, around
+from conformkit.suites.openarmature.areas.observers import play
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped_async, then
+
+
+def _scoped_first(send: Real, audience: Audience, event: object) -> None:
+    send(Audience(audience.queue, audience._scoped, audience._attached), event)
+
+
+def _inner_first(_: Real, audience: Audience, attached: tuple[SubscribedObserver, ...]) -> Audience:
+    return Audience(audience.queue, attached + audience._attached, audience._scoped)
+
+
+async def _cancel_at_timeout(drain: Real, queues: Iterable[DeliveryQueue], timeout: float | None) -> Any:
+    covered = list(queues)
+    summary = await drain(covered, timeout)
+    for queue in covered if summary.timeout_reached else ():
+        queue.abandon()
+    return summary
+
+
+def _count_steps_anew(run_child: Real, frame: Frame, *arguments: object) -> Any:
+    return run_child(replace(frame, run=replace(frame.run, next_step=0)), *arguments)
+
+
+def _parents_reversed(start: Real, *arguments: object, parent_states: tuple[Any, ...], **fields: object) -> None:
+    start(*arguments, parent_states=parent_states[::-1], **fields)
+
+
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+FAULTS = (
+    Fault(
+        "null-dropped-as-absent",
+        "Leaves the null fields out of a typed event.",
+        around(play, "describe_event", then(_without_nulls), lambda event, _: type(event).__name__ != "NodeEvent"),
+    ),
+    Fault(
+        "invocation-observers-first",
+        "Delivers an event to the invocation's observers before the graph's.",
+        around(Audience, "send", _scoped_first, lambda audience, _: audience._scoped),
+    ),
+    Fault(
+        "subgraph-observers-first",
+        "Delivers an event to a subgraph's observers before the outer graph's.",
+        around(Audience, "joined_by", _inner_first),
+    ),
+    Fault(
+        "failed-observer-dropped",
+        "Sends no more events to an observer that has raised.",
+        around(_delivery, "report_failure", lambda _, observer, _error: setattr(observer, "has_failed", True))
+        + around(_delivery, "_deliver", skipped_async, lambda observer, _: hasattr(observer, "has_failed")),
+    ),
+    Fault(
+        "phases-ignored",
+        "Delivers every phase, whichever an observer subscribed to.",
+        around(
+            SubscribedObserver,
+            "wants",
+            always(True),
+            lambda observer, event: hasattr(event, "phase") and event.phase not in observer.phases,
+        ),
+    ),
+    Fault(
+        "invocation-drain-cancels-delivery",
+        "Drops the queued events when `drain_events_for` times out, as `drain` does.",
+        around(compiled, "drain_events_so_far", _cancel_at_timeout),
+    ),
+    Fault(
+        "steps-counted-per-graph",
+        "Counts a subgraph's steps from zero, apart from the invocation's.",
+        around(Frame, "run_child", _count_steps_anew),
+    ),
+    Fault(
+        "parent-states-innermost-first",
+        "Lists an event's `parent_states` from the inside out.",
+        around(EventPair, "__init__", _parents_reversed, lambda *_, parent_states, **__: len(parent_states) > 1),
+    ),
+    Fault(
+        "outermost-instance-reported",
+        "Gives a nested node the index or the branch name of the outermost fork around it.",
+        around(_place, "innermost", lambda real, chain: real(chain[::-1]), lambda chain: len(set(chain) - {None}) > 1),
+    ),
+    Fault(
+        "outer-retry-counter-reported",
+        "Lets the count of an outer retry hide that of the retry nearest to the node.",
+        around(
+            retry,
+            "_attempt",
+            lambda real, _, *call: real(_place.ATTEMPT_INDEX.get(), *call),
+            lambda *_: _place.ATTEMPT_INDEX.get(),
+        ),
+    ),
+)

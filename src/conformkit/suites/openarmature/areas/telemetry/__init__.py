@@ -1,0 +1,30 @@
+"""OpenTelemetry spans, logs and metrics (observability §4 to §7, §11)."""
+
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+
+
+def _directives() -> Directives:
+    from conformkit.suites.openarmature.areas.telemetry.directives import DIRECTIVES
+
+    return DIRECTIVES
+
+
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.telemetry.checks import signals, span_claims, spans
+
+    return [signals.CHECKS, span_claims.CHECKS, spans.CHECKS]
+
+
+def _play() -> Play:
+    from conformkit.suites.openarmature.areas.telemetry.play import PLAY
+
+    return PLAY
+
+
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.telemetry.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

@@ -1,0 +1,100 @@
+"""Assertions and claims on the requests that a provider sends (§5.15)."""
+
+import json
+from collections import Counter
+
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL
+from conformkit.suites.openarmature.areas.wire.channels import CHANNELS
+from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered
+from conformkit.suites.openarmature.judge.query import it
+from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, ByName, Read, Written, any_form
+from conformkit.suites.openarmature.judge.relations import LACKS
+from conformkit.suites.openarmature.judge.rulebook import CANONICAL, Checks, Claims
+from conformkit.suites.openarmature.judge.sources import channel
+from conformkit.suites.openarmature.judge.values import EXACT
+from conformkit.suites.openarmature.judge.view import NotObserved
+from conformkit.suites.openarmature.scenario import CASE, INVOCATION
+
+
+class _Headers(dict[str, str]):
+    """Header names do not tell case apart."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(str(name).lower())
+
+    def __getitem__(self, name: str) -> str:
+        return super().__getitem__(name.lower())
+
+
+def _body(request: Json) -> Json:
+    """A member that is written twice has no one value, whichever of them a parser keeps."""
+    json.loads(request["content"], object_pairs_hook=_refuse_repeats)
+    return request["body"]
+
+
+def _refuse_repeats(members: list[tuple[str, Json]]) -> None:
+    for name, count in Counter(name for name, _ in members).items():
+        if count > 1:
+            raise NotObserved(f"the request's body has `{name}` {count} times in one object")
+
+
+wire_requests = channel("wire_requests")
+body = it.map(_body).named("body")
+wire_bodies = wire_requests.each(body).named("wire_bodies")
+
+_BODY = Written(dict[str, Json], EXACT)
+_AT = (CASE, INVOCATION, LLM_CALL)
+
+
+ASSERTIONS = {
+    "retrieval-provider": [
+        Assertion(
+            "expected_wire_request",
+            (CASE, INVOCATION),
+            wire_bodies,
+            any_form(Read(it.only(), _BODY), Ordered(_BODY)),
+            section="5.15",
+            help="The whole body of the one request, or of each request in order.",
+        ),
+        Assertion(
+            "expected_wire_url", _AT, wire_requests.each("url"), Every(TEXT), help="The URL that every request goes to."
+        ),
+        Assertion(
+            "expected_wire_headers",
+            _AT,
+            wire_requests.each(it["headers"].map(_Headers)),
+            Every(ByName(TEXT)),
+            section="5.15",
+            help="Headers that every request has, among others.",
+        ),
+    ],
+    "llm-provider": [
+        Assertion(
+            "expected_wire_request_count",
+            _AT,
+            wire_requests.count(),
+            INTEGER,
+            section="5.15",
+            help="How many requests are sent.",
+        ),
+        Assertion(
+            "expected_wire_request_absent_keys",
+            _AT,
+            wire_bodies.nonempty().each(it.keys()).flatten(),
+            Each(Written(str, LACKS)),
+            section="5.15",
+            help="Keys that no request's body has. Some request must be sent.",
+        ),
+    ],
+}
+
+
+CLAIMS: Claims = {
+    "no_embed_request_issued": wire_requests.where(operation="embed").count().equals(0),
+    "no_rerank_request_issued": wire_requests.where(operation="rerank").count().equals(0),
+}
+
+
+CHECKS = Checks(channels=CHANNELS, assertions=ASSERTIONS, claims={CANONICAL: CLAIMS})

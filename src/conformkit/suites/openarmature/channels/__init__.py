@@ -1,1 +1,0 @@
-"""What a driver records. Each module lists its channels in `CHANNELS`."""

@@ -1,1 +1,0 @@
-"""What each invariant name means: a package for each capability, whose modules list their bindings in `CLAIMS`."""

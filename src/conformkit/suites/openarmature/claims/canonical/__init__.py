@@ -1,1 +1,0 @@
-"""The claims that §5.9 defines, and others that mean the same in every capability."""

@@ -1,1 +1,0 @@
-"""The claims of the pipeline-utilities fixtures."""

@@ -1,0 +1,38 @@
+"""The player, bound to the official `openarmature` package.
+
+Each module here offers the names of one package of `conformkit.armature`, on top of the official package's public API.
+It respells arguments and results, and adds no behaviour that the spec asks of an implementation.
+"""
+
+import msgspec
+import openarmature
+
+from conformkit.runner.driver import DriverInfo, Json
+from conformkit.suites.openarmature.drivers import repertoire
+from conformkit.suites.openarmature.drivers.official.lacks import reported_to
+from conformkit.suites.openarmature.player import playing
+from conformkit.suites.openarmature.player.binding import Binding
+from conformkit.suites.openarmature.scenario import SPEC, Scenario
+
+__all__ = ["CAPABILITIES", "info", "play"]
+
+CAPABILITIES = frozenset(
+    {"graph-engine", "pipeline-utilities", "llm-provider", "prompt-management", "retrieval-provider", "observability"}
+)
+
+_NAMESPACES = ("errors", "context", "graph", "checkpoint", "llm", "retrieval", "prompts", "langfuse")
+_MODULES = {
+    **{name: f"{__name__}.{name}" for name in _NAMESPACES},
+    "pipeline": "openarmature.graph",
+    "otel": "openarmature.observability.otel",
+}
+
+
+def info() -> DriverInfo:
+    return DriverInfo("openarmature", openarmature.__version__, {SPEC: openarmature.__spec_version__}, CAPABILITIES)
+
+
+def play(data: Json) -> Json:
+    binding = Binding(_MODULES, {"implementation_name": openarmature.__implementation_name__})
+    with reported_to(binding):
+        return playing.play(msgspec.convert(data, Scenario), binding, repertoire())

@@ -1,0 +1,25 @@
+"""The player, bound to the built-in runtime."""
+
+import msgspec
+
+from conformkit.armature.versions import follow
+from conformkit.runner.driver import Json
+from conformkit.suites.openarmature import scenario
+from conformkit.suites.openarmature.drivers import repertoire
+from conformkit.suites.openarmature.player import playing
+from conformkit.suites.openarmature.player.binding import Binding
+
+CAPABILITIES = frozenset(scenario.CAPABILITIES)
+
+_PACKAGES = (
+    *("errors", "events", "context", "graph", "pipeline", "checkpoint", "sessions", "suspension"),
+    *("llm", "retrieval", "prompts", "harness", "chat"),
+    *("observability", "observability.otel", "observability.langfuse"),
+)
+_MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for package in _PACKAGES}
+
+
+def play(data: Json) -> Json:
+    with follow(scenario.SPEC_VERSION):
+        binding = Binding(_MODULES, {"implementation_name": "conformkit"})
+        return playing.play(msgspec.convert(data, scenario.Scenario), binding, repertoire())

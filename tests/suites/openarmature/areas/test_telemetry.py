@@ -1,0 +1,86 @@
+"""Spans, logs and metrics that are wrong in one way each do not pass."""
+
+import pytest
+
+from conformkit.suites.openarmature.drivers.reference import play
+from tests.running import driver_of, run
+from tests.suites.openarmature.fixtures import GRAPH, result_of
+
+MESSAGES = "openarmature.llm.input.messages"
+
+
+def span(step, name):
+    return next(each for each in step["spans"] if each["name"] == name)
+
+
+def llm_spans(step):
+    return [each for each in step["spans"] if each["name"] == "openarmature.llm.complete"]
+
+
+def add_span(**changes):
+    def corrupt(step):
+        step["spans"].append({**step["spans"][0], "span_id": "f" * 16, **changes})
+
+    return corrupt
+
+
+def rewrite_messages(change):
+    def corrupt(step):
+        attributes = llm_spans(step)[0]["attributes"]
+        attributes[MESSAGES] = change(attributes[MESSAGES])
+
+    return corrupt
+
+
+def swap(key, items):
+    def corrupt(step):
+        first, second, *_ = items(step)
+        first[key], second[key] = second[key], first[key]
+
+    return corrupt
+
+
+def leak_image(step):
+    url = step["wire_requests"][0]["body"]["messages"][0]["content"][1]["image_url"]["url"]
+    rewrite_messages(lambda text: text.replace('"detail"', f'"url":"{url}","detail"'))(step)
+
+
+FAULTS = {
+    "a span in a stray trace": ("001", add_span(trace_id="f" * 32)),
+    "a span that is its own parent": ("001", add_span(parent_span_id="f" * 16)),
+    "a span exported twice": ("001", lambda step: step["spans"].append(step["spans"][0])),
+    "a double for an integer": (
+        "001",
+        lambda step: span(step, "b")["attributes"].update({"openarmature.node.step": 1.0}),
+    ),
+    "no exception event": ("003", lambda step: span(step, "fail_node")["events"].clear()),
+    "a payload over its cap": ("014", rewrite_messages(lambda text: text.replace("x", "xx", 1))),
+    "a payload cut elsewhere": ("014", rewrite_messages(lambda text: text[1:])),
+    "a payload without its marker": ("014", rewrite_messages(lambda text: text[:-30])),
+    "image bytes in a payload": ("015", leak_image),
+    "a repeated measurement": ("088", lambda step: step["metrics"].append(step["metrics"][0])),
+    "an extra dimension": ("088", lambda step: step["metrics"][0]["dimensions"].update(call_id="1")),
+    "calls under each other's instances": ("133", swap("parent_span_id", llm_spans)),
+    "calls under each other's branches": ("152", swap("parent_span_id", llm_spans)),
+    "logs in each other's spans": ("010", swap("span_id", lambda step: step["log_records"])),
+    "spans that differ between runs": ("011", lambda step: step["spans"][0]["attributes"].update(salt=1)),
+}
+
+
+@pytest.mark.parametrize(("number", "corrupt"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_in_the_telemetry_fails_the_case(shared, number, corrupt):
+    def faulty(scenario):
+        observation = play(scenario)
+        corrupt(observation["steps"][0])
+        return observation
+
+    [file] = shared.glob(f"suites/openarmature/spec/observability/conformance/{number}-*.yaml")
+    first, *_ = run(file, driver=driver_of(faulty)).values()
+    assert first.verdict == "failed"
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(", status: ERROR", "passed"), ("", "failed")])
+def test_a_span_tree_excuses_an_error_only_by_stating_it(tmp_path, status, verdict):
+    graph = GRAPH.replace("update: {n: 1}", "raises: boom")
+    tree = f"expected: {{span_tree: [{{name: openarmature.invocation{status}}}]}}"
+    assert result_of(tmp_path, graph + tree, capability="observability").verdict == verdict
