@@ -1,4 +1,4 @@
-"""An inline image that a server quotes in its refusal is not in the error."""
+"""An inline image or a credential that a server quotes in its refusal is not in the error."""
 
 import base64
 import json
@@ -6,6 +6,7 @@ import random
 import textwrap
 from urllib.parse import quote
 
+import httpx2
 import pytest
 
 from conformkit.armature.llm import ImageBlock, ImageSourceInline, OpenAIProvider, ProviderInvalidRequest, UserMessage
@@ -43,3 +44,15 @@ async def test_a_very_short_image_is_struck_out_too():
 async def test_other_long_words_stay():
     words = "Bad value; see request req_0123456789abcdef0123456789abcdef and https://example.com/docs/errors/400"
     assert await refusal(words) == words
+
+
+async def test_a_password_is_struck_out_as_it_was_sent_and_as_it_was_typed():
+    def refuse(request):
+        words = f"{request.headers['Authorization']} is wrong, and so is open/sesame".replace("/", "\\/")
+        return httpx2.Response(400, text=f'{{"error": "{words}"}}')
+
+    url = "http://ada:open%2Fsesame@127.0.0.1"
+    provider = OpenAIProvider(model="m", base_url=url, transport=httpx2.MockTransport(refuse))
+    with pytest.raises(ProviderInvalidRequest) as raised:
+        await provider.complete([UserMessage(content="Hi")])
+    assert str(raised.value) == "Basic [redacted] is wrong, and so is [redacted]"

@@ -1,6 +1,7 @@
 """The one place where providers do HTTP: a pooled client whose every failure is a provider error."""
 
 import asyncio
+from base64 import b64encode
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from types import MappingProxyType
@@ -54,6 +55,7 @@ class Endpoint:
         self._timeout = timeout
         self._classifier = classifier
         url = _checked_url(base_url)
+        self._secrets = _secrets(self._api_key, url)
         self._client = httpx2.AsyncClient(
             base_url=url.copy_with(userinfo=b""),  # The library's errors quote the URL, and they reach traces.
             auth=(url.username, url.password) if url.userinfo else None,
@@ -143,7 +145,9 @@ class Endpoint:
             raise ProviderUnavailable(self._redacted(f"the connection to {self.url} failed: {reason}")) from error
 
     def _redacted(self, text: str) -> str:
-        return text.replace(self._api_key, "[redacted]") if len(self._api_key) >= _SHORTEST_SECRET else text
+        for secret in self._secrets:
+            text = text.replace(secret, "[redacted]")
+        return text
 
 
 def without_version(base_url: str, version: str) -> str:
@@ -175,6 +179,13 @@ def _checked_url(base_url: str) -> httpx2.URL:
     if url.scheme not in ("http", "https") or not url.host:
         raise ValueError("base_url must start with http:// or https://, followed by a host")
     return url
+
+
+def _secrets(api_key: str, url: httpx2.URL) -> list[str]:
+    """Each form in which a server could quote the credentials back."""
+    basic = b64encode(f"{url.username}:{url.password}".encode()).decode() if url.userinfo else ""
+    secrets = [secret for secret in (basic, api_key, url.password) if len(secret) >= _SHORTEST_SECRET]
+    return secrets + [secret.replace("/", "\\/") for secret in secrets if "/" in secret]  # Some JSON writers escape it.
 
 
 def _credentials(api_key: str, key_header: str | None) -> dict[str, str]:
