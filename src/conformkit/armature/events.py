@@ -65,7 +65,7 @@ class ParallelBranchesEventConfig:
     parent_node_name: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class Scope:
     """One stretch of an invocation, in the tree of observability §4. Scopes compare and hash by identity.
 

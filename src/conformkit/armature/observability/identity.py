@@ -2,7 +2,6 @@
 
 from importlib.metadata import PackageNotFoundError, version
 
-SPEC_VERSION = "0.109.0"
 IMPLEMENTATION_NAME = "conformkit"
 try:
     IMPLEMENTATION_VERSION = version(IMPLEMENTATION_NAME)

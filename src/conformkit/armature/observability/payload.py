@@ -1,4 +1,4 @@
-"""Payloads as a back end may show them: canonical JSON, cut to a byte cap (observability §5.5.5)."""
+"""Payloads as a back end may show them: canonical JSON without inline images, cut to a cap (observability §5.5.5)."""
 
 import json
 from collections.abc import Mapping
@@ -22,7 +22,15 @@ def jsonable(value: object) -> object:
         data = to_jsonable_python(value, bytes_mode="base64", fallback=repr)
     except ValueError:  # a cycle
         return repr(value)
-    return json.loads(json.dumps(data), parse_constant=str)  # JSON has no NaN or Infinity
+    return json.loads(json.dumps(data), object_hook=_without_image, parse_constant=str)  # JSON has no NaN or Infinity
+
+
+def _without_image(record: dict[str, object]) -> dict[str, object]:
+    """A call's own messages arrive without their inline images, but a state or a tool's result may hold more."""
+    match record:
+        case {"type": "inline", "base64_data": str(data)}:
+            return {"type": "inline_redacted", "byte_count": len(data)}
+    return record
 
 
 def canonical_json(value: object) -> str:
@@ -39,6 +47,11 @@ class PayloadCap:
     def __post_init__(self) -> None:
         if self.max_bytes < MIN_MAX_BYTES:
             raise ValueError(f"the cap on a payload's bytes must be at least {MIN_MAX_BYTES}, not {self.max_bytes}")
+
+    def fits(self, value: object) -> bool:
+        """Whether a string, or any other value's JSON, would be shown whole."""
+        text = value if isinstance(value, str) else canonical_json(value)
+        return len(text.encode(errors="replace")) <= self.max_bytes
 
     def text(self, value: str) -> str:
         """Cut an oversize string at a code point, and mark it with its full size."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 from conformkit.armature.errors import category_of
 from conformkit.armature.events import (
@@ -16,6 +17,7 @@ from conformkit.armature.events import (
     ScopeKind,
     ScopeOpenedEvent,
 )
+from conformkit.armature.versions import followed
 
 H = TypeVar("H")
 Role: TypeAlias = ScopeKind | Literal["detached_root"]
@@ -56,7 +58,10 @@ class TreeObserver(ABC, Generic[H]):
     def __init__(self, *, detached_subgraphs: Collection[str] = (), detached_fan_outs: Collection[str] = ()) -> None:
         self._detached_subgraphs = _names("detached_subgraphs", detached_subgraphs)
         self._detached_fan_outs = _names("detached_fan_outs", detached_fan_outs)
+        self._spec = followed()
         self._open: dict[Scope, _Open[H]] = {}
+        # The spans that calls go beneath. A call that is still running holds its scope, and so keeps the entry.
+        self._callers: WeakKeyDictionary[Scope, H] = WeakKeyDictionary()
 
     @abstractmethod
     def start(self, unit: Unit, parent: H | None) -> H:
@@ -78,8 +83,12 @@ class TreeObserver(ABC, Generic[H]):
     def record(self, parent: H, event: Event) -> None:
         """Render a provider's or a tool's event beneath `parent`, and ignore an event of any other type."""
 
+    def takes_late_calls(self) -> bool:
+        """Whether a call that outlives its node, as a deferred tool can, still goes beneath that node (§5.5)."""
+        return self._spec.since("0.118.0")
+
     def record_late(self, event: Event) -> None:
-        """Render an event that outlived its invocation, as a deferred tool call can. By default it is dropped."""
+        """Render an event that has no span to go beneath. By default it is dropped."""
 
     def enter_scope(self, event: ScopeOpenedEvent, /) -> AbstractContextManager[object]:
         return nullcontext()
@@ -93,15 +102,17 @@ class TreeObserver(ABC, Generic[H]):
             case MetadataAugmentationEvent():
                 for handle in self._augmented(event.scope):
                     self.annotate(handle, event.entries)
-            case _ if caller := self._caller(event.scope):
-                self.record(caller.handle, event)
+            case _ if (caller := self._caller(event.scope)) is not None:
+                self.record(caller, event)
             case _:
                 self.record_late(event)
 
     def handle_of(self, opened: ScopeOpenedEvent) -> H:
         """Return the span that holds a scope's work, starting it ahead of the queue if need be."""
         if opened.scope not in self._open:
-            self._open[opened.scope] = _Open(list(self._start_units(opened)))
+            held = self._open[opened.scope] = _Open(list(self._start_units(opened)))
+            if held.unit.role not in _SHARED_PARENTS:
+                self._callers[opened.scope] = held.handle
         return self._open[opened.scope].handle
 
     def abandon(self) -> None:
@@ -149,6 +160,8 @@ class TreeObserver(ABC, Generic[H]):
 
     def _end(self, closed: ScopeClosedEvent) -> None:
         closing = self._open.pop(closed.scope)
+        if not self.takes_late_calls():
+            self._callers.pop(closed.scope, None)
         for child, held in closing.children.items():
             self._end(replace(held or _cancellation(self._open[child].unit.opened), time_ns=closed.time_ns))
         for unit, handle in reversed(closing.units):
@@ -165,9 +178,14 @@ class TreeObserver(ABC, Generic[H]):
                 yield self._open[scope]
             scope = scope.parent
 
-    def _caller(self, scope: Scope | None) -> _Open[H] | None:
-        """Find the calling node or, once that has ended, the nearest wrapper that is not shared (§5.5)."""
-        return next((held for held in self._lineage(scope) if held.unit.role not in _SHARED_PARENTS), None)
+    def _caller(self, scope: Scope | None) -> H | None:
+        """Find the span around a call: its node or, for middleware, the nearest wrapper that is not shared (§5.5).
+
+        The engine opens a scope before any of its work, so the answer never depends on how far delivery has come.
+        """
+        while scope is not None and scope not in self._callers:
+            scope = scope.parent
+        return None if scope is None else self._callers[scope]
 
     def _augmented(self, scope: Scope | None) -> Iterator[H]:
         """Yield the open spans on the augmenter's own path, and none that a sibling shares (§3.4)."""

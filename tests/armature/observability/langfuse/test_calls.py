@@ -1,7 +1,11 @@
 """The observations of LLM, retrieval and tool calls."""
 
+from contextlib import suppress
+
+import httpx2
 import pytest
 
+from conformkit.armature.errors import ArmatureError
 from conformkit.armature.llm import (
     ImageBlock,
     ImageSourceInline,
@@ -14,6 +18,7 @@ from conformkit.armature.llm import (
 from conformkit.armature.observability.langfuse import InMemoryLangfuseClient, LangfuseObserver
 from conformkit.armature.pipeline import deterministic_backoff
 from conformkit.armature.prompts import PromptGroup, TokenBudget, with_active_prompt_group
+from conformkit.armature.versions import follow
 from tests.armature.llm.replies import PERSON, completion
 from tests.armature.observability.langfuse.recording import (
     USAGE,
@@ -23,7 +28,9 @@ from tests.armature.observability.langfuse.recording import (
     doing,
     observe,
     rendered,
+    traces_of,
 )
+from tests.armature.retrieval.servers import cohere_reranker, openai_embedder
 
 
 async def use_tool():
@@ -106,15 +113,80 @@ async def test_a_generation_names_its_prompt_group():
     assert generation.metadata["prompt_group_name"] == "pair"
 
 
-async def test_a_tool_that_outlives_its_invocation_joins_its_trace():
+class OpenHandlesOnly(InMemoryLangfuseClient):
+    takes_late_calls = False
+
+
+@pytest.mark.parametrize(
+    ("version", "kind", "tree"),
+    [
+        ("0.118.0", InMemoryLangfuseClient, [("span", ["tool"])]),
+        ("0.118.0", OpenHandlesOnly, [("span", []), ("tool", [])]),
+        ("0.117.0", InMemoryLangfuseClient, [("span", []), ("tool", [])]),
+    ],
+)
+async def test_a_tool_that_outlives_its_invocation_joins_its_trace(version, kind, tree):
     deferred = []
 
     async def start():
         deferred.append(ToolCallScope("approve"))
 
-    graph, client = doing(start), InMemoryLangfuseClient()
-    await observe(graph, LangfuseObserver(client), label="request")
+    graph, client = doing(start), kind()
+    with follow(version):
+        observer = LangfuseObserver(client)
+    await observe(graph, observer, label="request")
     deferred[0].complete()
     await graph.drain()
     (trace,) = client.traces
-    assert (trace.name, [each.type for each in trace.observations]) == ("request", ["span", "tool"])
+    assert trace.name == "request"
+    assert [(each.type, [child.type for child in each.children]) for each in trace.observations] == tree
+
+
+LONG = "é" * 200
+REFUSAL = {"error": {"code": "overloaded", "message": LONG}}
+CUT = "é" * 112 + "…[truncated, 400 bytes total]"
+
+
+async def fail_each_kind_of_call():
+    def refusing():
+        return httpx2.MockTransport(lambda _: httpx2.Response(503, json=REFUSAL))
+
+    with suppress(ArmatureError):
+        await ask((503, REFUSAL))
+    with suppress(ArmatureError):
+        await openai_embedder(transport=refusing()).embed(["a"])
+    with suppress(ArmatureError):
+        await cohere_reranker(transport=refusing()).rerank("q", ["a"])
+    with suppress(TimeoutError), with_tool_call("search"):
+        raise TimeoutError(LONG)
+
+
+async def test_by_default_a_failed_call_shows_its_type_and_category_and_not_its_message():
+    calls = await calls_of(fail_each_kind_of_call)
+    assert [(call.level, call.status_message, call.metadata["error_type"]) for call in calls] == [
+        *[("ERROR", "provider_unavailable", "overloaded")] * 3,
+        ("ERROR", None, "TimeoutError"),
+    ]
+    assert "é" not in repr(calls)
+
+
+@pytest.mark.parametrize(
+    ("version", "hidden", "messages", "tool_status"),
+    [
+        ("0.111.0", True, [None, LONG, LONG, LONG], LONG),
+        ("0.112.0", True, [None] * 4, None),
+        ("0.115.0", False, [CUT, LONG, LONG, LONG], None),
+        ("0.116.0", False, [CUT] * 4, None),
+    ],
+    ids=["ungated", "gated", "uncapped", "capped"],
+)
+async def test_a_failed_calls_message_follows_the_named_version(version, hidden, messages, tool_status):
+    with follow(version):
+        calls = await calls_of(fail_each_kind_of_call, disable_provider_payload=hidden, payload_byte_cap=256)
+    assert [call.metadata.get("error_message") for call in calls] == messages
+    assert calls[-1].status_message == tool_status
+
+
+async def test_every_kind_of_call_carries_the_callers_metadata():
+    (trace,) = await traces_of(doing(fail_each_kind_of_call), invoke={"metadata": {"tenantId": "acme"}})
+    assert [call.metadata["tenantId"] for call in trace.observations[0].children] == ["acme"] * 4

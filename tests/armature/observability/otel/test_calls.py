@@ -1,14 +1,18 @@
 """The spans and measurements of provider and tool calls."""
 
+import gc
+import weakref
 from contextlib import suppress
 
+import pytest
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
-from opentelemetry.trace import StatusCode
+from opentelemetry.trace import StatusCode, get_current_span
 
 from conformkit.armature.llm import RuntimeConfig, ToolCallScope, with_tool_call
 from conformkit.armature.pipeline import RetryConfig, deterministic_backoff
-from tests.armature.observability.otel.tracing import LLM, ROOT, Traced, ask, single
+from conformkit.armature.versions import follow
+from tests.armature.observability.otel.tracing import LLM, Traced, ask, fan_out, single
 
 TOOL = "openarmature.tool.call"
 
@@ -67,16 +71,68 @@ async def test_a_failed_tool_has_an_error_type_and_a_capped_payload():
     assert not {f"{TOOL}.result", "openarmature.error.category"} & span.attributes.keys()
 
 
-async def test_a_tool_that_outlives_its_invocation_keeps_the_correlation_id():
+async def defer_a_tool(traced):
     scopes = []
 
     async def node(state):
         scopes.append(ToolCallScope("export"))
         return {}
 
-    traced, graph = Traced(), single("a", node)
+    graph = single("a", node)
     await traced.run(graph, correlation_id="request-1")
     scopes[0].complete()
     await graph.drain()
-    assert traced.one(TOOL).attributes["openarmature.correlation_id"] == "request-1"
-    assert traced.one(TOOL).context.trace_id != traced.one(ROOT).context.trace_id
+    return traced.one(TOOL)
+
+
+async def test_a_tool_that_outlives_its_invocation_stays_beneath_its_node():
+    traced = Traced()
+    assert traced.path(await defer_a_tool(traced)) == f"/a/{TOOL}"
+
+
+async def test_before_proposal_0124_it_begins_a_trace_and_keeps_the_correlation_id():
+    with follow("0.117.0"):
+        traced = Traced()
+    tool = await defer_a_tool(traced)
+    assert (tool.parent, tool.attributes["openarmature.correlation_id"]) == (None, "request-1")
+
+
+async def test_an_ended_span_is_not_kept_once_no_call_can_need_it():
+    spans = []
+
+    async def node(state):
+        spans.append(weakref.ref(get_current_span()))
+        return {}
+
+    traced = Traced()
+    await traced.run(single("a", node))
+    gc.collect()
+    assert spans[0]() is None
+
+
+@pytest.mark.parametrize("delivered", [False, True], ids=["queued", "delivered"])
+@pytest.mark.parametrize("before", [False, True], ids=["after", "before"])
+@pytest.mark.parametrize("around", ["instance", "node"])
+async def test_a_call_from_middleware_belongs_to_its_instance_however_far_delivery_is(around, before, delivered):
+    async def call():
+        await ask()
+        if delivered:
+            await graph.drain_events_for("run")
+
+    async def middleware(state, next_call):
+        if before:
+            await call()
+        update = await next_call(state)
+        if not before:
+            await call()
+        return update
+
+    if around == "instance":
+        graph = fan_out("each", single("a"), instance_middleware=[middleware])
+    else:
+        graph = fan_out("each", single("a", middleware=[middleware]))
+    traced = Traced()
+    await traced.run(graph, invocation_id="run")
+    instances = [span for span in traced.spans if "openarmature.fan_out.parent_node_name" in span.attributes]
+    assert len(instances) == 2
+    assert {span.parent.span_id for span in traced.named(LLM)} == {span.context.span_id for span in instances}

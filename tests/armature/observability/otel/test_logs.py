@@ -5,7 +5,7 @@ import logging
 import pytest
 from opentelemetry.logs import SeverityNumber
 from opentelemetry.sdk.logs import LoggerProvider
-from opentelemetry.sdk.logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
+from opentelemetry.sdk.logs.export import BatchLogRecordProcessor, InMemoryLogRecordExporter, SimpleLogRecordProcessor
 
 from conformkit.armature.observability.otel import install_log_bridge
 from conformkit.armature.prompts import (
@@ -55,6 +55,34 @@ async def test_a_record_after_the_invocation_carries_nothing_of_it(records):
     assert (record.trace_id, record.severity_number, record.event_name) == (0, SeverityNumber.ERROR, None)
     assert record.attributes["exception.message"] == "boom"
     assert not [key for key in record.attributes if key.startswith("openarmature")]
+
+
+@pytest.mark.parametrize("processor", [SimpleLogRecordProcessor, BatchLogRecordProcessor])
+def test_what_an_exporter_logs_is_left_out_and_the_same_loggers_other_records_are_not(processor, caplog):
+    http = logging.getLogger("urllib3.connectionpool")
+
+    class Chatty(InMemoryLogRecordExporter):
+        def export(self, batch):
+            http.debug("POST /v1/logs")
+            return super().export(batch)
+
+    caplog.set_level(logging.DEBUG)
+    exporter, provider = Chatty(), LoggerProvider(shutdown_on_exit=False)
+    provider.add_log_record_processor(processor(exporter))
+    bridge = install_log_bridge(provider)
+    http.debug("GET /catalog")
+    provider.force_flush()
+    provider.shutdown()
+    logging.getLogger().removeHandler(bridge)
+    assert [each.log_record.body for each in exporter.get_finished_logs()] == ["GET /catalog"]
+
+
+def test_the_sdks_own_records_are_left_out_but_not_langfuses_warnings(records, caplog):
+    caplog.set_level(logging.DEBUG, "langfuse")
+    logging.getLogger("opentelemetry.exporter").error("cannot export")
+    logging.getLogger("langfuse").debug("a whole span")
+    logging.getLogger("langfuse").warning("a value was dropped")
+    assert [record.body for record in records()] == ["a value was dropped"]
 
 
 async def test_a_call_over_its_prompts_budget_is_a_warning(records):

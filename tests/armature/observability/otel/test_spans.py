@@ -10,6 +10,7 @@ from opentelemetry.trace import StatusCode
 from conformkit.armature.graph import BranchSpec, GraphBuilder, NodeException
 from conformkit.armature.observability import set_invocation_metadata
 from conformkit.armature.suspension import SignalDescriptor, suspend
+from conformkit.armature.versions import SPEC_VERSION, follow
 from tests.armature.observability.otel.tracing import LLM, ROOT, Traced, Work, ask, fan_out, finish, idle, nest, single
 
 
@@ -60,6 +61,31 @@ async def test_a_failure_marks_each_span_that_it_passes_through():
     assert event.attributes["exception.type"] == "ValueError"
     assert event.attributes["exception.message"] == "boom"
     assert "in fail" in event.attributes["exception.stacktrace"]
+
+
+async def test_a_stack_trace_shows_the_members_of_a_group_and_the_error_being_handled():
+    async def node(state):
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(fail(state))
+        except ExceptionGroup:
+            raise OSError("while handling")  # noqa: B904
+
+    traced = Traced()
+    with pytest.raises(NodeException):
+        await traced.run(single("a", node))
+    for span in traced.spans:
+        stack = span.events[0].attributes["exception.stacktrace"]
+        assert all(part in stack for part in ("ValueError: boom", "in fail", "OSError: while handling"))
+
+
+async def test_the_reported_spec_version_is_the_one_that_the_observer_follows():
+    with follow("0.118.2"):
+        earlier = Traced(detached_subgraphs={"outer"})
+    newest = Traced()
+    for traced, versions in [(earlier, ["0.118.2"] * 2), (newest, [SPEC_VERSION])]:
+        await traced.run(nest("outer", single("a")))
+        assert [span.attributes["openarmature.graph.spec_version"] for span in traced.named(ROOT)] == versions
 
 
 async def test_a_cancelled_sibling_ends_without_a_status():

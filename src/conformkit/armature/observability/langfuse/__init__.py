@@ -7,6 +7,7 @@ from conformkit.armature.observability.langfuse.client import (
     LangfuseObservation,
     LangfuseTrace,
 )
+from conformkit.armature.observability.langfuse.isolation import LangfuseProviderIsolationUnavailable
 from conformkit.armature.observability.langfuse.observer import LangfuseObserver
 from conformkit.armature.observability.langfuse.recorder import InMemoryLangfuseClient
 from conformkit.armature.observability.langfuse.scopes import langfuse_trace_id
@@ -18,6 +19,7 @@ __all__ = [
     "LangfuseHandle",
     "LangfuseObservation",
     "LangfuseObserver",
+    "LangfuseProviderIsolationUnavailable",
     "LangfuseTrace",
     "langfuse_trace_id",
 ]

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from conformkit.armature.events import Event
 from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent, ToolCallEvent, ToolCallFailedEvent, Usage
 from conformkit.armature.observability.budget import evaluate_budget
 from conformkit.armature.observability.langfuse.client import LangfuseObservation
+from conformkit.armature.observability.langfuse.disclosure import Disclosure
 from conformkit.armature.observability.langfuse.scopes import event_metadata
-from conformkit.armature.observability.payload import PayloadCap, present
+from conformkit.armature.observability.payload import present
 from conformkit.armature.retrieval import EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent
 
-Show: TypeAlias = Callable[[object], object]
-"""Turns a payload into what Langfuse may see of it."""
 
-
-def call_observation(event: Event, show: Show) -> LangfuseObservation | None:
+def call_observation(event: Event, show: Disclosure) -> LangfuseObservation | None:
     """Describe a call from its terminal event. Tokens and the attempts of a call-level retry have no observation."""
     describe = _OBSERVATIONS.get(type(event))
     if describe is None:
@@ -25,20 +23,15 @@ def call_observation(event: Event, show: Show) -> LangfuseObservation | None:
     return replace(observation, metadata=event_metadata(event) | present(observation.metadata))
 
 
-def capped(cap: PayloadCap, payload: object) -> object:
-    """Keep text as text and data as data, unless it is too large, when it becomes marked text (§8.7)."""
-    return cap.text(payload) if isinstance(payload, str) else cap.structured(payload)
-
-
-def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Show) -> LangfuseObservation:
+def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Disclosure) -> LangfuseObservation:
     prompt = event.active_prompt
     generation = LangfuseObservation(
         type="generation",
         name="openarmature.llm.complete",
         model=event.model,
         model_parameters=dict(event.request_params),
-        input=show(event.input_messages),
-        output=show(event.output_content),
+        input=show.payload(event.input_messages),
+        output=show.payload(event.output_content),
         usage=_tokens(event.usage) if event.usage else None,
         prompt_entity_link=prompt and (prompt.observability_entities or {}).get("langfuse_prompt"),
         metadata={
@@ -46,14 +39,13 @@ def _generation(event: LlmCompletionEvent | LlmFailedEvent, show: Show) -> Langf
             "finish_reason": event.finish_reason,
             "response_model": event.response_model,
             "response_id": event.response_id,
-            "request_extras": show(event.request_extras or None),
+            "request_extras": show.payload(event.request_extras or None),
             **_prompt_metadata(event),
         },
     )
     budgeted = _with_budget(generation, event)
     if isinstance(event, LlmFailedEvent):
-        # §8.4.3 does not ask for the message, which can quote the model's output: it counts as payload.
-        return _failed(budgeted, event.error_category, event.error_type, show(event.error_message))
+        return _failed(budgeted, event.error_category, event.error_type, show.payload(event.error_message))
     return budgeted
 
 
@@ -72,32 +64,32 @@ def _with_budget(generation: LangfuseObservation, event: LlmCompletionEvent | Ll
     return replace(flagged, level="WARNING", status_message=f"token budget exceeded: {crossed}") if crossed else flagged
 
 
-def _embedding(event: EmbeddingEvent | EmbeddingFailedEvent, show: Show) -> LangfuseObservation:
+def _embedding(event: EmbeddingEvent | EmbeddingFailedEvent, show: Disclosure) -> LangfuseObservation:
     request = LangfuseObservation(
         type="embedding",
         name="openarmature.embedding.complete",
         model=event.model,
-        input=show(event.input_strings),
+        input=show.payload(event.input_strings),
         metadata={"openarmature_input_count": len(event.input_strings), **_prompt_metadata(event)},
     )
     if isinstance(event, EmbeddingFailedEvent):
-        return _failed(request, event.error_category, event.error_type, event.error_message)
+        return _failed(request, event.error_category, event.error_type, show.error_message(event.error_message))
     response = {"openarmature_dimensions": event.dimensions, "openarmature_response_id": event.response_id}
     return replace(
         request,
         model=event.response_model or event.model,
-        output=show(event.output_vectors),
+        output=show.payload(event.output_vectors),
         usage=present({"input": event.usage.input_tokens}) if event.usage else {},
         metadata={**request.metadata, **response},
     )
 
 
-def _retriever(event: RerankEvent | RerankFailedEvent, show: Show) -> LangfuseObservation:
+def _retriever(event: RerankEvent | RerankFailedEvent, show: Disclosure) -> LangfuseObservation:
     request = LangfuseObservation(
         type="retriever",
         name="openarmature.rerank.complete",
         model=event.model,
-        input=show({"query": event.query, "documents": event.documents}),
+        input=show.payload({"query": event.query, "documents": event.documents}),
         metadata={
             "openarmature_query_length": len(event.query.encode(errors="replace")),
             "openarmature_document_count": event.document_count,
@@ -106,7 +98,7 @@ def _retriever(event: RerankEvent | RerankFailedEvent, show: Show) -> LangfuseOb
         },
     )
     if isinstance(event, RerankFailedEvent):
-        return _failed(request, event.error_category, event.error_type, event.error_message)
+        return _failed(request, event.error_category, event.error_type, show.error_message(event.error_message))
     usage = event.usage
     response = {"openarmature_result_count": event.result_count, "openarmature_response_id": event.response_id}
     results = [
@@ -116,22 +108,24 @@ def _retriever(event: RerankEvent | RerankFailedEvent, show: Show) -> LangfuseOb
     return replace(
         request,
         model=event.response_model or event.model,
-        output=show(results),
+        output=show.payload(results),
         usage=present({"input": usage.input_tokens, "searchUnits": usage.search_units}) if usage else {},
         metadata={**request.metadata, **response},
     )
 
 
-def _tool(event: ToolCallEvent | ToolCallFailedEvent, show: Show) -> LangfuseObservation:
+def _tool(event: ToolCallEvent | ToolCallFailedEvent, show: Disclosure) -> LangfuseObservation:
     request = LangfuseObservation(
         type="tool",
         name="openarmature.tool.call",
-        input=show(event.arguments),
+        input=show.payload(event.arguments),
         metadata={"openarmature_tool_name": event.tool_name, "openarmature_tool_call_id": event.tool_call_id},
     )
-    if isinstance(event, ToolCallFailedEvent):  # a tool's failure has no category
-        return _failed(request, event.error_message or event.error_type, event.error_type, event.error_message)
-    return replace(request, output=show(event.result))
+    if isinstance(event, ToolCallFailedEvent):
+        # A tool's failure has no category. Its message may not stand in for one (§6), and no mask reaches a status.
+        status = (event.error_message or event.error_type) if show.ungated_errors else None
+        return _failed(request, status, event.error_type, show.error_message(event.error_message))
+    return replace(request, output=show.payload(event.result))
 
 
 def _failed(
@@ -151,7 +145,7 @@ def _prompt_metadata(event: Any) -> dict[str, object]:
     }
 
 
-_OBSERVATIONS: Mapping[type, Callable[[Any, Show], LangfuseObservation]] = {
+_OBSERVATIONS: Mapping[type, Callable[[Any, Disclosure], LangfuseObservation]] = {
     LlmCompletionEvent: _generation,
     LlmFailedEvent: _generation,
     EmbeddingEvent: _embedding,

@@ -58,7 +58,12 @@ class LangfuseHandle(Protocol[Entity_contra]):
 
 
 class LangfuseClient(Protocol):
-    """Where a `LangfuseObserver` writes."""
+    """Where a `LangfuseObserver` writes. A client may also have any of these:
+
+    - `tracer_provider`: the provider that its observations go through, or `None` if they go through none.
+    - `takes_late_calls`: true if its handles accept `start_observation` after their `end`.
+    - `masked(data)`: the data with the client's mask applied, for a payload that is about to be cut.
+    """
 
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
         """Open a trace. An id seen before continues that trace, as a resumed suspension does."""

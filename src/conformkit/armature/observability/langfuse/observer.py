@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
+
+from opentelemetry.sdk.trace import TracerProvider
 
 from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
-from conformkit.armature.observability.langfuse.calls import call_observation, capped
+from conformkit.armature.observability.langfuse.calls import call_observation
 from conformkit.armature.observability.langfuse.client import (
     LangfuseClient,
     LangfuseCredentials,
@@ -16,17 +17,17 @@ from conformkit.armature.observability.langfuse.client import (
     LangfuseObservation,
     LangfuseTrace,
 )
+from conformkit.armature.observability.langfuse.disclosure import Disclosure, StateHook
+from conformkit.armature.observability.langfuse.isolation import (
+    guard_own_client,
+    record_isolated,
+    warn_of_supplied_client,
+)
 from conformkit.armature.observability.langfuse.scopes import langfuse_trace_id, promoted_user_id, span_of, trace_of
 from conformkit.armature.observability.payload import DEFAULT_MAX_BYTES, PayloadCap
 from conformkit.armature.observability.tree import TreeObserver, Unit, error_category, started_ns
 
-if TYPE_CHECKING:
-    from opentelemetry.sdk.trace import TracerProvider
-
-StateHook: TypeAlias = Callable[[Any], object]
-ClientFactory: TypeAlias = Callable[[LangfuseCredentials, "TracerProvider"], LangfuseClient]
-
-_log = logging.getLogger("conformkit.armature.observability")
+ClientFactory: TypeAlias = Callable[[LangfuseCredentials, TracerProvider], LangfuseClient]
 
 
 @dataclass(slots=True)
@@ -48,8 +49,11 @@ class _Open:
 class LangfuseObserver(TreeObserver[_Open]):
     """Writes each invocation to `client` as a trace. One observer may serve many graphs and concurrent invocations.
 
-    By default no state and no provider payload leaves the process. `trace_input_from_state` and
+    By default no state, no provider payload and no error's text leaves the process. `trace_input_from_state` and
     `trace_output_from_state` choose what a trace shows of the first and the last state (§8.4.1).
+
+    `client` is used as it is. If it would put payloads on the global tracer provider, the first trace logs a warning,
+    which `accept_shared_provider` silences.
     """
 
     def __init__(
@@ -64,6 +68,7 @@ class LangfuseObserver(TreeObserver[_Open]):
         payload_byte_cap: int = DEFAULT_MAX_BYTES,
         trace_input_from_state: StateHook | None = None,
         trace_output_from_state: StateHook | None = None,
+        accept_shared_provider: bool = False,
     ) -> None:
         if not hasattr(client, "start_trace"):
             raise TypeError(
@@ -73,11 +78,18 @@ class LangfuseObserver(TreeObserver[_Open]):
         super().__init__(detached_subgraphs=detached_subgraphs, detached_fan_outs=detached_fan_outs)
         self.client = client
         self._disable_llm_spans = disable_llm_spans
-        self._disable_provider_payload = disable_provider_payload
-        self._disable_state_payload = disable_state_payload
-        self._cap = PayloadCap(payload_byte_cap)
-        self._input_hook = trace_input_from_state
-        self._output_hook = trace_output_from_state
+        self._accept_shared_provider = accept_shared_provider
+        self._client_needs_checking = not accept_shared_provider
+        self._disclosure = Disclosure(
+            spec=self._spec,
+            cap=PayloadCap(payload_byte_cap),
+            mask=getattr(client, "masked", None),
+            provider_payloads=not disable_provider_payload,
+            raw_state=not disable_state_payload,
+            input_hook=trace_input_from_state,
+            output_hook=trace_output_from_state,
+            ungated_errors=not self._spec.since("0.112.0"),
+        )
 
     @classmethod
     def from_credentials(
@@ -86,9 +98,19 @@ class LangfuseObserver(TreeObserver[_Open]):
         """Build the client too, on a tracer provider of its own, so that observations reach only Langfuse (§6).
 
         `options` are the constructor's. `client_factory` stands in for the Langfuse SDK.
+
+        Raises `LangfuseProviderIsolationUnavailable` if payloads or state are on and the client ends up on a shared
+        provider all the same. They are withheld from a client that does not tell its provider. With
+        `accept_shared_provider`, either case only logs a warning.
         """
         credentials = LangfuseCredentials(public_key=public_key, secret_key=secret_key, host=host)
-        return cls((client_factory or _connect)(credentials, isolated_provider()), **options)
+        record_isolated(provider := TracerProvider(), credentials)
+        observer = cls((client_factory or _connect)(credentials, provider), **options)
+        observer._client_needs_checking = False
+        observer._disclosure = guard_own_client(
+            observer.client, credentials, observer._disclosure, accept_shared_provider=observer._accept_shared_provider
+        )
+        return observer
 
     def force_flush(self) -> None:
         """Send what has ended. Await the graph's `drain` first."""
@@ -103,7 +125,10 @@ class LangfuseObserver(TreeObserver[_Open]):
         if parent is not None:
             span = span_of(unit)
             return _Open(parent.handle.start_observation(span, unit.opened.time_ns), span)
-        trace = trace_of(unit)
+        if self._client_needs_checking:
+            self._client_needs_checking = False
+            warn_of_supplied_client(self.client, self._disclosure)
+        trace = trace_of(unit, self._spec.version)
         if unit.role == "invocation":
             trace = replace(trace, input=self._trace_input(unit.opened))
         return _Open(self.client.start_trace(trace, unit.opened.time_ns), trace)
@@ -130,53 +155,31 @@ class LangfuseObserver(TreeObserver[_Open]):
         if call := self._shown_call(event):
             parent.handle.start_observation(call, started_ns(event)).end(event.time_ns)
 
+    def takes_late_calls(self) -> bool:
+        return super().takes_late_calls() and getattr(self.client, "takes_late_calls", False)
+
     def record_late(self, event: Event) -> None:
         if call := self._shown_call(event):
             trace_id = langfuse_trace_id(event.invocation_id)
             self.client.start_late_observation(trace_id, call, started_ns(event)).end(event.time_ns)
 
     def _shown_call(self, event: Event) -> LangfuseObservation | None:
-        call = call_observation(event, self._provider_payload)
+        call = call_observation(event, self._disclosure)
         return None if call and call.type == "generation" and self._disable_llm_spans else call
 
-    def _provider_payload(self, payload: object) -> object:
-        return None if self._disable_provider_payload else capped(self._cap, payload)
-
     def _trace_input(self, opened: ScopeOpenedEvent) -> object:
-        stub = {"entry_node": opened.entry_node, "correlation_id": opened.correlation_id}
-        return self._state_payload(opened.state, self._input_hook, stub)
+        shown = self._disclosure.state(opened.state, self._disclosure.input_hook)
+        return {"entry_node": opened.entry_node, "correlation_id": opened.correlation_id} if shown is None else shown
 
     def _trace_output(self, closed: ScopeClosedEvent) -> object:
         if closed.outcome == "suspended":
             return None  # §8.4.1 has no status for this; the resume continues the trace and gives it its output
+        shown = self._disclosure.state(closed.state, self._disclosure.output_hook)
         stub = {"final_node": closed.final_node, "status": "completed" if closed.outcome == "completed" else "failed"}
-        return self._state_payload(closed.state, self._output_hook, stub)
-
-    def _state_payload(self, state: object, hook: StateHook | None, stub: object) -> object:
-        """Pull the levers of §8.4.1 in order: the caller's hook, the state itself, the stub."""
-        if state is None:
-            return stub
-        if hook is not None and (chosen := _ask(hook, state)) is not None:
-            return capped(self._cap, chosen)
-        return stub if self._disable_state_payload else capped(self._cap, state)
-
-
-def isolated_provider() -> TracerProvider:
-    """A provider that is neither the global one nor an OTel observer's. §6 requires that when payloads are on."""
-    from opentelemetry.sdk.trace import TracerProvider
-
-    return TracerProvider()
+        return stub if shown is None else shown
 
 
 def _connect(credentials: LangfuseCredentials, provider: TracerProvider) -> LangfuseClient:
-    from conformkit.armature.observability.langfuse.sdk import LangfuseSDKAdapter
+    from conformkit.armature.observability.langfuse.sdk import own_client
 
-    return LangfuseSDKAdapter.connect(credentials, provider)
-
-
-def _ask(hook: StateHook, state: object) -> object:
-    try:
-        return hook(state)
-    except Exception:  # one bad hook must not cost the whole trace
-        _log.exception("a Langfuse state hook raised, so its result is left out of the trace")
-        return None
+    return own_client(credentials, provider)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
+from opentelemetry.trace import Span, Tracer, TracerProvider
+
+from conformkit.armature.observability.langfuse._spans import start_span, trace_anchor
 from conformkit.armature.observability.langfuse.client import LangfuseHandle, LangfuseObservation, LangfuseTrace
-
-if TYPE_CHECKING:
-    from opentelemetry.trace import Span, Tracer, TracerProvider
 
 Entity = TypeVar("Entity", LangfuseTrace, LangfuseObservation)
 
@@ -21,7 +21,10 @@ class InMemoryLangfuseClient:
     provider as a span with `langfuse.observation.*` attributes, so a test sees which exporters they reach.
     """
 
+    takes_late_calls = True
+
     def __init__(self, tracer_provider: TracerProvider | None = None) -> None:
+        self.tracer_provider = tracer_provider
         self._tracer = tracer_provider.get_tracer(__name__) if tracer_provider else None
         self._traces: dict[str, _Entry[LangfuseTrace]] = {}
 
@@ -80,13 +83,9 @@ class _Mirror:
 
     @classmethod
     def of_trace(cls, tracer: Tracer, trace_id: str) -> _Mirror:
-        from conformkit.armature.observability.langfuse._spans import trace_anchor
-
         return cls(tracer, trace_anchor(trace_id))
 
     def child(self, name: str, time: int) -> _Mirror:
-        from conformkit.armature.observability.langfuse._spans import start_span
-
         return _Mirror(self.tracer, start_span(self.tracer, self.span, name, time))
 
     def emit(self, observation: LangfuseObservation, time: int) -> None:

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 
 from conformkit.armature.events import Event, ScopeOpenedEvent
-from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION, SPEC_VERSION
+from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION
 from conformkit.armature.observability.langfuse.client import LangfuseObservation, LangfuseTrace
 from conformkit.armature.observability.payload import present
 from conformkit.armature.observability.tree import Unit
@@ -21,13 +21,13 @@ def langfuse_trace_id(invocation_id: str) -> str:
     return hashlib.sha256(invocation_id.encode()).hexdigest()[:32]
 
 
-def trace_of(unit: Unit) -> LangfuseTrace:
+def trace_of(unit: Unit, spec_version: str) -> LangfuseTrace:
     """Describe the trace that an invocation or a detached root begins, without its input and output."""
     opened, detached = unit.opened, unit.role == "detached_root"
     metadata = {
         "correlation_id": opened.correlation_id,
         "entry_node": opened.entry_node,
-        "spec_version": SPEC_VERSION,
+        "spec_version": spec_version,
         "implementation_name": IMPLEMENTATION_NAME,
         "implementation_version": IMPLEMENTATION_VERSION,
         "invocation_id": None if _UUID.fullmatch(opened.invocation_id) else opened.invocation_id,

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from conformkit.armature.context import current_session_id
 from conformkit.armature.events import Event, ScopeClosedEvent, ScopeOpenedEvent
-from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION, SPEC_VERSION
+from conformkit.armature.observability.identity import IMPLEMENTATION_NAME, IMPLEMENTATION_VERSION
 from conformkit.armature.observability.payload import canonical_json, jsonable, present
 from conformkit.armature.observability.tree import Role, Unit
 
@@ -38,6 +38,15 @@ def unit_attributes(unit: Unit) -> Attributes:
     return attributes
 
 
+def runtime_attributes(spec_version: str) -> Attributes:
+    """What the root of each trace says about the runtime (§5.1)."""
+    return {
+        "openarmature.graph.spec_version": spec_version,
+        "openarmature.implementation.name": IMPLEMENTATION_NAME,
+        "openarmature.implementation.version": IMPLEMENTATION_VERSION,
+    }
+
+
 def outcome_attributes(closed: ScopeClosedEvent) -> Attributes:
     """Say what OTel's three status codes cannot (§4.2), and what a suspended node awaits (§5.8)."""
     attributes: Attributes = {}
@@ -61,9 +70,6 @@ def _invocation(opened: ScopeOpenedEvent) -> Attributes:
     return {
         "openarmature.invocation_id": opened.invocation_id,
         "openarmature.graph.entry_node": opened.entry_node or opened.scope.name,
-        "openarmature.graph.spec_version": SPEC_VERSION,
-        "openarmature.implementation.name": IMPLEMENTATION_NAME,
-        "openarmature.implementation.version": IMPLEMENTATION_VERSION,
     }
 
 

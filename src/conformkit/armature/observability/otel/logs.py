@@ -4,6 +4,8 @@ import logging
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from opentelemetry.context import _SUPPRESS_INSTRUMENTATION_KEY, get_value
+
 from conformkit.armature._diagnostics import EVENT_NAME
 from conformkit.armature.context import current_correlation_id, current_session_id, get_invocation_metadata
 from conformkit.armature.observability.otel.attributes import Attributes, attribute_value, cross_cutting
@@ -30,7 +32,7 @@ class LogBridge(logging.Handler):
     def __init__(self, provider: LoggerProvider, level: int = logging.NOTSET) -> None:
         super().__init__(level)
         self.provider = provider
-        self.addFilter(lambda record: not record.name.startswith("opentelemetry"))  # a failing exporter would loop
+        self.addFilter(lambda record: not _is_about_exporting(record))
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
@@ -55,6 +57,14 @@ def install_log_bridge(provider: LoggerProvider, *, level: int = logging.NOTSET)
             return handler
     root.addHandler(bridge := LogBridge(provider, level))
     return bridge
+
+
+def _is_about_exporting(record: logging.LogRecord) -> bool:
+    """Exporting such a record would write another, for ever. Langfuse's debug records also quote whole payloads."""
+    if get_value(_SUPPRESS_INSTRUMENTATION_KEY):  # The SDK sets it around each export, whose HTTP library also logs.
+        return True
+    library = record.name.partition(".")[0]
+    return library == "opentelemetry" or (library == "langfuse" and record.levelno <= logging.DEBUG)
 
 
 def _severity(level: int) -> SeverityNumber:

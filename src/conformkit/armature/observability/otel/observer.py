@@ -20,6 +20,7 @@ from conformkit.armature.observability.otel.attributes import (
     caller_metadata,
     event_attributes,
     outcome_attributes,
+    runtime_attributes,
     unit_attributes,
 )
 from conformkit.armature.observability.otel.calls import LLM_SPAN, CallSpan, Failure, call_span, prompt_attributes
@@ -83,7 +84,7 @@ class OTelObserver(TreeObserver[Span]):
         span = self._tracer.start_span(
             "openarmature.invocation" if parent is None else unit.name,
             context=_parent_context(unit, parent),
-            attributes=unit_attributes(unit),
+            attributes=unit_attributes(unit) | (runtime_attributes(self._spec.version) if parent is None else {}),
             start_time=unit.opened.time_ns,
         )
         if unit.role == "invocation" and (paused := self._suspended.pop(unit.opened.invocation_id, None)):
@@ -170,22 +171,9 @@ def _mark_failed(span: Span, failure: Failure, time_ns: int, error: BaseExceptio
     exception = {
         "exception.type": failure.error_type or failure.category,
         "exception.message": failure.message,
-        "exception.stacktrace": error and _stacktrace(error),
+        "exception.stacktrace": None if error is None else "".join(traceback.format_exception(error)),
     }
     span.add_event("exception", present(exception), time_ns)
-
-
-def _stacktrace(error: BaseException, effects: tuple[BaseException, ...] = ()) -> str:
-    """A traceback without its source lines. Reading and marking those costs more than all the rest of a span."""
-    frames = "".join(
-        f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}\n'
-        for frame, line in traceback.walk_tb(error.__traceback__)
-    )
-    own = f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}: {error}\n"
-    if (cause := error.__cause__) is None or cause in (*effects, error):
-        return own
-    link = "The above exception was the direct cause of the following exception:"
-    return f"{_stacktrace(cause, (*effects, error))}\n{link}\n\n{own}"
 
 
 def _warn_over_budget(event: LlmCompletionEvent | LlmFailedEvent) -> None:

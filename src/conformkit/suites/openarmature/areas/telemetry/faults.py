@@ -9,7 +9,7 @@ from msgspec import structs
 from conformkit.armature import _metadata
 from conformkit.armature.graph.invocation import Request
 from conformkit.armature.llm import reporting
-from conformkit.armature.observability import budget, langfuse, otel
+from conformkit.armature.observability import budget, langfuse, otel, payload
 from conformkit.armature.observability.langfuse import observer as langfuse_observer
 from conformkit.armature.observability.langfuse import scopes
 from conformkit.armature.observability.otel import logs, observer
@@ -140,7 +140,8 @@ FAULTS = (
     Fault(
         "inline-image-not-redacted",
         "Puts the bytes of an inline image in events and spans.",
-        around(reporting, "redact_inline_image", lambda _, block: block),
+        around(reporting, "redact_inline_image", lambda _, block: block)
+        + around(payload, "_without_image", lambda _, record: record),
     ),
     Fault(
         "payload-cap-in-characters",
