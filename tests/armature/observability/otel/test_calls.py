@@ -9,10 +9,11 @@ from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.trace import StatusCode, get_current_span
 
+from conformkit.armature.graph import NodeException
 from conformkit.armature.llm import RuntimeConfig, ToolCallScope, with_tool_call
 from conformkit.armature.pipeline import RetryConfig, deterministic_backoff
 from conformkit.armature.versions import follow
-from tests.armature.observability.otel.tracing import LLM, Traced, ask, fan_out, single
+from tests.armature.observability.otel.tracing import CLOSED_SCHEMA, LLM, Traced, ask, fan_out, single
 
 TOOL = "openarmature.tool.call"
 
@@ -32,6 +33,23 @@ async def test_each_attempt_is_a_span_within_its_node():
     assert (first.status.description, second.status.status_code) == ("provider_unavailable", StatusCode.OK)
     assert first.parent == second.parent == traced.one("a").context
     assert first.start_time < first.end_time < second.end_time <= traced.one("a").end_time
+
+
+@pytest.mark.parametrize(
+    ("options", "path"),
+    [
+        ({"response_schema": CLOSED_SCHEMA}, "native"),
+        ({"response_schema": {"type": "object"}}, "native_unenforced"),
+        ({"response_schema": {"type": "array"}}, None),
+        ({}, None),
+    ],
+    ids=["strict", "not strict", "never sent", "no schema"],
+)
+async def test_the_structured_output_path_is_shown_only_for_a_schema_that_was_sent(options, path):
+    traced = Traced(disable_genai_semconv=True)
+    with suppress(NodeException):
+        await traced.run(asking(**options))
+    assert traced.one(LLM).attributes.get("openarmature.llm.structured_output.path") == path
 
 
 async def test_a_whole_number_temperature_is_still_a_double():

@@ -7,6 +7,7 @@ from opentelemetry.logs import SeverityNumber
 from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.logs.export import BatchLogRecordProcessor, InMemoryLogRecordExporter, SimpleLogRecordProcessor
 
+from conformkit.armature.llm import StructuredOutputInvalid
 from conformkit.armature.observability.otel import install_log_bridge
 from conformkit.armature.prompts import (
     InMemoryPromptBackend,
@@ -15,7 +16,7 @@ from conformkit.armature.prompts import (
     TokenBudget,
     with_active_prompt,
 )
-from tests.armature.observability.otel.tracing import Traced, ask, fan_out, single
+from tests.armature.observability.otel.tracing import CLOSED_SCHEMA, Traced, ask, fan_out, single
 
 log = logging.getLogger("application")
 
@@ -83,6 +84,21 @@ def test_the_sdks_own_records_are_left_out_but_not_langfuses_warnings(records, c
     logging.getLogger("langfuse").debug("a whole span")
     logging.getLogger("langfuse").warning("a value was dropped")
     assert [record.body for record in records()] == ["a value was dropped"]
+
+
+async def test_a_schema_that_was_not_honored_is_one_correlated_record_however_many_observe(records):
+    async def node(state):
+        with pytest.raises(StructuredOutputInvalid):
+            await ask(response_schema=CLOSED_SCHEMA)
+        return {}
+
+    graph = single("a", node)
+    graph.attach_observer(Traced().observer)
+    await Traced().run(graph, correlation_id="request-1")
+    (record,) = records()
+    assert record.event_name == "openarmature.structured_output.schema_not_honored"
+    assert record.attributes["openarmature.correlation_id"] == "request-1"
+    assert record.attributes["openarmature.llm.attempt_index"] == 0
 
 
 async def test_a_call_over_its_prompts_budget_is_a_warning(records):

@@ -10,6 +10,7 @@ from conformkit.armature.llm import OpenAIProvider, UserMessage
 from conformkit.armature.observability.otel import OTelObserver
 
 ROOT, LLM = "openarmature.invocation", "openarmature.llm.complete"
+CLOSED_SCHEMA = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
 COMPLETION = {
     "id": "cc-1",
     "model": "small-1",

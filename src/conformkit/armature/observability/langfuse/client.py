@@ -46,7 +46,7 @@ Entity_contra = TypeVar("Entity_contra", contravariant=True)
 
 
 class LangfuseHandle(Protocol[Entity_contra]):
-    """A trace or an observation that is still open. Times are nanoseconds since the epoch."""
+    """A trace or an observation that has begun. Times are nanoseconds since the epoch."""
 
     def start_observation(self, observation: LangfuseObservation, time: int) -> LangfuseHandle[LangfuseObservation]:
         """Open an observation beneath this one."""

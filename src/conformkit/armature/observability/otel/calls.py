@@ -50,6 +50,7 @@ def _llm(event: LlmRetryAttemptEvent) -> CallSpan:
             "openarmature.llm.model": event.model,
             "openarmature.llm.attempt_index": event.llm_attempt_index,
             "openarmature.llm.retry_reason": event.retry_reason,
+            "openarmature.llm.structured_output.path": event.structured_output_path,
             "openarmature.llm.finish_reason": event.finish_reason,
             "openarmature.llm.usage.prompt_tokens": usage and usage.prompt_tokens,
             "openarmature.llm.usage.completion_tokens": usage and usage.completion_tokens,
