@@ -7,6 +7,7 @@ from conformkit.jps.errors import ErrorClass, EvaluationError
 from conformkit.jps.escalation import Escalation, Route
 from conformkit.jps.explanation import Explanation, Step
 from conformkit.jps.limits import Limits
+from conformkit.jps.overlaps import Overlap
 from conformkit.jps.pack import Pack, evaluate, load_pack
 from conformkit.jps.validation import Validation, validate
 from conformkit.jps.versions import SPEC_VERSION, SPEC_VERSIONS
@@ -26,6 +27,7 @@ __all__ = [
     "Kind",
     "Layer",
     "Limits",
+    "Overlap",
     "Pack",
     "Reason",
     "Route",

@@ -1,6 +1,6 @@
 """Loading a pack and evaluating it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,10 @@ from conformkit.jps.conditions import Inputs, compile_condition
 from conformkit.jps.disposition import Disposition, Target
 from conformkit.jps.escalation import Escalation, read_escalation
 from conformkit.jps.evaluation_form import evaluation_form
+from conformkit.jps.index import indexed
 from conformkit.jps.limits import DEFAULT_LIMITS, Limits
-from conformkit.jps.program import compile_program
+from conformkit.jps.overlaps import Overlap, find_overlaps
+from conformkit.jps.program import Program, compile_program
 from conformkit.jps.resolution import resolve
 from conformkit.jps.values import plain
 from conformkit.jps.versions import PROFILES, SPEC_VERSIONS, reader_of
@@ -68,7 +70,7 @@ class Pack:
         self, facts: object, evidence: object = None, *, supported_extensions: Collection[str] = ()
     ) -> Disposition:
         """Decide on one set of facts. Raises `EvaluationError` when there can be no disposition."""
-        return resolve(self._program, self._admit(facts, evidence, supported_extensions))
+        return resolve(self._indexed_program, self._admit(facts, evidence, supported_extensions))
 
     def explain(
         self, facts: object, evidence: object = None, *, supported_extensions: Collection[str] = ()
@@ -89,10 +91,21 @@ class Pack:
         """The outcomes, rules and value-set entries that have, for every key of `labels`, one of its strings."""
         return filtered_view(self._written, labels)
 
+    def overlaps(self) -> Iterator[Overlap]:
+        """Each pair of rules that name different outcomes and can be true together (§3.3.1). The pack still conforms.
+
+        The pairs are found as they are asked for, since a pack of many rules can have very many.
+        """
+        return find_overlaps(self._written, self._document)
+
     def evaluation_form(self) -> dict[str, Any]:
         """The pack as parsed data, with each reference written out, and no value set or annotation (§8.5)."""
         form: dict[str, Any] = plain(self._document)
         return form
+
+    @cached_property
+    def _indexed_program(self) -> Program:
+        return indexed(self._program, self._document)
 
     def _admit(self, facts: object, evidence: object, supported: Collection[str]) -> Inputs:
         """The order is that of §8.2, which is also the precedence of the error classes. The pack came first."""
@@ -133,4 +146,5 @@ def evaluate(
     Raises `EvaluationError` when there can be no disposition.
     """
     loaded = Pack(pack, supported_versions=supported_versions, supported_profiles=supported_profiles, limits=limits)
-    return loaded.evaluate(facts, evidence, supported_extensions=supported_extensions)
+    # Building the index takes longer than the one walk through the rules that it would save.
+    return resolve(loaded._program, loaded._admit(facts, evidence, supported_extensions))

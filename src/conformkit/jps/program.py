@@ -1,11 +1,11 @@
 """A conforming pack, compiled into the stages that resolution goes through."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from conformkit.jps.conditions import Test
+from conformkit.jps.conditions import Inputs, Test
 from conformkit.jps.document import (
     Condition,
     EscalationObject,
@@ -56,6 +56,8 @@ class Program(Struct, frozen=True, kw_only=True):
     triggers: frozenset[str]
     routes: Sequence[Route] | None
     overruns: dict[Part, str]
+    shortlist: Callable[[Inputs, Set[str]], Sequence[Rule]] | None = None
+    """Given the inputs and the suppressed ids, fewer rules that give the same result as all of them."""
 
 
 def compile_program(pack: PackDocument, limits: Limits, compiler: Compiler) -> Program:

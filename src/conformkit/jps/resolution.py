@@ -60,7 +60,7 @@ def apply_rules(program: Program, inputs: Inputs, reasons: set[Reason], suppress
     """Steps 6 and 7: the candidate outcomes. What blocks a result is added to `reasons`."""
     afford(program, "rule")
     candidates = set()
-    for rule in program.rules:
+    for rule in program.shortlist(inputs, suppressed) if program.shortlist else program.rules:
         if rule.id not in suppressed:
             truth = rule.test(inputs)
             if truth:

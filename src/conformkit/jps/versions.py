@@ -93,9 +93,11 @@ FULL_READER = Reader()
 
 
 def reader_of(supported_versions: Collection[str], supported_profiles: Collection[str]) -> Reader:
-    """Check what a caller says it supports. Raises `ValueError` for no name at all, or for an unknown one."""
+    """Check what a caller says it supports. Raises `ValueError` for an unknown name, or for no version at all."""
     if supported_versions is SPEC_VERSIONS and supported_profiles is PROFILES:
         return FULL_READER
+    if not supported_versions:
+        raise ValueError("`supported_versions` needs at least one version")
     return Reader(
         _chosen("supported_versions", supported_versions, VERSIONS),
         _chosen("supported_profiles", supported_profiles, CEILINGS),
@@ -105,6 +107,6 @@ def reader_of(supported_versions: Collection[str], supported_profiles: Collectio
 def _chosen(argument: str, names: Collection[str], known: Mapping[str, object]) -> tuple[str, ...]:
     if isinstance(names, str):
         raise TypeError(f"`{argument}` takes a collection of names, not one string")
-    if not names or any(name not in known for name in names):
-        raise ValueError(f"`{argument}` takes one or more of {', '.join(known)}, not {list(names)}")
+    if any(name not in known for name in names):
+        raise ValueError(f"`{argument}` takes some of {', '.join(known)}, not {list(names)}")
     return tuple(name for name in known if name in names)
