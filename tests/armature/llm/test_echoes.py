@@ -4,6 +4,7 @@ import base64
 import json
 import random
 import textwrap
+import traceback
 from urllib.parse import quote
 
 import httpx2
@@ -56,3 +57,13 @@ async def test_a_password_is_struck_out_as_it_was_sent_and_as_it_was_typed():
     with pytest.raises(ProviderInvalidRequest) as raised:
         await provider.complete([UserMessage(content="Hi")])
     assert str(raised.value) == "Basic [redacted] is wrong, and so is [redacted]"
+
+
+async def test_a_key_in_the_base_urls_query_is_in_no_stack_trace():
+    url, transport = "http://127.0.0.1/v1?key=swordfish", httpx2.MockTransport(lambda _: httpx2.Response(400))
+    provider = OpenAIProvider(model="m", base_url=url, transport=transport)
+    with pytest.raises(ProviderInvalidRequest) as raised:
+        await provider.complete([UserMessage(content="Hi")])
+    stack = "".join(traceback.format_exception(raised.value))
+    assert "HTTP 400 from http://127.0.0.1/v1" in stack
+    assert "swordfish" not in stack

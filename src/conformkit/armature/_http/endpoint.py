@@ -114,6 +114,8 @@ class Endpoint:
         try:
             response.raise_for_status()
         except httpx2.HTTPStatusError as cause:
+            # The library quotes the whole URL, whose query may hold a key, and a cause reaches stack traces.
+            cause.args = (f"HTTP {response.status_code} from {response.url.copy_with(query=None)}",)
             await response.aread()
             retry_after = parse_retry_after(response.headers.get("Retry-After", ""))
             raise self._refusal(response.status_code, response.text, retry_after) from cause
