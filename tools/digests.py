@@ -9,4 +9,4 @@ from conformkit.suites.openarmature.suite import FixtureSuite
 
 for fixture in FixtureSuite(LoadOptions(errata=False)).survey([Path(name) for name in sys.argv[1:]]):
     for case in fixture.cases:
-        print(f"{case.id}: '{digest(case.written)}'")
+        print(f"{case.id}: '{digest(case.written, case.split.descriptions)}'")

@@ -7,7 +7,7 @@ from conformkit.suites.openarmature.fixture.entries import Block, Entry, Steps
 from conformkit.suites.openarmature.fixture.homes.directory import needs_home, records_of
 from conformkit.suites.openarmature.fixture.outline import outline
 from conformkit.suites.openarmature.fixture.shapes import At
-from conformkit.suites.openarmature.scenario import CASE, EXPECTED, NODE, SPEC_VERSION
+from conformkit.suites.openarmature.scenario import CASE, EXPECTED, NODE, OLDEST
 
 _HEAD = f"""\
 <!-- Written by `python -m tools.generate`, from the vocabulary. -->
@@ -17,12 +17,12 @@ Every key that an OpenArmature fixture may write, by position. [Writing fixtures
 the matching rules. `conformkit explain NAME` shows a directive's inner keys, an example and its users.
 
 In a shape, `key?` is optional and `<name>` is a name that you choose. The home is a section of the adapter spec at
-v{SPEC_VERSION}, or the directories of the public corpus that have a harness *note* on the directive or that use it by
+v{OLDEST}, or the directories of the public corpus that have a harness *note* on the directive or that use it by
 the *legacy* list. Anywhere else, such a directive needs a note of its own.
 """
 
 
-_EDITION = edition_of(SPEC_VERSION)
+_EDITION = edition_of(OLDEST)
 
 
 def page() -> str:

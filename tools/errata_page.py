@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from conformkit.suites.openarmature.fixture.errata import Edit, Erratum, errata_of
-from conformkit.suites.openarmature.scenario import CAPABILITIES, SPEC_VERSION
+from conformkit.suites.openarmature.scenario import CAPABILITIES, OLDEST
 
 _HEAD = """\
 <!-- Written by `python -m tools.generate`, from src/conformkit/suites/openarmature/fixture/errata/. -->
@@ -25,7 +25,7 @@ def page() -> str:
     errata = [erratum for capability in CAPABILITIES for erratum in errata_of(capability)]
     cases = {case for erratum in errata for case in erratum.cases}
     fixtures = {case.partition("::")[0] for case in cases}
-    head = _HEAD.format(errata=len(errata), cases=len(cases), fixtures=len(fixtures), version=SPEC_VERSION)
+    head = _HEAD.format(errata=len(errata), cases=len(cases), fixtures=len(fixtures), version=OLDEST)
     return "\n".join([head, *(block for capability in CAPABILITIES for block in _section(capability))])
 
 

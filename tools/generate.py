@@ -1,14 +1,19 @@
-"""`python -m tools.generate [CORPUS]` rewrites every generated file. CORPUS is the OpenArmature spec checkout."""
+"""`python -m tools.generate [SUITES]` rewrites every generated file. SUITES is the folder of the public corpora."""
 
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from conformkit.suites.openarmature.fixture.homes.recorded import RECORD, recorded
-from tools import directive_reference, errata_page, recorded_homes
+from conformkit.suites.openarmature.fixture.detection import TELLING
+from conformkit.suites.openarmature.fixture.homes.recorded import RECORDS
+from conformkit.suites.openarmature.scenario import OLDEST
+from tools import directive_reference, errata_page, recorded_homes, telling_fixtures
 
 PROJECT = Path(__file__).resolve().parents[1]
-CORPUS = PROJECT.parent / "shared" / "suites" / "openarmature"
+SUITES = PROJECT.parent / "shared" / "suites"
+CORPORA = {"0.109.0": "openarmature", "0.118.2": "openarmature-0.118.2"}
+SAMPLES = {"0.121.0": "openarmature-0.121.0-sample"}
 
 
 def pages() -> Iterator[tuple[Path, str]]:
@@ -17,14 +22,19 @@ def pages() -> Iterator[tuple[Path, str]]:
     yield PROJECT / "docs" / "errata.md", errata_page.page()
 
 
-def main(corpus: Path) -> None:
-    if not (corpus / "spec" / "conformance-adapter" / "spec.md").is_file():
-        sys.exit(f"{corpus} is no checkout of the OpenArmature spec.")
-    RECORD.write_text(recorded_homes.record_of(corpus), encoding="utf-8")
-    recorded.cache_clear()
-    for file, text in pages():
+def records(suites: Path) -> Iterator[tuple[Path, str]]:
+    """The files that derive from the public corpora."""
+    corpora, samples = ({version: suites / name for version, name in each.items()} for each in (CORPORA, SAMPLES))
+    yield TELLING, telling_fixtures.record_of(corpora, samples)
+    yield RECORDS / f"{OLDEST}.json", recorded_homes.record_of(corpora[OLDEST])
+
+
+def main(suites: Path) -> None:
+    if lacking := [name for name in (CORPORA | SAMPLES).values() if not (suites / name / "spec").is_dir()]:
+        sys.exit(f"{suites} lacks {', '.join(lacking)}.")
+    for file, text in chain(records(suites), pages()):
         file.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else CORPUS)
+    main(Path(sys.argv[1]) if sys.argv[1:] else SUITES)

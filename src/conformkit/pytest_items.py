@@ -1,4 +1,4 @@
-"""Cases as pytest items. Only a case that passed is a pass, and only a known failure is an xfail."""
+"""Cases as pytest items. A pass is a case that passed, an xfail a known failure, and a skip an inapplicable case."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
@@ -7,15 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from click import unstyle
+from msgspec.structs import replace
 
+from conformkit.builtin import fitted, is_builtin
 from conformkit.drivers import open_driver
 from conformkit.reports.details import explanation
+from conformkit.reports.terminal import draw_versions
 from conformkit.reports.text import printable, printable_lines
-from conformkit.runner.cases import AnyCase, LoadOptions
+from conformkit.runner.cases import AnyCase
 from conformkit.runner.driver import Driver
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.known import KnownFailures, read_known_failures
-from conformkit.runner.playing import run_case
+from conformkit.runner.playing import notices_of, run_case
 from conformkit.runner.results import Verdict
 from conformkit.runner.runs import StaleEntry
 from conformkit.runner.settings import read_settings
@@ -33,12 +37,24 @@ class Conformance:
             settings = read_settings(Path.cwd())
             known_file = config.getoption("conformkit_known_failures") or settings.known_failures
             self._known = read_known_failures(Path(known_file)) if known_file else KnownFailures()
-            options = LoadOptions(**{name: getattr(settings, name) for name in LoadOptions.__struct_fields__})
+            version = config.getoption("conformkit_spec_version") or settings.spec_version
+            options = replace(settings.load_options, spec_version=version)
+            self._driver_name: str = config.getoption("conformkit_driver") or settings.driver
+            self._timeout: float = config.getoption("conformkit_timeout") or settings.timeout
             self._cases = load_cases(self._paths, options)
+            if any(map(is_builtin, self._paths)) and not isinstance(self._driver, CannotRun):
+                self._cases = load_cases(self._paths, fitted(options, self._paths, self._driver.info))
         except CannotRun as refusal:
             raise pytest.UsageError(_said(refusal)) from None
-        self._driver_name: str = config.getoption("conformkit_driver") or settings.driver
-        self._timeout: float = config.getoption("conformkit_timeout") or settings.timeout
+        self._has_played = False
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        versions = dict.fromkeys(f"{case.spec} {case.spec_version}" for case in self._cases)
+        notices = tuple(dict.fromkeys(case.notice for case in self._cases if case.notice))
+        if self._has_played and not isinstance(self._driver, CannotRun):
+            notices = notices_of(self._cases, self._driver.info)
+        for line in draw_versions(list(versions), notices):
+            terminalreporter.write_line(unstyle(line))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -69,11 +85,14 @@ class Conformance:
         if isinstance(self._driver, CannotRun):
             session.shouldfail = "the driver did not start"
             pytest.fail(_said(self._driver), pytrace=False)
+        self._has_played = True
         result = self._known.check(run_case(case, self._driver, self._timeout))
         if isinstance(result, StaleEntry):
             _fail_as_stale(result, session)
         elif result.known is not None:
             pytest.xfail(printable(result.known))
+        elif result.inapplicable:
+            pytest.skip(printable(f"inapplicable: {result.inapplicable}"))
         elif result.verdict is not Verdict.PASSED:
             pytest.fail("\n".join([result.verdict, *explanation(result)]), pytrace=False)
 

@@ -8,6 +8,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--conformkit", action="append", metavar="PATH", help="Run each case under PATH. May be repeated.")
     group.addoption("--conformkit-driver", metavar="DRIVER", help="As `conformkit run --driver`.")
     group.addoption("--conformkit-known-failures", metavar="FILE", help="As `conformkit run --known-failures`.")
+    group.addoption("--conformkit-spec-version", metavar="VERSION", help="As `conformkit run --spec-version`.")
     group.addoption("--conformkit-timeout", type=float, metavar="SECONDS", help="As `conformkit run --timeout`.")
 
 

@@ -8,6 +8,7 @@ from msgspec import UNSET
 from conformkit.runner import BrokenCase, Case, CaseError, Category, Failure, Judgment, Unchecked
 from conformkit.runner.findings import Rule, Severity
 from conformkit.runner.topics import FixedGlossary, Topic
+from conformkit.runner.versions import SuiteVersion
 
 RULES = {
     severity: Rule(f"toy_{severity}", severity, "Asked for.", f"Stop asking for {severity}s.") for severity in Severity
@@ -25,6 +26,9 @@ class Expected:
 
 
 class ToySuite:
+    def version_of(self, file):
+        return SuiteVersion("1")
+
     def load(self, file):
         place = {"spec": "toy", "group": file.stem, "file": str(file), "line": 1}
         if not file.read_text():

@@ -15,10 +15,10 @@ from conformkit.audit.results import Audit, Kills, Origin, Tally, Unaudited
 from conformkit.audit.trial import Trial, try_case
 from conformkit.builtin import BUILTIN, is_builtin
 from conformkit.drivers.reference import open_reference
-from conformkit.runner.cases import Case, LoadOptions
+from conformkit.runner.cases import AnyCase, Case, LoadOptions
 from conformkit.runner.collection import collect
 from conformkit.runner.errors import CannotRun
-from conformkit.runner.playing import DEFAULT_TIMEOUT
+from conformkit.runner.playing import DEFAULT_TIMEOUT, notices_of
 from conformkit.runner.selection import select
 from conformkit.runner.specs import Spec
 
@@ -44,16 +44,19 @@ class Auditor:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         known = {spec.name: spec for spec in brief.specs}
-        self.cases = select(collect(brief.paths or [BUILTIN], known, brief.options), brief.keywords)
-        specs = {case.spec: known[case.spec] for case in self.cases}
+        selected = select(collect(brief.paths or [BUILTIN], known, brief.options), brief.keywords)
+        specs = {case.spec: known[case.spec] for case in selected}
         self._driver = open_reference(specs.values())
+        self._inapplicable = [case.id for case in selected if not self._applies(case)]
+        self.cases = [case for case in selected if self._applies(case)]
         self._examiners = {name: spec.examiner() for name, spec in specs.items()}
         self._faults = {name: spec.faults() if brief.faults else () for name, spec in specs.items()}
 
     def trial(self, index: int) -> Trial | Unaudited:
         case, brief = self.cases[index], self._brief
         examiner = self._examiners[case.spec] if brief.checks else None
-        return try_case(case, self._driver, self._faults[case.spec], brief.timeout, examiner)
+        faults = [fault for fault in self._faults[case.spec] if fault.stands_in(case.spec_version)]
+        return try_case(case, self._driver, faults, brief.timeout, examiner)
 
     def trials(self, jobs: int = 1) -> Generator[Trial | Unaudited, None, None]:
         """One for each case, in order. A fault patches a whole process, so the workers are processes."""
@@ -77,6 +80,9 @@ class Auditor:
         for case, findings in examined:
             tallies[case.group] = tallies.get(case.group, Tally()) + findings.tally
         return Audit(
+            versions=tuple(dict.fromkeys(f"{case.spec} {case.spec_version}" for case in self.cases)),
+            notices=notices_of(self.cases, self._driver.info),
+            inapplicable=tuple(self._inapplicable),
             tallies=tallies,
             unaudited=tuple(trial for _, trial in outcomes if isinstance(trial, Unaudited)),
             survivors=tuple(survivor for _, findings in examined for survivor in findings.survivors),
@@ -84,13 +90,17 @@ class Auditor:
             witnesses=tuple(witness for _, findings in examined for witness in findings.witnesses),
         )
 
+    def _applies(self, case: AnyCase) -> bool:
+        return not (isinstance(case, Case) and case.gate) or case.gate.admits(self._driver.info.capabilities)
+
     def _origin(self, case: Case) -> Origin:
         return Origin.BUILT_IN if is_builtin(Path(case.file)) else self._examiners[case.spec].origin(case)
 
     def _matrix(self, spec: str, tried: list[tuple[Case, Trial]]) -> Iterable[Kills]:
         placed = [(self._origin(case), case.id, trial.caught) for case, trial in tried if case.spec == spec]
         origins = [origin for origin in Origin if any(origin is each for each, _, _ in placed)]
-        for fault in self._faults[spec]:
+        versions = {case.spec_version for case in self.cases if case.spec == spec}
+        for fault in (fault for fault in self._faults[spec] if any(map(fault.stands_in, versions))):
             caught_by = {
                 origin: tuple(name for each, name, caught in placed if each is origin and fault.name in caught)
                 for origin in origins

@@ -7,13 +7,16 @@ from functools import wraps
 from typing import Any, TypeAlias
 from unittest import mock
 
-from msgspec import Struct
+from conformkit.runner.versions import Dated
 
 Apply: TypeAlias = Callable[[], AbstractContextManager[object]]
 
 
-class Fault(Struct, frozen=True):
-    """Inside `with fault.apply():`, the reference driver of this process has the fault."""
+class Fault(Dated, frozen=True):
+    """Inside `with fault.apply():`, the reference driver of this process has the fault.
+
+    It is planted only in cases of the versions whose rule it breaks.
+    """
 
     name: str
     description: str

@@ -86,7 +86,12 @@ class Kills(Struct, frozen=True):
 
 
 class Audit(Struct, frozen=True, kw_only=True):
+    """A whole audit. The `inapplicable` cases are for another kind of driver than the reference, and were not tried."""
+
     format: int = FORMAT
+    versions: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    inapplicable: tuple[str, ...] = ()
     tallies: dict[str, Tally]
     unaudited: tuple[Unaudited, ...] = ()
     survivors: tuple[Survivor, ...] = ()

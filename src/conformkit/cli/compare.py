@@ -1,6 +1,7 @@
 """`conformkit compare`."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain
@@ -9,6 +10,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from conformkit.builtin import fitted
 from conformkit.cli.console import STDOUT, save, say, with_progress
 from conformkit.cli.options import (
     complete_driver,
@@ -24,6 +26,7 @@ from conformkit.compare.staging import write_case
 from conformkit.drivers import open_driver
 from conformkit.reports.comparison import draw_comparison, encode_comparison
 from conformkit.runner.cases import AnyCase, Case, LoadOptions
+from conformkit.runner.collection import named_versions
 from conformkit.runner.driver import Driver
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.selection import select
@@ -89,24 +92,52 @@ def command(
         raise click.UsageError("Give --driver once or twice.")
     names = ["reference", *names][-2:]
     specs = [spec] if spec else list(SPECS)
-    cases = select(load_cases(paths, options), keywords) if paths or not generate else []
-    cases = [case for case in cases if case.spec in specs]
     with ExitStack() as stack:
         drivers = [stack.enter_context(open_driver(name, SPECS, specs=specs, timeout=timeout)) for name in names]
-        specs = _played_by_both(specs, drivers)
-        contest = Contest(drivers, open_comparer, timeout)
-        inputs = chain(_inputs(cases), *(generate_inputs(s, open_comparer(s), seed, generate or 0) for s in specs))
-        comparison = contest.compare(with_progress(inputs, len(cases) + len(specs) * (generate or 0), "Comparing"))
+        options = fitted(fitted(options, paths, drivers[0].info), paths, drivers[1].info)
+        cases = select(load_cases(paths, options), keywords) if paths or not generate else []
+        cases = [case for case in cases if case.spec in specs]
+        versions = _versions(_played_by_both(specs, drivers), options.spec_version, drivers)
+        left_out = Counter(filter(None, (_why_left_out(case, drivers) for case in cases)))
+        loaded = (_input(case) for case in cases if isinstance(case, Case) and not _why_left_out(case, drivers))
+        generated = (generate_inputs(s, _comparer(s, v), seed, generate or 0, v) for s, v in versions.items())
+        contest = Contest(drivers, _comparer_for, timeout)
+        total = len(cases) + len(versions) * (generate or 0)
+        comparison = contest.compare(with_progress(chain(loaded, *generated), total, "Comparing"))
         groups = with_progress(comparison.groups, len(comparison.groups), "Shrinking")
         comparison = replace(comparison, groups=[contest.shrink(group, budget) for group in groups])
-    if broken := sum(not isinstance(case, Case) for case in cases):
-        comparison.skipped["the case does not load; `conformkit lint` says why"] = broken
+    comparison.skipped.update(left_out)
     _conclude(comparison, names, out, json_file)
 
 
+def _versions(specs: Sequence[str], named: str | None, drivers: Sequence[Driver]) -> dict[str, str]:
+    """The version of each spec to generate for: the one named, or else one that a driver is held to, or the oldest."""
+    versions = {name: SPECS[name].versions[0] for name in specs}
+    for info in (driver.info for driver in drivers):
+        held_to = {name: info.specs[name] for name in specs if name not in info.follows}
+        versions |= {name: version for name, version in held_to.items() if SPECS[name].reads(version)}
+    return versions | named_versions([SPECS[name] for name in specs], named)
+
+
 @cache
-def open_comparer(spec: str) -> Comparer:
-    return SPECS[spec].comparer(SPECS[spec].versions[0])
+def _comparer(spec: str, version: str) -> Comparer:
+    return SPECS[spec].comparer(version)
+
+
+def _comparer_for(given: Input) -> Comparer:
+    return _comparer(given.spec, given.version)
+
+
+def _why_left_out(case: AnyCase, drivers: Sequence[Driver]) -> str | None:
+    if not isinstance(case, Case):
+        return "the case does not load; `conformkit lint` says why"
+    if case.gate and not all(case.gate.admits(driver.info.capabilities) for driver in drivers):
+        return f"the case is for a driver {case.gate}"
+    return None
+
+
+def _input(case: Case) -> Input:
+    return Input(case.id, case.spec, case.scenario, case.needs, case.spec_version)
 
 
 def _played_by_both(specs: Sequence[str], drivers: Sequence[Driver]) -> list[str]:
@@ -115,13 +146,9 @@ def _played_by_both(specs: Sequence[str], drivers: Sequence[Driver]) -> list[str
     raise CannotRun(f"the two drivers do not both play {' or '.join(specs)}")
 
 
-def _inputs(cases: Sequence[AnyCase]) -> Iterator[Input]:
-    return (Input(case.id, case.spec, case.scenario, case.needs) for case in cases if isinstance(case, Case))
-
-
 def _conclude(comparison: Comparison, names: Sequence[str], out: Path | None, json_file: Path | None) -> None:
     examples = [group.example for group in comparison.groups]
-    written = [write_case(found, open_comparer(found.input.spec), out) if out else None for found in examples]
+    written = [write_case(found, _comparer_for(found.input), out) if out else None for found in examples]
     say(draw_comparison(comparison, names, written), err=json_file == STDOUT)
     if json_file:
         save(json_file, encode_comparison(comparison, names, written))

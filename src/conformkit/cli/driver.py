@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from conformkit.builtin import fitted
 from conformkit.cli.console import say
 from conformkit.cli.options import complete_driver, plugin_option, timeout_option
 from conformkit.drivers import open_driver
@@ -11,7 +12,7 @@ from conformkit.drivers.checkup import Diagnosis, check_driver
 from conformkit.drivers.stdio.protocol import ProtocolError
 from conformkit.drivers.stdio.server import serve
 from conformkit.reports.text import printable, printable_lines
-from conformkit.runner.cases import Case
+from conformkit.runner.cases import Case, LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.suites import SPECS, load_cases
 
@@ -40,8 +41,8 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
     """
     if not (name := name or option):
         raise click.UsageError("Name a driver, such as 'exec:./my-driver'.")
-    cases = [case for case in load_cases() if isinstance(case, Case)]
     with open_driver(name, SPECS, timeout=timeout) as driver:
+        cases = [case for case in load_cases((), fitted(LoadOptions(), (), driver.info)) if isinstance(case, Case)]
         for step in check_driver(driver, SPECS, cases, timeout):
             say(_draw(step))
             if not step.ok:

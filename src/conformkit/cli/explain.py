@@ -11,7 +11,7 @@ from conformkit.cli.console import say
 from conformkit.cli.options import load_options, paths_argument
 from conformkit.reports.text import printable_lines
 from conformkit.runner.cases import LoadOptions
-from conformkit.runner.collection import discover
+from conformkit.runner.collection import discover, open_suites
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.specs import Spec
 from conformkit.runner.topics import CATEGORY_TOPICS, FixedGlossary, Topic, rule_topic
@@ -40,7 +40,8 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
     rules = [rule_topic(rule, spec.name) for spec in SPECS.values() for rule in spec.rules()]
     fixed = FixedGlossary([*rules, *CATEGORY_TOPICS])
     files = discover(paths or [BUILTIN], SPECS)
-    glossaries = {spec: spec.suite(options).glossary(files.get(spec.name, [])) for spec in SPECS.values()}
+    suites = open_suites(list(SPECS.values()), options)
+    glossaries = {SPECS[name]: suite.glossary(files.get(name, [])) for name, suite in suites.items()}
     key = name.rstrip(":").rpartition(".")[2]
     if not (topics := fixed.topics(name) or [topic for each in glossaries.values() for topic in each.topics(key)]):
         raise CannotRun(_unknown(name, fixed.names().union(*(each.names() for each in glossaries.values()))))

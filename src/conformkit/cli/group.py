@@ -31,6 +31,8 @@ _COMMANDS = {
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
 _CONFIGURABLE = {"run", "lint", "audit"}
+_VERSIONED = {"explain", "compare", "schema"}
+"""These take only `spec-version` from the settings."""
 
 
 class _Commands(click.Group):
@@ -94,3 +96,5 @@ def main(ctx: click.Context) -> None:
     if ctx.invoked_subcommand in _CONFIGURABLE:
         settings = asdict(read_settings(Path.cwd()))
         ctx.default_map = {ctx.invoked_subcommand: {key: value for key, value in settings.items() if value != ()}}
+    elif ctx.invoked_subcommand in _VERSIONED:
+        ctx.default_map = {ctx.invoked_subcommand: {"spec_version": read_settings(Path.cwd()).spec_version}}

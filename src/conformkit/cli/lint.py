@@ -9,8 +9,9 @@ import click
 from conformkit.cli.console import STDOUT, save, say
 from conformkit.cli.options import load_options, output_option, paths_argument
 from conformkit.reports.findings import draw_annotations, draw_full, draw_short, encode_findings, tally_findings
+from conformkit.reports.terminal import draw_versions
 from conformkit.runner.cases import LoadOptions
-from conformkit.runner.collection import discover
+from conformkit.runner.collection import discover, open_suites
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.findings import Finding, Severity
 from conformkit.suites import BUILTIN, SPECS
@@ -49,12 +50,17 @@ def command(
       conformkit lint my-fixture.yaml --capability graph-engine
     """
     files = discover(paths or [BUILTIN], SPECS)
-    findings = [finding for spec in files for finding in SPECS[spec].suite(options).lint(files[spec])]
+    suites = open_suites([SPECS[name] for name in files], options)
+    findings = [finding for spec, suite in suites.items() for finding in suite.lint(files[spec])]
+    read_as = dict.fromkeys((spec, suite.version_of(file)) for spec, suite in suites.items() for file in files[spec])
+    versions = list(dict.fromkeys(f"{spec} {each.version}" for spec, each in read_as))
+    notices = [each.notice for _, each in read_as if each.notice]
     if select or ignore:
         findings = _filtered(findings, select, ignore)
-    say([*_STYLES[style](findings), tally_findings(findings, sum(map(len, files.values())))], err=json_file == STDOUT)
+    tally = tally_findings(findings, sum(map(len, files.values())))
+    say([*_STYLES[style](findings), *draw_versions(versions, notices), tally], err=json_file == STDOUT)
     if json_file:
-        save(json_file, encode_findings(findings))
+        save(json_file, encode_findings(findings, versions, notices))
     raise SystemExit(int(any(finding.severity is Severity.ERROR for finding in findings)))
 
 

@@ -78,6 +78,13 @@ plugin_option = click.option(
 )
 
 
+version_option = click.option(
+    "--spec-version",
+    metavar="VERSION",
+    help="The version of the spec. By default a suite tells, by its changelog, its manifest or its known fixtures.",
+)
+
+
 def output_option(name: str, what: str) -> Callable[[Callback], Callback]:
     """`--NAME FILE`, which the command receives as `NAME_file`."""
     return click.option(f"--{name}", f"{name.replace('-', '_')}_file", type=OUTPUT_FILE, help=f"Write {what}.")
@@ -91,12 +98,11 @@ def load_options(callback: Callback) -> Callback:
     )
     @click.option("--strict-homes", is_flag=True, help="Refuse directives that only the legacy list admits.")
     @click.option("--capability", metavar="NAME", help="The capability of fixtures whose folder does not tell it.")
+    @version_option
     @plugin_option
     @functools.wraps(callback)
-    def with_options(
-        errata: bool, strict_homes: bool, capability: str | None, plugins: tuple[str, ...], **others: Any
-    ) -> Any:
-        options = LoadOptions(errata=errata, strict_homes=strict_homes, capability=capability, plugins=plugins)
-        return callback(options=options, **others)
+    def with_options(**arguments: Any) -> Any:
+        own = {name: arguments.pop(name) for name in LoadOptions.__struct_fields__ if name in arguments}
+        return callback(options=LoadOptions(**own), **arguments)
 
     return with_options

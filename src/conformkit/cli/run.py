@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from conformkit.builtin import fitted
 from conformkit.cli.console import INTERRUPTED, say, with_progress
 from conformkit.cli.options import (
     INPUT_FILE,
@@ -25,7 +26,7 @@ from conformkit.reports.terminal import draw_run
 from conformkit.runner.cases import AnyCase, LoadOptions
 from conformkit.runner.driver import Driver
 from conformkit.runner.known import KnownFailures, read_known_failures, write_known_failures
-from conformkit.runner.playing import DEFAULT_TIMEOUT, not_reached, run_cases
+from conformkit.runner.playing import DEFAULT_TIMEOUT, not_reached, notices_of, run_cases
 from conformkit.runner.results import Result
 from conformkit.runner.runs import Run, Shard, Summary
 from conformkit.runner.selection import select, take_shard
@@ -87,9 +88,12 @@ def command(
     gc.freeze()  # The cases live to the end, so the collector need not look through them.
     cases = select(loaded, keywords)
     specs = {case.spec for case in cases}
-    cases, shard = take_shard(cases, *part) if part else (cases, None)
     count = min(jobs, len(cases)) or 1
     with open_drivers(driver, SPECS, count, specs=specs, timeout=timeout, plugins=options.plugins) as drivers:
+        if (for_driver := fitted(options, paths, drivers[0].info)) != options:
+            loaded = load_cases(paths, for_driver)
+            cases = select(loaded, keywords)
+        cases, shard = take_shard(cases, *part) if part else (cases, None)
         played = _play(cases, drivers, timeout, shard)
         ids = {case.id for case in loaded}
         run = known.applied_to(played, ids, paths)
@@ -111,8 +115,14 @@ def _play(cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float, s
             finished[result.id] = result
             gc.collect(0)  # What a case leaves is freed soonest while the processor's cache still holds it.
     results = tuple(finished.get(case.id) or not_reached(case) for case in cases)
-    interrupted = len(finished) < len(cases)
-    return Run(driver=drivers[0].info, summary=Summary.of(results), shard=shard, interrupted=interrupted, cases=results)
+    return Run(
+        driver=drivers[0].info,
+        summary=Summary.of(results),
+        shard=shard,
+        interrupted=len(finished) < len(cases),
+        notices=notices_of(cases, drivers[0].info),
+        cases=results,
+    )
 
 
 def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[str]:
@@ -121,4 +131,5 @@ def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[
     yield from [] if options.errata else ["--no-errata"]
     yield from ["--strict-homes"] if options.strict_homes else []
     yield from [f"--capability={options.capability}"] if options.capability else []
+    yield from [f"--spec-version={options.spec_version}"] if options.spec_version else []
     yield from (f"--plugin={plugin}" for plugin in options.plugins)

@@ -4,9 +4,11 @@ import click
 import msgspec
 
 from conformkit.audit.results import Audit
+from conformkit.cli.options import version_option
 from conformkit.drivers.stdio.protocol import Message
 from conformkit.reports.findings import LintReport
 from conformkit.runner import jsontext
+from conformkit.runner.collection import named_versions
 from conformkit.runner.driver import Json
 from conformkit.runner.runs import Run
 from conformkit.suites import SPECS
@@ -20,7 +22,8 @@ _OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": 
 
 @click.command("schema")
 @click.argument("name", metavar="NAME", type=click.Choice([*_OF_THE_SPECS, *_OF_THE_KIT]))
-def command(name: str) -> None:
+@version_option
+def command(name: str, spec_version: str | None) -> None:
     """Print the JSON Schema of a file or a message.
 
     \b
@@ -29,17 +32,20 @@ def command(name: str) -> None:
       protocol, scenario, observation  what crosses a driver's pipe
       report, lint, audit              what --json writes for `run`, `lint` and `audit`
 
+    Without --spec-version, a fixture's schema is that of the oldest version, as a suite that tells nothing is read.
+
     \b
     Example:
-      conformkit schema fixture > fixture.schema.json
+      conformkit schema fixture --spec-version 0.121.0 > fixture.schema.json
     """
-    click.echo(jsontext.encode({"$schema": _DIALECT, **_schema(name)}, indent=2))
+    click.echo(jsontext.encode({"$schema": _DIALECT, **_schema(name, spec_version)}, indent=2))
 
 
-def _schema(name: str) -> dict[str, Json]:
+def _schema(name: str, version: str | None) -> dict[str, Json]:
     if name in _OF_THE_KIT:
         return msgspec.json.schema(_OF_THE_KIT[name])
-    shares = [spec.schema(name, spec.versions[0]) for spec in SPECS.values()]
+    named = named_versions(list(SPECS.values()), version)
+    shares = [spec.schema(name, named.get(spec.name, spec.versions[0])) for spec in SPECS.values()]
     if whole := next((share for share in shares if isinstance(share, dict)), None):
         return whole
     schemas, definitions = msgspec.json.schema_components([kind for share in shares for kind in share])

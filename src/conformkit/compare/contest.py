@@ -26,6 +26,7 @@ class Input(Struct, frozen=True):
     spec: str
     scenario: Json
     needs: frozenset[str]
+    version: str = ""
 
 
 class Reply(Struct, frozen=True):
@@ -62,15 +63,15 @@ class Comparison(Struct, frozen=True):
         return sum(len(group.origins) for group in self.groups)
 
 
-def generate_inputs(spec: str, comparer: Comparer, seed: int, count: int) -> Iterator[Input]:
+def generate_inputs(spec: str, comparer: Comparer, seed: int, count: int, version: str = "") -> Iterator[Input]:
     """Each input has a generator of its own, so the nth is the same however many are asked for."""
     for number in range(1, count + 1):
         scenario = comparer.generate(Random(f"{seed}/{number}"))
-        yield Input(f"seed {seed}, input {number}", spec, scenario, comparer.needs(scenario))
+        yield Input(f"seed {seed}, input {number}", spec, scenario, comparer.needs(scenario), version)
 
 
 class Contest:
-    def __init__(self, drivers: Sequence[Driver], comparer_for: Callable[[str], Comparer], timeout: float) -> None:
+    def __init__(self, drivers: Sequence[Driver], comparer_for: Callable[[Input], Comparer], timeout: float) -> None:
         self._drivers = drivers
         self._comparer_for = comparer_for
         self._timeout = timeout
@@ -97,7 +98,7 @@ class Contest:
         # A broken Scenario may crash a driver too, for another reason. Only two answers tell that a variant is sound.
         if best.first.error or best.second.error:
             return group
-        comparer = self._comparer_for(best.input.spec)
+        comparer = self._comparer_for(best.input)
 
         def still_disagree(scenario: Json) -> bool:
             nonlocal best
@@ -120,7 +121,7 @@ class Contest:
         if first.error or second.error:
             kind = " against ".join(reply.error.category if reply.error else "an answer" for reply in (first, second))
         elif first_difference(first.answer, second.answer):
-            kind = self._comparer_for(given.spec).kind(given.scenario, first.observation, second.observation)
+            kind = self._comparer_for(given).kind(given.scenario, first.observation, second.observation)
         else:
             return None
         return Disagreement(kind, given, first, second)
@@ -128,7 +129,7 @@ class Contest:
     def _reply(self, driver: Driver, given: Input, timeout: float) -> Reply:
         try:
             observation = driver.play(given.spec, given.scenario, timeout)
-            return Reply(observation, self._comparer_for(given.spec).answer(given.scenario, observation))
+            return Reply(observation, self._comparer_for(given).answer(given.scenario, observation))
         except DriverError as error:
             if error.category not in _DRIVER_FAULTS:
                 raise Unsupported(error.category) from error

@@ -11,7 +11,7 @@ from conformkit.runner.cases import Case
 from conformkit.runner.driver import Driver, DriverInfo
 from conformkit.runner.playing import run_case
 from conformkit.runner.results import Verdict
-from conformkit.runner.specs import Specs
+from conformkit.runner.specs import Spec, Specs
 
 
 class Diagnosis(Struct, frozen=True):
@@ -27,13 +27,23 @@ def check_driver(driver: Driver, known: Specs, cases: Sequence[Case], timeout: f
     info = driver.info
     yield Diagnosis(True, "starts and shakes hands", f"{info.name} {info.version}")
     yield _declares("specs", info.specs, known)
-    yield _declares(
-        "capabilities", info.capabilities, open_reference(known[name] for name in info.specs).info.capabilities
-    )
+    specs = [known[name] for name in info.specs]
+    yield from (_targets(spec, info.specs[spec.name]) for spec in specs)
+    capabilities = open_reference(specs).info.capabilities.union(*(spec.gates for spec in specs))
+    yield _declares("capabilities", info.capabilities, capabilities)
     for sample in _samples(info, cases):
         yield _answers(driver, sample, timeout)
     if isinstance(driver, StdioDriver):
         yield _exits(driver)
+
+
+def _targets(spec: Spec, version: str) -> Diagnosis:
+    title, newest = f"targets {spec.name} {version}", spec.versions[-1]
+    if not spec.reads(version.removeprefix("v")):
+        return Diagnosis(
+            True, title, f"Notice: the kit has no edition of that version. It has {', '.join(spec.versions)}."
+        )
+    return Diagnosis(True, title, "" if version == newest else f"Notice: the kit's newest edition is {newest}.")
 
 
 def _declares(what: str, declared: Collection[str], known: Collection[str]) -> Diagnosis:
@@ -51,7 +61,7 @@ def _unknown(name: str, known: Collection[str]) -> str:
 
 def _samples(info: DriverInfo, cases: Sequence[Case]) -> list[Case]:
     """For each capability the two plainest cases: a second shows that the driver carries on after an answer."""
-    playable = [case for case in cases if case.spec in info.specs and case.needs <= info.capabilities]
+    playable = [case for case in cases if case.spec in info.specs and case.needs <= info.capabilities and not case.gate]
     playable.sort(key=lambda case: len(case.needs))
     chosen = {
         case.id: case

@@ -16,5 +16,6 @@ def open_reference(specs: Iterable[Spec]) -> InProcessDriver:
         version=__version__,
         specs={spec.name: spec.versions[-1] for spec in engines},
         capabilities=frozenset[str]().union(*(engine.capabilities for engine in engines.values())),
+        follows=tuple(spec.name for spec in engines),
     )
     return InProcessDriver(info, {spec.name: engine.play for spec, engine in engines.items()})

@@ -6,7 +6,7 @@ from click import style
 from msgspec.structs import astuple
 
 from conformkit.audit.results import Audit, Kills, Origin, Tally, Witness
-from conformkit.reports.terminal import draw_table
+from conformkit.reports.terminal import draw_table, draw_versions
 from conformkit.reports.text import counted, printable, printable_lines
 
 # A fault that so few cases catch has them named, since the suite's hold on it is thin.
@@ -37,6 +37,9 @@ def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = Fals
         tallies = (*audit.tallies.items(), ("total", audit.total))
         yield from draw_table([["checks", *Tally.__struct_fields__], *(_tally(*each) for each in tallies)])
         yield ""
+    if audit.inapplicable:
+        yield f"Not tried: {counted(len(audit.inapplicable), 'case')} for another kind of driver than the reference"
+    yield from draw_versions(audit.versions, audit.notices)
     yield style(_last_line(audit), fg="green" if audit.succeeded(fail_on_gaps=fail_on_gaps) else "red", bold=True)
 
 

@@ -20,7 +20,7 @@ def headline(result: Result) -> str:
     elif result.unchecked:
         reason = f"{result.unchecked[0].path}: {result.unchecked[0].message}"
     else:
-        reason = result.unsupported or ""
+        reason = result.unsupported or result.inapplicable or ""
     return clip(printable(reason), 200)
 
 
@@ -30,6 +30,8 @@ def explanation(result: Result) -> Iterator[str]:
         yield from _entry(result, result.line, result.error.category, result.error.message)
     if result.unsupported:
         yield from _entry(result, result.line, "unsupported", result.unsupported)
+    if result.inapplicable:
+        yield from _entry(result, result.line, "inapplicable", result.inapplicable)
     for failure in result.failures[:_SHOWN_FAILURES]:
         yield from _failure(result, failure)
     if hidden := result.failures[_SHOWN_FAILURES:]:

@@ -46,7 +46,7 @@ class Diff(Struct, frozen=True):
     def _record(self, old: Result | None, new: Result) -> None:
         passes = new.verdict is Verdict.PASSED
         if old is None:
-            (self.added if passes else self.newly_failing).append(new)
+            (self.added if not new.verdict.is_against else self.newly_failing).append(new)
         elif passes != (old.verdict is Verdict.PASSED):
             (self.fixed if passes else self.newly_failing).append(new)
         elif old.symptom != new.symptom:

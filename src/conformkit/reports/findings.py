@@ -24,10 +24,12 @@ class LintReport(msgspec.Struct, frozen=True):
 
     format: int
     findings: Sequence[Finding]
+    versions: Sequence[str] = ()
+    notices: Sequence[str] = ()
 
 
-def encode_findings(findings: Sequence[Finding]) -> bytes:
-    return jsontext.encode(msgspec.to_builtins(LintReport(FORMAT, list(findings))), indent=1) + b"\n"
+def encode_findings(findings: Sequence[Finding], versions: Sequence[str], notices: Sequence[str]) -> bytes:
+    return jsontext.encode(msgspec.to_builtins(LintReport(FORMAT, findings, versions, notices)), indent=1) + b"\n"
 
 
 def draw_short(findings: Sequence[Finding]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""JUnit XML. Only a known failure is `skipped`, since CI systems show a skipped test as green."""
+"""JUnit XML. CI systems show a skipped test as green, so only a known failure or an inapplicable case is."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -14,7 +14,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 def encode_junit(run: Run) -> bytes:
     root = Element("testsuites", name=printable(f"conformkit: {run.title}"))
     for group, results in run.by_group().items():
-        _add_suite(root, group, [_case(result) for result in results])
+        _add_suite(root, group, [_case(result) for result in results], results[0].spec_version)
     if run.stale:
         _add_suite(root, "known failures", [_stale(entry) for entry in run.stale])
     _count(root)
@@ -23,8 +23,10 @@ def encode_junit(run: Run) -> bytes:
     return document + b"\n"
 
 
-def _add_suite(root: Element, name: str, cases: Sequence[Element]) -> None:
+def _add_suite(root: Element, name: str, cases: Sequence[Element], version: str = "") -> None:
     suite = SubElement(root, "testsuite", name=printable(name))
+    if version:
+        SubElement(SubElement(suite, "properties"), "property", name="spec_version", value=printable(version))
     suite.extend(cases)
     _count(suite)
 
@@ -41,6 +43,8 @@ def _case(result: Result) -> Element:
     case.attrib |= {"line": str(result.line), "time": f"{result.seconds:.3f}"}
     if result.known is not None:
         SubElement(case, "skipped", message=printable(f"known failure: {result.known}"))
+    elif result.inapplicable:
+        SubElement(case, "skipped", message=printable(f"inapplicable: {result.inapplicable}"))
     elif result.verdict is not Verdict.PASSED:
         tag, kind = ("error", result.error.category) if result.error else ("failure", result.verdict)
         SubElement(case, tag, type=kind.value, message=headline(result)).text = "\n".join(explanation(result))

@@ -18,6 +18,8 @@ def encode_markdown(matrix: Matrix, diff: Diff | None = None) -> bytes:
     for heading, run in matrix.runs.items():
         outcome = "succeeded" if run.succeeded else "was interrupted" if run.interrupted else "did not succeed"
         lines += ["", f"### {_code(heading)}", "", f"The run {outcome}. {tally(run)}."]
+        lines += ["", f"Read as {', '.join(map(_code, run.versions))}."] if run.versions else []
+        lines += (line for notice in run.notices for line in ("", f"Notice: {_code(notice)}"))
         lines += () if diff else _details(run)
     for title, cases in diff.sections().items() if diff else ():
         lines += _list(title.capitalize(), cases)

@@ -11,7 +11,15 @@ from conformkit.runner.runs import Run
 
 MISSING = "missing"
 STATES = (*Verdict, MISSING)
-_BY_URGENCY = (Verdict.FAILED, Verdict.ERROR, Verdict.UNCHECKED, MISSING, Verdict.UNSUPPORTED, Verdict.PASSED)
+_BY_URGENCY = (
+    Verdict.FAILED,
+    Verdict.ERROR,
+    Verdict.UNCHECKED,
+    MISSING,
+    Verdict.UNSUPPORTED,
+    Verdict.INAPPLICABLE,
+    Verdict.PASSED,
+)
 
 
 class Row(Struct, frozen=True):

@@ -22,9 +22,15 @@ def encode_page(matrix: Matrix, diff: Diff | None = None) -> bytes:
 
 
 def encode_badge(run: Run) -> bytes:
-    """Only a run in which every case passed is green. One that needed known failures is amber."""
+    """Only a run in which every case that applies passed is green. One that needed known failures is amber."""
     summary = run.summary
-    colour = "#c9372c" if not run.succeeded else "#1a7f4b" if summary.passed == summary.total else "#a86500"
+    colour = (
+        "#c9372c"
+        if not run.succeeded
+        else "#1a7f4b"
+        if summary.passed == summary.total - summary.inapplicable > 0
+        else "#a86500"
+    )
     return render("badge.svg", label="conformance", score=f"{summary.passed}/{summary.total}", colour=colour)
 
 

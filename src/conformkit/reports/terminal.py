@@ -19,6 +19,7 @@ COLOURS = {
     Verdict.UNCHECKED: "yellow",
     Verdict.UNSUPPORTED: "cyan",
     Verdict.ERROR: "magenta",
+    Verdict.INAPPLICABLE: "blue",
 }
 
 
@@ -30,16 +31,28 @@ def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> I
             yield from _case(result, flags)
     if not verbose:
         yield from _unsupported(run)
+        yield from _inapplicable(run)
         yield from _remarks(run)
     yield from _section("Known failures that are no longer true", [f"{e.id}: {e.message}" for e in run.stale], "red")
     yield from _verdict_table(run)
     yield ""
+    yield from draw_versions(run.versions, run.notices)
     yield style(_last_line(run), fg="green" if run.succeeded else "red", bold=True)
+
+
+def draw_versions(versions: Sequence[str], notices: Sequence[str]) -> Iterator[str]:
+    """The versions that the suites were read under, and what there is to say about them."""
+    yield from (style(f"Notice: {printable(notice)}", fg="yellow") for notice in notices)
+    if versions:
+        yield printable(f"Read as {', '.join(versions)}")
 
 
 def draw_matrix(matrix: Matrix) -> Iterator[str]:
     yield from draw_table([[printable(cell) for cell in row] for row in matrix.table()])
     yield ""
+    runs = matrix.runs.values()
+    versions = dict.fromkeys(version for run in runs for version in run.versions)
+    yield from draw_versions(list(versions), list(dict.fromkeys(notice for run in runs for notice in run.notices)))
     yield from (f"{printable(heading)}: {_last_line(run)}" for heading, run in matrix.runs.items())
 
 
@@ -70,7 +83,7 @@ def _case(result: Result, flags: Sequence[str]) -> Iterator[str]:
     yield from (f"  {line}" for line in explanation(result))
     if result.known is not None:
         yield f"  known: {printable(result.known)}"
-    if result.verdict is not Verdict.PASSED:
+    if result.verdict.is_against:
         command = shlex.join(["conformkit", "run", result.file, "-k", result.id, *flags])
         yield style(f"  rerun: {printable(command)}", dim=True)
         yield ""
@@ -80,6 +93,12 @@ def _unsupported(run: Run) -> Iterator[str]:
     reasons = Counter(result.unsupported for result in run.cases if result.unsupported and not result.acceptable)
     lines = [f"{counted(count, 'case')}: {reason}" for reason, count in reasons.most_common()]
     return _section("Unsupported (--verbose names the cases)", lines, COLOURS[Verdict.UNSUPPORTED])
+
+
+def _inapplicable(run: Run) -> Iterator[str]:
+    reasons = Counter(result.inapplicable for result in run.cases if result.inapplicable)
+    lines = [f"{counted(count, 'case')}: {reason}" for reason, count in reasons.most_common()]
+    return _section("Inapplicable, and so not counted as passed", lines, COLOURS[Verdict.INAPPLICABLE])
 
 
 def _remarks(run: Run) -> Iterator[str]:
@@ -95,12 +114,13 @@ def _section(title: str, lines: Sequence[str], colour: str) -> Iterator[str]:
 
 
 def _verdict_table(run: Run) -> Iterator[str]:
-    rows = [_row(printable(group), results) for group, results in run.by_group().items()]
-    return draw_table([[printable(run.title), *Verdict, "total"], *rows])
+    shown = [verdict for verdict in Verdict if verdict is not Verdict.INAPPLICABLE or run.summary.inapplicable]
+    rows = [_row(printable(group), results, shown) for group, results in run.by_group().items()]
+    return draw_table([[printable(run.title), *shown, "total"], *rows])
 
 
-def _row(label: str, results: Sequence[Result]) -> list[str]:
-    counts = Summary.of(results).counts.items()
+def _row(label: str, results: Sequence[Result], shown: Sequence[Verdict]) -> list[str]:
+    counts = (each for each in Summary.of(results).counts.items() if each[0] in shown)
     cells = [style(count, fg=COLOURS[verdict]) if count else style("-", dim=True) for verdict, count in counts]
     return [label, *cells, str(len(results))]
 

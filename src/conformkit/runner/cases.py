@@ -1,5 +1,6 @@
 """Cases, and the options under which they are loaded."""
 
+from collections.abc import Collection, Mapping
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct
@@ -9,32 +10,57 @@ from conformkit.runner.results import CaseError, Judgment
 
 
 class Expectation(Protocol):
+    """All that a case asserts."""
+
     def judge(self, observation: Json) -> Judgment:
         """Raises `DriverError` with `driver_protocol` when the data is no Observation of this spec."""
 
 
-class Case(Struct, frozen=True, kw_only=True):
-    """A loaded case. `group` is its row in the summary table; `needs` are the capabilities a driver must declare."""
+class Gate(Struct, frozen=True):
+    """Which drivers a case applies to: those that declare each capability marked true, and none marked false.
+
+    `others` are the gates of the cases that stand in for it where it does not apply.
+    """
+
+    requires: Mapping[str, bool] = {}
+    others: tuple["Gate", ...] = ()
+
+    def admits(self, declared: Collection[str]) -> bool:
+        return all((name in declared) == wanted for name, wanted in self.requires.items())
+
+    def __str__(self) -> str:
+        return " and ".join(f"{'with' if wanted else 'without'} {name}" for name, wanted in self.requires.items())
+
+
+class _Listed(Struct, frozen=True, kw_only=True):
+    """What every case has. `group` is its row in the summary table.
+
+    `remarks` go into its own entry of a report, and a `notice` at the head of any report that holds it.
+    """
 
     id: str
     spec: str
+    spec_version: str = ""
     group: str
     file: str
     line: int
+    remarks: tuple[str, ...] = ()
+    notice: str | None = None
+
+
+class Case(_Listed, frozen=True, kw_only=True):
+    """A loaded case. `needs` are the capabilities that a driver must declare, and `errata` what was corrected."""
+
     scenario: Json
     expectation: Expectation
     needs: frozenset[str]
+    gate: Gate | None = None
     errata: tuple[str, ...] = ()
 
 
-class BrokenCase(Struct, frozen=True, kw_only=True):
+class BrokenCase(_Listed, frozen=True, kw_only=True):
     """A case, or a whole file, that could not be loaded. It stays in the total as an `error`."""
 
-    id: str
-    spec: str
-    group: str
-    file: str
-    line: int
     error: CaseError
 
 
@@ -42,9 +68,15 @@ AnyCase: TypeAlias = Case | BrokenCase
 
 
 class LoadOptions(Struct, frozen=True, kw_only=True):
-    """`capability` is for loose fixtures, whose folder does not tell it. `plugins` are module names."""
+    """`capability` is for loose fixtures, whose folder does not tell it. `plugins` are module names.
+
+    `spec_version` overrides what a suite tells of its own version. `targets` pairs each spec with the version that
+    the driver targets, which the built-in suite is fitted to.
+    """
 
     errata: bool = True
     strict_homes: bool = False
     capability: str | None = None
     plugins: tuple[str, ...] = ()
+    spec_version: str | None = None
+    targets: tuple[tuple[str, str], ...] = ()

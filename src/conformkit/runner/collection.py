@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from conformkit.runner.cases import AnyCase, BrokenCase, LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.results import CaseError, Category
-from conformkit.runner.specs import Specs, Suite
+from conformkit.runner.specs import Spec, Specs, Suite
 
 
 def discover(paths: Sequence[Path], specs: Specs) -> dict[str, list[Path]]:
@@ -25,10 +25,27 @@ def discover(paths: Sequence[Path], specs: Specs) -> dict[str, list[Path]]:
 def collect(paths: Sequence[Path], specs: Specs, options: LoadOptions) -> list[AnyCase]:
     """Every case under `paths`, in running order, with ids that are unique."""
     cases: list[AnyCase] = []
-    for spec, files in discover(paths, specs).items():
-        suite = specs[spec].suite(options)
-        cases += (case for file in files for case in _load(spec, suite, file))
+    found = discover(paths, specs)
+    for spec, suite in open_suites([specs[name] for name in found], options).items():
+        cases += (case for file in found[spec] for case in _load(spec, suite, file))
     return _with_unique_ids(cases)
+
+
+def open_suites(specs: Sequence[Spec], options: LoadOptions) -> dict[str, Suite]:
+    """Each spec's loader, by its name."""
+    named = named_versions(specs, options.spec_version)
+    return {spec.name: spec.suite(replace(options, spec_version=named.get(spec.name))) for spec in specs}
+
+
+def named_versions(specs: Sequence[Spec], version: str | None) -> dict[str, str]:
+    """The version that `--spec-version` names, for those of the specs that have it. At least one must."""
+    if version is None:
+        return {}
+    bare = version.removeprefix("v")
+    if named := {spec.name: bare for spec in specs if spec.reads(bare)}:
+        return named
+    known = "; ".join(f"{spec.name} {', '.join(spec.versions)}" for spec in specs)
+    raise CannotRun(f"--spec-version {version}: the kit has no edition of that version. It has {known}.")
 
 
 def _files_under(path: Path, specs: Specs) -> dict[str, Sequence[Path]]:
@@ -44,7 +61,8 @@ def _files_under(path: Path, specs: Specs) -> dict[str, Sequence[Path]]:
 
 def _load(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
     try:
-        return suite.load(file)
+        version, notice = astuple(suite.version_of(file))
+        return [replace(case, spec_version=case.spec_version or version, notice=notice) for case in suite.load(file)]
     except CannotRun:
         raise
     except Exception as crash:  # A fault of the loader or of a plug-in must not cost the other files their run.
@@ -53,9 +71,13 @@ def _load(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
 
 
 def _with_unique_ids(cases: Sequence[AnyCase]) -> list[AnyCase]:
+    """An id that comes again in another version has that version after `@`. Any other repeat is numbered."""
     seen = Counter[str]()
+    first_versions: dict[str, str] = {}
     unique = []
     for case in cases:
+        if first_versions.setdefault(case.id, case.spec_version) != case.spec_version:
+            case = replace(case, id=f"{case.id}@{case.spec_version}")
         name = case.id
         while seen[name]:
             seen[case.id] += 1

@@ -11,12 +11,16 @@ Json: TypeAlias = Any
 
 
 class DriverInfo(Struct, frozen=True):
-    """Who a driver is. `specs` maps each spec that it plays to the version that the implementation targets."""
+    """Who a driver is. `specs` maps each spec that it plays to the version that the implementation targets.
+
+    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names.
+    """
 
     name: str
     version: str
     specs: dict[str, str]
     capabilities: frozenset[str]
+    follows: tuple[str, ...] = ()
 
 
 class DriverError(Exception):

@@ -56,6 +56,8 @@ class KnownFailures(Struct, frozen=True):
             return result
         if result.verdict is Verdict.PASSED:
             return StaleEntry(result.id, "it passes now; remove its entry")
+        if result.verdict is Verdict.INAPPLICABLE:
+            return StaleEntry(result.id, "it does not apply to this driver; remove its entry")
         if result.symptom != entry.symptom:
             return StaleEntry(result.id, f"it fails differently: listed as {entry.symptom}, but is {result.symptom}")
         return replace(result, known=entry.reason)
@@ -75,7 +77,7 @@ class KnownFailures(Struct, frozen=True):
         gone = {stale.id for stale in self.missing(loaded, paths)}
         entries = {case: entry for case, entry in self.entries.items() if case not in gone}
         for result in results:
-            if result.verdict is Verdict.PASSED:
+            if not result.verdict.is_against:
                 entries.pop(result.id, None)
             elif result.id not in entries or isinstance(self.check(result), StaleEntry):
                 entries[result.id] = _entry_for(result, why(result))
@@ -120,7 +122,7 @@ def _fault(entry: KnownFailure, earlier: Collection[str]) -> str | None:
     faults = {
         "is there twice": entry.case in earlier,
         "gives no `reason`": not entry.reason.strip(),
-        "has the verdict `passed`": entry.verdict is Verdict.PASSED,
+        f"has the verdict `{entry.verdict}`": not entry.verdict.is_against,
         "names no `assertions`": entry.verdict is Verdict.FAILED and not entry.assertions,
         "names no `category`": entry.verdict is Verdict.ERROR and not entry.category,
     }

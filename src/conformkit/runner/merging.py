@@ -57,6 +57,7 @@ def _joined(runs: Sequence[Run], cases: Sequence[Result]) -> Run:
         driver=_joined_driver([run.driver for run in runs if run.driver]),
         summary=Summary.of(cases),
         interrupted=any(run.interrupted for run in runs),
+        notices=tuple(dict.fromkeys(notice for run in runs for notice in run.notices)),
         stale=tuple(dict.fromkeys(entry for run in runs for entry in run.stale)),
         cases=tuple(cases),
     )
@@ -65,4 +66,5 @@ def _joined(runs: Sequence[Run], cases: Sequence[Result]) -> Run:
 def _joined_driver(drivers: Sequence[DriverInfo]) -> DriverInfo | None:
     specs = {spec: version for driver in drivers for spec, version in driver.specs.items()}
     capabilities = frozenset(capability for driver in drivers for capability in driver.capabilities)
-    return replace(drivers[0], specs=specs, capabilities=capabilities) if drivers else None
+    follows = tuple(dict.fromkeys(spec for driver in drivers for spec in driver.follows))
+    return replace(drivers[0], specs=specs, capabilities=capabilities, follows=follows) if drivers else None

@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 from conformkit.runner.cases import AnyCase, BrokenCase, Case
-from conformkit.runner.driver import Driver, DriverError, Json, Unsupported
+from conformkit.runner.driver import Driver, DriverError, DriverInfo, Json, Unsupported
 from conformkit.runner.results import CaseError, Category, Judgment, Result, Verdict
 
 DEFAULT_TIMEOUT = 20.0
@@ -16,10 +16,13 @@ _JUDGING = threading.Lock()
 
 
 def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Result:
+    """Play a case and judge it. Whatever goes wrong is in the Result, and is not raised."""
     if isinstance(case, BrokenCase):
         return _result(case, Verdict.ERROR, error=case.error)
     started = time.perf_counter()
     try:
+        if not applies(case, driver):
+            return _result(case, Verdict.INAPPLICABLE, inapplicable=f"it is for a driver {case.gate}")
         judgment = _judge(case, observe(case, driver, timeout))
     except Unsupported as lack:
         return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack))
@@ -33,6 +36,31 @@ def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) ->
         remarks=judgment.remarks,
         seconds=_since(started),
     )
+
+
+def applies(case: Case, driver: Driver) -> bool:
+    """Whether the case's gate admits the driver.
+
+    Raises `Unsupported` if the driver could not play the case anyway, or if the cases that stand in for it do not
+    apply either: a gate chooses between cases, and excuses no driver from all of them.
+    """
+    require_capabilities(driver, case.spec, case.needs)
+    declared = driver.info.capabilities
+    if case.gate is None or case.gate.admits(declared):
+        return True
+    if case.gate.others and not any(other.admits(declared) for other in case.gate.others):
+        raise Unsupported(f"it is for a driver {case.gate}, and no case that stands in for it applies either")
+    return False
+
+
+def notices_of(cases: Sequence[AnyCase], driver: DriverInfo) -> tuple[str, ...]:
+    """What a report says at its head: how the suites were read, and where the driver targets another version."""
+    notices = [case.notice for case in cases if case.notice]
+    for spec, version in dict.fromkeys((case.spec, case.spec_version) for case in cases):
+        target = driver.specs.get(spec, version)
+        if target.removeprefix("v") != version and spec not in driver.follows:
+            notices.append(f"The driver targets {spec} {target}, and these cases are of {version}.")
+    return tuple(dict.fromkeys(notices))
 
 
 def observe(case: Case, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Json:
@@ -103,7 +131,7 @@ def describe_crash(crash: BaseException) -> str:
     return "\n".join([headline, *(f"  in {frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)])
 
 
-def _result(case: AnyCase, verdict: Verdict, **details: Any) -> Result:
+def _result(case: AnyCase, verdict: Verdict, remarks: tuple[str, ...] = (), **details: Any) -> Result:
     errata = case.errata if isinstance(case, Case) else ()
     return Result(
         id=case.id,
@@ -111,6 +139,8 @@ def _result(case: AnyCase, verdict: Verdict, **details: Any) -> Result:
         line=case.line,
         verdict=verdict,
         spec=case.spec,
+        spec_version=case.spec_version,
+        remarks=case.remarks + remarks,
         group=case.group,
         errata=errata,
         **details,

@@ -7,11 +7,19 @@ from msgspec import UNSET, Struct, UnsetType
 
 
 class Verdict(StrEnum):
+    """What became of a case. Only `passed` says that the implementation conforms."""
+
     PASSED = "passed"
     FAILED = "failed"
     UNCHECKED = "unchecked"
     UNSUPPORTED = "unsupported"
     ERROR = "error"
+    INAPPLICABLE = "inapplicable"
+
+    @property
+    def is_against(self) -> bool:
+        """Whether it fails a run. A case that does not apply is no pass, but is not held against the driver."""
+        return self not in (Verdict.PASSED, Verdict.INAPPLICABLE)
 
 
 class Category(StrEnum):
@@ -68,7 +76,8 @@ class Judgment(Struct, frozen=True):
 class Result(Struct, frozen=True, kw_only=True):
     """One case's entry in a report.
 
-    `unsupported` says what the driver lacks. `known` is the reason under which a known-failures file excuses the case.
+    `unsupported` says what the driver lacks, and `inapplicable` which drivers the case is for. `known` is the reason
+    under which a known-failures file excuses the case.
     """
 
     id: str
@@ -76,6 +85,7 @@ class Result(Struct, frozen=True, kw_only=True):
     line: int
     verdict: Verdict
     spec: str = ""
+    spec_version: str = ""
     group: str = ""
     errata: tuple[str, ...] = ()
     error: CaseError | None = None
@@ -83,12 +93,13 @@ class Result(Struct, frozen=True, kw_only=True):
     unchecked: tuple[Unchecked, ...] = ()
     remarks: tuple[str, ...] = ()
     unsupported: str | None = None
+    inapplicable: str | None = None
     known: str | None = None
     seconds: float = 0.0
 
     @property
     def acceptable(self) -> bool:
-        return self.verdict is Verdict.PASSED or self.known is not None
+        return not self.verdict.is_against or self.known is not None
 
     @property
     def was_interrupted(self) -> bool:

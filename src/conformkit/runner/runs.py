@@ -25,6 +25,7 @@ class Summary(Struct, frozen=True):
     unchecked: int
     unsupported: int
     error: int
+    inapplicable: int = 0
 
     @classmethod
     def of(cls, results: Iterable[Result]) -> Self:
@@ -64,6 +65,7 @@ class Run(Struct, frozen=True, kw_only=True):
     summary: Summary
     shard: Shard | None = None
     interrupted: bool = False
+    notices: tuple[str, ...] = ()
     stale: tuple[StaleEntry, ...] = ()
     cases: tuple[Result, ...]
 
@@ -78,12 +80,21 @@ class Run(Struct, frozen=True, kw_only=True):
     @property
     def with_errata(self) -> list[str]:
         """The ids of the cases that were played in a corrected form."""
-        return [result.id for result in self.cases if result.errata and result.verdict is not Verdict.UNSUPPORTED]
+        unplayed = (Verdict.UNSUPPORTED, Verdict.INAPPLICABLE)
+        return [result.id for result in self.cases if result.errata and result.verdict not in unplayed]
+
+    @property
+    def versions(self) -> list[str]:
+        """Each spec and version that its cases were read under, such as `openarmature 0.118.2`."""
+        return list(dict.fromkeys(f"{each.spec} {each.spec_version}" for each in self.cases if each.spec_version))
 
     def by_group(self) -> dict[str, list[Result]]:
+        """A group that the run holds in several versions is listed for each."""
+        versions = Counter(group for group, _ in {(result.group, result.spec_version) for result in self.cases})
         groups: dict[str, list[Result]] = {}
         for result in self.cases:
-            groups.setdefault(result.group, []).append(result)
+            label = f"{result.group} {result.spec_version}" if versions[result.group] > 1 else result.group
+            groups.setdefault(label, []).append(result)
         return groups
 
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from conformkit.runner import tomltext
+from conformkit.runner.cases import LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.playing import DEFAULT_TIMEOUT
 from conformkit.runner.storage import read_file
@@ -24,9 +25,15 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, re
     errata: bool = True
     strict_homes: bool = False
     capability: str | None = None
+    spec_version: str | None = None
     plugins: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+
+    @property
+    def load_options(self) -> LoadOptions:
+        names = (name for name in LoadOptions.__struct_fields__ if name in self.__struct_fields__)
+        return LoadOptions(**{name: getattr(self, name) for name in names})
 
 
 class _Tools(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """What the kit needs of a spec. A new spec is one `Spec`, and one row in the table of `conformkit.suites`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
@@ -9,6 +9,7 @@ from conformkit.runner.cases import BrokenCase, Case, LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Finding, Rule
 from conformkit.runner.topics import Glossary
+from conformkit.runner.versions import SuiteVersion
 
 if TYPE_CHECKING:
     from conformkit.audit.examiner import Examiner
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 class Suite(Protocol):
     """A spec's files, read under one set of options."""
 
+    def version_of(self, file: Path) -> SuiteVersion:
+        """The version that the options name, or else that the file's suite tells."""
+
     def load(self, file: Path) -> Sequence[Case | BrokenCase]:
-        """The cases of a file. It never raises for bad input, and never returns nothing."""
+        """The cases of a file. It never raises for bad input, and leaves out only built-in cases of other versions."""
 
     def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
         """What is wrong with the files, without running them."""
@@ -40,12 +44,14 @@ class Spec(ABC):
     """One spec. Every command pays for its module, so each method imports what it needs when it is called.
 
     `versions` are those with an Edition of their own, the oldest first. `drivers` has the further ways to write
-    `--driver`, such as `jpack:PATH`, each with a function from what follows the colon to the driver.
+    `--driver`, such as `jpack:PATH`, each with a function from what follows the colon to the driver. `gates` are the
+    capabilities that a driver may declare only to choose between gated cases.
     """
 
     name: str
     versions: tuple[str, ...]
     drivers: Mapping[str, Callable[[str], Driver]] = {}
+    gates: Collection[str] = ()
 
     def __eq__(self, other: object) -> bool:
         """A spec has no state, so the copy that another process is sent is the same spec."""
@@ -53,6 +59,10 @@ class Spec(ABC):
 
     def __hash__(self) -> int:
         return hash(type(self))
+
+    def reads(self, version: str) -> bool:
+        """Whether `--spec-version` may name this version."""
+        return version in self.versions
 
     @abstractmethod
     def discover(self, path: Path) -> Sequence[Path]:

@@ -82,7 +82,7 @@ class StdioDriver:
 
     def _shake_hands(self) -> DriverInfo:
         ready = self._ask(self._hello, protocol.read_ready, self._patience)
-        return DriverInfo(ready.name, ready.version, ready.specs, frozenset(ready.capabilities))
+        return DriverInfo(ready.name, ready.version, ready.specs, frozenset(ready.capabilities), tuple(ready.follows))
 
     def _ask(self, request: protocol.Hello | protocol.Play, read: Callable[[bytes], T], timeout: float) -> T:
         try:

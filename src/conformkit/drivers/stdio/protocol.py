@@ -25,13 +25,17 @@ class Hello(Struct, frozen=True, tag="hello"):
 
 
 class Ready(Struct, frozen=True, tag="ready"):
-    """The driver's first line. `specs` maps each spec that it plays to the version that it targets."""
+    """The driver's first line. `specs` maps each spec that it plays to the version that it targets.
+
+    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names.
+    """
 
     protocol: int
     name: str
     version: str
     specs: dict[str, str]
     capabilities: list[str]
+    follows: list[str] = []
 
 
 class Play(Struct, frozen=True, tag="play"):

@@ -19,9 +19,8 @@ def serve(open_for: Opener) -> None:
             return
         with open_for(protocol.read_hello(line).specs) as driver:
             info = driver.info
-            _send(
-                output, protocol.Ready(protocol.VERSION, info.name, info.version, info.specs, sorted(info.capabilities))
-            )
+            declared = info.specs, sorted(info.capabilities), list(info.follows)
+            _send(output, protocol.Ready(protocol.VERSION, info.name, info.version, *declared))
             while line := _read_line():
                 _send(output, _answer(driver, protocol.read_play(line)))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from conformkit.runner.cases import BrokenCase, Case
 from conformkit.runner.findings import Finding
 from conformkit.runner.topics import FixedGlossary, Glossary
+from conformkit.runner.versions import SuiteVersion
 
 _USUAL_NAMES = ("manifest.json", "cases.json")
 _AN_EXPECTATION = re.compile(rb'"expected(?:Disposition|ErrorClass|Result)"\s*:')
@@ -40,6 +41,9 @@ def _is_manifest(file: Path) -> bool:
 
 class ManifestSuite:
     """Judgment Pack manifests, as the runner reads them."""
+
+    def version_of(self, file: Path) -> SuiteVersion:
+        return SuiteVersion("0.2.0-draft")
 
     def load(self, file: Path) -> Sequence[Case | BrokenCase]:
         from conformkit.suites.judgment_pack.load import load_file

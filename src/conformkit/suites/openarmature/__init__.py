@@ -11,8 +11,9 @@ from conformkit.runner.driver import Driver, Json
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.findings import Rule
 from conformkit.runner.specs import Engine, Spec, Suite
+from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.fixture.folders import fixtures_under
-from conformkit.suites.openarmature.scenario import SPEC, SPEC_VERSION, Scenario
+from conformkit.suites.openarmature.scenario import GATES, OLDEST, SPEC, VERSIONS, Scenario
 
 if TYPE_CHECKING:
     from conformkit.audit.examiner import Examiner
@@ -41,8 +42,13 @@ class OpenArmature(Spec):
     """The spec of LLM workflow graphs."""
 
     name = SPEC
-    versions = (SPEC_VERSION,)
+    versions = VERSIONS
+    gates = GATES
     drivers = {"openarmature": _open_official}
+
+    def reads(self, version: str) -> bool:
+        """A version after the newest Edition is read under that one."""
+        return reaches(version, OLDEST)
 
     def discover(self, path: Path) -> Sequence[Path]:
         return fixtures_under(path)

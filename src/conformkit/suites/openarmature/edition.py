@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from conformkit.plugins import additions_of
 from conformkit.suites.openarmature.areas import AREAS
 from conformkit.suites.openarmature.areas.area import Area
+from conformkit.suites.openarmature.fixture.detection import nearest
 from conformkit.suites.openarmature.fixture.errata import Erratum, errata_of
 from conformkit.suites.openarmature.fixture.extensions import plug_in
 from conformkit.suites.openarmature.fixture.homes.recorded import Recorded, recorded
@@ -18,7 +19,7 @@ class Edition:
 
     def __init__(self, version: str, areas: Sequence[Area] = AREAS, plugins: Sequence[str] = ()) -> None:
         self.version = version
-        self.vocabulary = Vocabulary()
+        self.vocabulary = Vocabulary(version)
         self._checks = [checks for area in areas for checks in area.checks()]
         self._rulebooks: dict[str, Rulebook] = {}
         for table in (*(area.directives() for area in areas), *(each.assertions for each in self._checks)):
@@ -35,15 +36,20 @@ class Edition:
         return self._rulebooks[capability]
 
     def errata(self, capability: str) -> Sequence[Erratum]:
-        return errata_of(capability)
+        """Those for one directory of the public corpus."""
+        return [erratum for erratum in errata_of(capability) if erratum.stands_in(self.version)]
 
     @cached_property
     def homes(self) -> Recorded:
         """Where the public corpus defines each directive."""
-        return recorded()
+        return recorded(self.version)
+
+
+def edition_of(version: str, plugins: tuple[str, ...] = ()) -> Edition:
+    """The nearest Edition to a version, with the installed plug-ins and those named. Equal arguments share one."""
+    return _shared(nearest(version), plugins)
 
 
 @cache
-def edition_of(version: str, plugins: tuple[str, ...] = ()) -> Edition:
-    """The Edition of a version, with the installed plug-ins and those named. Equal arguments share one."""
+def _shared(version: str, plugins: tuple[str, ...]) -> Edition:
     return Edition(version, AREAS, plugins)

@@ -47,14 +47,15 @@ class FixtureGlossary:
     def names(self) -> set[str]:
         inner = (path[-1] for entry in self._vocabulary for path, _ in inner_keys(entry.shape))
         claims = (name for capability in CAPABILITIES for name in self._edition.rulebook(capability).claims)
-        return {*(entry.name for entry in self._vocabulary), *inner, *claims}
+        return {*(entry.name for entry in (*self._vocabulary, *self._vocabulary.of_other_versions)), *inner, *claims}
 
     def topics(self, name: str) -> list[Topic]:
         """A key inside a directive is explained only when no directive has its name."""
         entries = [entry for entry in self._vocabulary if entry.name == name]
         entries.sort(key=lambda entry: CAPABILITIES.index(self._vocabulary.capability_of(entry)))
         directives = [self._directive(entry) for entry in entries]
-        return [*(directives or self._inner_keys(name)), *self._claims(name)] or list(self._only_defined(name))
+        found = [*(directives or self._inner_keys(name)), *self._claims(name)]
+        return found or list(self._of_other_versions(name)) or list(self._only_defined(name))
 
     def claimants(self, name: str) -> list[Path]:
         return list(dict.fromkeys(sighting.fixture.file for sighting in self._claimed(name, CAPABILITIES)))
@@ -74,6 +75,9 @@ class FixtureGlossary:
             "shape": outline(entry.shape),
             "home": _home(
                 entry, self._edition, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))
+            ),
+            "versions": " and ".join(
+                f"{word} v{at}" for word, at in (("since", entry.since), ("until", entry.until)) if at
             ),
             "example": _example(entry.name, entry.shape, sightings),
             "used by": _users(sightings),
@@ -128,6 +132,16 @@ class FixtureGlossary:
     def _claimed(self, name: str, capabilities: Sequence[str]) -> list[_Sighting]:
         cases = ((each, case) for each in self._fixtures for case in each.cases if case.capability in capabilities)
         return [_Sighting(each, path, None) for each, case in cases for path in case.split.claims if path[-1] == name]
+
+    def _of_other_versions(self, name: str) -> Iterator[Topic]:
+        for entry, capability in self._vocabulary.of_other_versions.items():
+            if entry.name == name:
+                facts = {
+                    "position": ", ".join(entry.positions),
+                    "shape": outline(entry.shape),
+                    "versions": f"It {entry.why_not_in(self._edition.version)}",
+                }
+                yield Topic(name, f"directive of {capability}, in other versions", entry.help, facts)
 
     def _only_defined(self, name: str) -> Iterator[Topic]:
         directories = dict.fromkeys(fixture.directory for fixture in self._fixtures)

@@ -7,7 +7,9 @@ from typing import Annotated, Any, TypeAlias
 from msgspec import Meta, Struct
 
 SPEC = "openarmature"
-SPEC_VERSION = "0.109.0"
+VERSIONS = ("0.109.0", "0.118.2", "0.121.0")
+"""The versions that the kit was held against. Every version between the first and the last has its Edition."""
+OLDEST, NEWEST = VERSIONS[0], VERSIONS[-1]
 CAPABILITIES = (
     "graph-engine",
     "pipeline-utilities",
@@ -21,6 +23,12 @@ CAPABILITIES = (
     "observability",
 )
 """A fixture of a later capability may use directives of an earlier one."""
+
+ADAPTER = "conformance-adapter"
+"""A directory of fixtures that is no capability: its cases test the adapter, with any capability's directives."""
+
+GATES = {"langfuse_bound_provider_detection": "It can tell which tracer provider a Langfuse client is bound to."}
+"""The capabilities that a driver may declare only to choose between gated cases (§5.17)."""
 
 # A position is a kind of mapping whose keys are directives. Each kind of step adds one of its own.
 CASE = "case"
@@ -61,12 +69,16 @@ class Step(Struct, frozen=True):
     within: int | None = None
 
 
-class Scenario(Struct, frozen=True):
-    """`setup` holds the case's own directives under their fixture names."""
+class Scenario(Struct, frozen=True, omit_defaults=True):
+    """What to build and do. `setup` holds the case's own directives under their fixture names.
+
+    `spec_version` is the version whose rules the case is judged by. It is left out when that is the oldest.
+    """
 
     capability: str
     setup: dict[str, Any]
     steps: tuple[Step, ...]
+    spec_version: str = OLDEST
 
 
 OUTCOMES = ("completed", "errored", "suspended")

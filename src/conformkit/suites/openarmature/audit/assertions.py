@@ -23,7 +23,9 @@ from conformkit.suites.openarmature.scenario import is_reference
 class _Refusals:
     """Reads a written value as the loader does, and only notes whether it would be refused."""
 
-    refused = False
+    def __init__(self, version: str) -> None:
+        self.version = version
+        self.refused = False
 
     def invalid(self, path: KeyPath, message: str) -> None:
         self.refused = True
@@ -62,7 +64,7 @@ class Mutation:
 
     def _survives(self, step: Step, edit: Edit) -> bool:
         mutant = _edited(step.whole, edit)
-        reader = _Refusals()
+        reader = _Refusals(mutant.rules.version)
         mutant.matcher.shape.read(mutant.written, mutant.path, reader)
         if not (reader.refused or contradicts(mutant)):
             return False

@@ -73,7 +73,7 @@ def _mapping(check: Check) -> bool:
 def _state(check: Check) -> bool:
     if _mapping(check):
         return True
-    named = {check.matcher.reading(key, check.observed, check.view)[0] for key in check.written}
+    named = {check.rules.state_reading(key, check.observed, check.view)[0] for key in check.written}
     return any(field not in named for field in check.observed)
 
 

@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.drivers import repertoire
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
 
-CAPABILITIES = frozenset(scenario.CAPABILITIES)
+CAPABILITIES = frozenset({*scenario.CAPABILITIES, "langfuse_bound_provider_detection"})
 
 _PACKAGES = (
     *("errors", "events", "context", "graph", "pipeline", "checkpoint", "sessions", "suspension"),
@@ -20,6 +20,6 @@ _MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for pac
 
 
 def play(data: Json) -> Json:
-    with follow(scenario.SPEC_VERSION):
-        binding = Binding(_MODULES, {"implementation_name": "conformkit"})
-        return playing.play(msgspec.convert(data, scenario.Scenario), binding, repertoire())
+    given = msgspec.convert(data, scenario.Scenario)
+    with follow(given.spec_version):
+        return playing.play(given, Binding(_MODULES, {"implementation_name": "conformkit"}), repertoire())

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.fixture.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
 from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.query import Query
@@ -54,14 +55,18 @@ class Record(Matcher, frozen=True):
 
     In a record of the implementation's own language an unset field may be null or missing, so here a written null
     matches both (proposal 0127 §1.5). A misspelt key cannot hide behind that, since it is refused on loading.
+    So is a key outside its `dates`.
     """
 
     fields: Mapping[str, Matcher]
     required: tuple[str, ...] = ()
+    dates: Mapping[str, Dated] = {}
 
     @cached_property
     def shape(self) -> Shape:
-        return Fields({key: matcher.shape for key, matcher in self.fields.items()}, frozenset(self.required))
+        return Fields(
+            {key: matcher.shape for key, matcher in self.fields.items()}, frozenset(self.required), self.dates
+        )
 
     @cached_property
     def params(self) -> tuple[str, ...]:

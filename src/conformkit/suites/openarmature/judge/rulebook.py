@@ -7,6 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.match import Claim, Matcher
 from conformkit.suites.openarmature.judge.states import StateRule, read_key
@@ -16,7 +17,16 @@ from conformkit.suites.openarmature.observation import Channel, Channels
 CANONICAL = "every capability"
 """Stands for a capability, where a claim means the same in all. A capability's own binding goes first."""
 
-Claims: TypeAlias = Mapping[str, Claim]
+
+class Changed(Struct, frozen=True):
+    """The binding of a claim whose meaning changed with a version."""
+
+    version: str
+    before: Claim
+    after: Claim
+
+
+Claims: TypeAlias = Mapping[str, Claim | Changed]
 Families: TypeAlias = Mapping[str, Callable[..., Claim]]
 """Binds the names that follow a pattern, such as `<node>_node_events_count`, from the pattern's groups."""
 
@@ -37,10 +47,10 @@ class Rulebook:
     def __init__(self, checks: Sequence[Checks], capability: str, version: str) -> None:
         self.version = version
         self.channels = channels_of(checks)
-        self.claims = _claims_of(checks, CANONICAL) | _claims_of(checks, capability)
+        self.claims = _claims_of(checks, CANONICAL, version) | _claims_of(checks, capability, version)
         families = (each.families.get(owner, {}) for owner in (capability, CANONICAL) for each in checks)
         self._families = [family for table in families for family in table.items()]
-        self._state_rules = [rule for each in checks for rule in each.state_rules]
+        self._state_rules = [rule for each in checks for rule in each.state_rules if rule.stands_in(version)]
 
     def claim(self, name: str) -> Claim | None:
         """What the name is bound to, if anything."""
@@ -57,10 +67,16 @@ def channels_of(checks: Sequence[Checks]) -> Channels:
     return {(channel.at, channel.name): channel for each in checks for channel in each.channels}
 
 
-def _claims_of(checks: Sequence[Checks], capability: str) -> dict[str, Claim]:
+def _claims_of(checks: Sequence[Checks], capability: str, version: str) -> dict[str, Claim]:
     claims: dict[str, Claim] = {}
     for table in (each.claims.get(capability, {}) for each in checks):
         if twice := claims.keys() & table.keys():
             raise ValueError(f"{sorted(twice)} of {capability} are bound twice")
-        claims |= table
+        claims |= {name: _as_of(version, claim) for name, claim in table.items()}
     return claims
+
+
+def _as_of(version: str, claim: Claim | Changed) -> Claim:
+    if not isinstance(claim, Changed):
+        return claim
+    return claim.after if reaches(version, claim.version) else claim.before

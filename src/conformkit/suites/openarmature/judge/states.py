@@ -5,30 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
-from msgspec import Struct
-
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.fixture.shapes import ANYTHING, MapOf, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.values import EXACT, member
 from conformkit.suites.openarmature.judge.view import View
 
 
-class DerivedKey(Struct, frozen=True):
+class DerivedKey(Dated, frozen=True):
     """A key that names no state field, but a reading of one: the field is the first group of `pattern`."""
 
     pattern: str
     matcher: Matcher
 
 
-class RecordType(Struct, frozen=True):
+class RecordType(Dated, frozen=True):
     """A declared field type that holds records of a spec, which match by the keys named (proposal 0127 §1.3)."""
 
     pattern: str
     matcher: Matcher
 
 
-class RecordField(Struct, frozen=True):
+class RecordField(Dated, frozen=True):
     """Like `RecordType`, for the fields that the case names under this key, such as `errors_field`."""
 
     named_by: str

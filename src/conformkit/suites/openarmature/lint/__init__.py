@@ -13,6 +13,7 @@ __all__ = ["lint_fixtures"]
 _CHECKS = (
     files.load_errors,
     files.errata,
+    files.gates,
     files.empty_cases,
     files.description,
     claims.unbound,

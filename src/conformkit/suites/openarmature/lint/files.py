@@ -8,9 +8,10 @@ from conformkit.runner.findings import Finding
 from conformkit.runner.results import Category
 from conformkit.suites.openarmature.fixture.folders import SUFFIXES
 from conformkit.suites.openarmature.fixture.load import Fixture
-from conformkit.suites.openarmature.fixture.problems import DuplicateName, UnknownDirective
+from conformkit.suites.openarmature.fixture.problems import DuplicateName, UnknownDirective, did_you_mean
 from conformkit.suites.openarmature.judge.claims import NAMED_CLAIMS
 from conformkit.suites.openarmature.lint import rules
+from conformkit.suites.openarmature.scenario import GATES
 
 _RULE_FOR = {
     Category.DIRECTIVE_UNKNOWN: rules.UNDEFINED_DIRECTIVE,
@@ -34,6 +35,19 @@ def errata(fixture: Fixture) -> Iterator[Finding]:
         for erratum in case.errata:
             message = f"An erratum corrects {case.id}. {erratum.reason}"
             yield rules.ERRATUM_APPLIED.at(str(fixture.file), case.written.line, message)
+        for erratum in case.lapsed:
+            message = f"An erratum no longer fits {case.id}. {erratum.reason}"
+            yield rules.ERRATUM_LAPSED.at(str(fixture.file), case.written.line, message)
+
+
+def gates(fixture: Fixture) -> Iterator[Finding]:
+    """A misspelt capability would make its case inapplicable to every driver, in silence."""
+    for case in fixture.cases:
+        for name in case.requires.keys() - GATES.keys():
+            directory = fixture.directory
+            if name not in directory.section_five.words.union(*(note.words for note in directory.notes())):
+                message = f"The capability `{name}` is defined nowhere.{did_you_mean(name, GATES)}"
+                yield rules.UNDEFINED_CAPABILITY.at(str(fixture.file), case.written.line, message, subject=name)
 
 
 def empty_cases(fixture: Fixture) -> Iterator[Finding]:

@@ -119,5 +119,17 @@ ERRATUM_APPLIED = Rule(
     "A case was corrected by an erratum before it was checked.",
     "`--no-errata` checks it as written.",
 )
+ERRATUM_LAPSED = Rule(
+    "erratum-lapsed",
+    Severity.NOTE,
+    "A case that has an erratum has changed, so the erratum is not applied.",
+    "If the fault is mended, nothing is due. Otherwise the case will fail as it is written.",
+)
+UNDEFINED_CAPABILITY = Rule(
+    "undefined-capability",
+    Severity.WARNING,
+    "Each capability under `requires_capability` is defined in §5.17 or in a harness note.",
+    "No driver declares a misspelt capability, so the case would never run.",
+)
 
 RULES = tuple(rule for rule in globals().values() if isinstance(rule, Rule))

@@ -2,6 +2,7 @@ mock_provider: {responses: []}
 
 cases:
   - name: anthropic_does_not_stream
+    spec_versions: {until: "0.121.0"}
     mapping: anthropic
     call: &streamed
       operation: complete
@@ -13,6 +14,7 @@ cases:
       raises: {category: provider_invalid_request}
 
   - name: gemini_does_not_stream
+    spec_versions: {until: "0.121.0"}
     mapping: gemini
     call: *streamed
     expected_wire_request_count: 0

@@ -11,8 +11,8 @@ from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.fixture.entries import (
     MAX_REPEATS,
     Block,
+    Complaint,
     Directives,
-    Fault,
     Input,
     Steps,
     Structural,
@@ -36,6 +36,13 @@ INVOKING = (CASE, INVOCATION, RESUME)
 """The positions that may describe an invocation."""
 
 Seconds = Annotated[float, Meta(ge=0)]
+
+
+class Versions(Struct, frozen=True):
+    """The first version of the spec that a case holds for, and the first that it no longer holds for."""
+
+    since: str | None = None
+    until: str | None = None
 
 
 class Drain(Struct, frozen=True):
@@ -122,7 +129,7 @@ def parse_type(text: str) -> FieldType:
     raise ValueError(text)
 
 
-def _faults(state: Json) -> Iterator[Fault]:
+def _faults(state: Json) -> Iterator[Complaint]:
     for name, declared in state["fields"].items():
         yield from ((("fields", name), message) for message in _field_faults(name, declared))
 
@@ -242,6 +249,17 @@ DIRECTIVES: Directives = {
         Structural("name", (CASE, INVOCATION), str, section="4", help="Names the case or the invocation."),
         Structural("description", (CASE, INVOCATION), str, section="4", help="Says what the case is for."),
         Structural("conformance_version", CASE, str, section="4", help="The oldest adapter version that can run it."),
+        Structural(
+            "spec_versions", CASE, Versions, section="4", help="The kit's own mark of the versions it holds for."
+        ),
+        Structural(
+            "requires_capability",
+            CASE,
+            dict[str, bool],
+            since="0.110.0",
+            section="5.17",
+            help="The case applies only to a driver that declares each capability marked true, and none marked false.",
+        ),
         Block("expected", INVOKING, EXPECTED, section="4", help="The assertions on the case or on this step."),
         Steps("invocations", CASE, INVOCATION, section="4", help="Invocations of one graph, made in this order."),
         Steps("invoke", CASE, INVOCATION, section="5.7", help="How the case's one invocation is made."),

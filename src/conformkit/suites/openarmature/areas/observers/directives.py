@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.directives import Milliseconds, Seconds
-from conformkit.suites.openarmature.fixture.entries import Directives, Fault, Input
+from conformkit.suites.openarmature.fixture.entries import Complaint, Directives, Input
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
 EventType = Literal[
@@ -66,7 +66,7 @@ class DrainEventsFor(Struct, frozen=True):
     snapshot_observer: str | None = None
 
 
-def _observer_faults(observers: Json) -> Iterator[Fault]:
+def _observer_faults(observers: Json) -> Iterator[Complaint]:
     yield from repeated_names(observers)
     for index, observer in enumerate(observers):
         if observer.get("attach") == "invocation" and observer.get("target", "outer") != "outer":
