@@ -1,9 +1,12 @@
 import json
 import shlex
+import sys
 
 import pytest
 
+from tests import toy
 from tests.running import conformkit
+from tests.toy import toy_spec  # noqa: F401
 
 READY = {"type": "ready", "protocol": 1, "name": "mine", "version": "1", "specs": {"judgment-pack": "0.2.0-draft"}}
 VALID = '{"result": "valid", "layer": "semantic"}'
@@ -38,3 +41,12 @@ def test_the_step_that_fails_says_what_is_wrong(fault, words):
     outcome = check(**fault)
     assert words in outcome.stdout
     assert outcome.exit_code == 1
+
+
+def test_a_driver_that_targets_another_version_gets_a_notice(tmp_path):
+    script = tmp_path / "old.py"
+    script.write_text(toy.SCRIPT.read_text().replace('{"toy": "1"}', '{"toy": "0.1.0"}'))
+    driver = f"--driver=exec:{sys.executable} {script}"
+    outcome = conformkit("run", toy.write("a.toy", {"good": toy.PASSING}), driver)
+    assert (outcome.exit_code, "Notice: The driver targets toy 0.1.0" in outcome.stdout) == (0, True)
+    assert "Notice: the kit has no edition of that version" in conformkit("driver", "check", driver).stdout
