@@ -26,7 +26,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.option("-k", "text", default="", metavar="TEXT", help="Only the rows whose title or heading contains TEXT.")
 def main(corpora: Path, evaluator: Path | None, seconds: float, text: str) -> None:
     """Measure Conformkit and its peers. The exit status is 1 if a target is missed or a result is wrong."""
-    if not (find_spec("openarmature") and find_spec("langgraph")):
+    if not all(map(find_spec, ("openarmature", "langgraph", "zen"))):
         raise click.UsageError("The peers are not installed. `make bench` installs them, on Python 3.12 or later.")
     if evaluator is not None and not (evaluator / "jps_evaluator").is_dir():
         raise click.BadParameter(f"{evaluator} does not hold `jps_evaluator`", param_hint="--evaluator")

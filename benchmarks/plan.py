@@ -76,6 +76,12 @@ RACES = (
         "node",
         (Peer("`openarmature`", "openarmature:checkpointed_chain", 3),),
     ),
+    Race(
+        "A loaded table of 1,000 rules",
+        Job("packs:price_table", 200),
+        "row",
+        (Peer("`zen-engine`", "zen:price_table", 10),),
+    ),
     _pack_race("The 20 released rows, pack validated each time", "validated_each_time", 2),
     _pack_race("The 20 released rows, pack loaded once", "loaded_once", 30),
 )
@@ -86,6 +92,7 @@ GROWTHS = (
     Growth("Instances, with SQLite checkpoints", Job("armature:checkpointed_fan_out", 1_000)),
     Growth("Instances, resumed halfway", Job("armature:resumed_fan_out", 1_000), least=2),
     Growth("Rules in a pack", Job("packs:many_rules", 1_000)),
+    Growth("Bytes of facts, all zeros", Job("packs:many_zeros", 2**24 // 10), least=4),
     Growth("Lines in a batch", Job("commands:batch", 100_000)),
     Growth("Steps that append to a list", Job("armature:appends", 1_000)),
     Growth("Appending steps, with an observer", Job("armature:observed_appends", 1_000)),

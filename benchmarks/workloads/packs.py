@@ -9,6 +9,7 @@ from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from benchmarks.measuring import Site, Trial
+from benchmarks.workloads.tiers import TIERS, looking_up
 from conformkit import jps
 
 
@@ -34,11 +35,22 @@ def public_evaluator(site: Site) -> Trial:
     return _evaluating(site, lambda row: partial(peer.evaluate, row.pack), dict)
 
 
+def price_table(site: Site) -> Trial:
+    pack = jps.load_pack(pack_of(TIERS))
+    return looking_up(site.size, pack.evaluate, lambda disposition: disposition.outcome_id, total="10")
+
+
 def many_rules(site: Site) -> Trial:
     """Read, validate and evaluate a pack in which only the last rule holds."""
     pack = json.dumps(pack_of(site.size))
     facts = {"order": {"tier": f"tier-{site.size - 1}", "total": "10"}}
     return Trial(lambda: jps.evaluate(pack, facts), f"price-{site.size - 1}", lambda result: result.outcome_id)
+
+
+def many_zeros(site: Site) -> Trial:
+    """Evaluate facts that are a list of zeros, the most values that a text of its length can hold."""
+    pack, facts = jps.load_pack(pack_of(1)), b"[" + b"0," * (site.size // 2 - 2) + b"0]"
+    return Trial(lambda: pack.evaluate(facts), (jps.Reason.UNKNOWN,), lambda disposition: disposition.reasons)
 
 
 def pack_of(rules: int) -> dict[str, Any]:
