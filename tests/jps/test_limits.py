@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pytest
 
@@ -75,6 +76,18 @@ def test_size_is_counted_in_bytes():
     facts = '"' + "\u00e9" * 49 + '"'
     assert answer(pack(), facts, limits=jps.Limits(document_bytes=100)) == "unknown"
     assert answer(pack(), facts, limits=jps.Limits(document_bytes=99)) == "malformed-input"
+
+
+@pytest.mark.parametrize("form", [list, json.dumps])
+def test_a_list_of_zeros_takes_little_more_memory_than_the_list(form):
+    loaded, facts = jps.load_pack(pack()), form([0] * 50_000)
+    tracemalloc.start()
+    try:
+        loaded.evaluate(facts)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 50_000 * 30
 
 
 def test_a_number_that_cannot_be_held_exactly_is_refused_not_rounded():

@@ -119,7 +119,7 @@ def test_an_unsupported_profile_is_the_only_diagnostic():
     found = jps.validate(current(profile="extended", title=""), supported_profiles=["base"])
     assert found.result == "unsupported"
     assert [(each.code, each.profile) for each in found.diagnostics] == [("profile-unsupported", "extended")]
-    assert jps.validate(current(), supported_profiles=["extended"]).diagnostics[0].profile == "base"
+    assert jps.validate(current(), supported_profiles=[]).diagnostics[0].profile == "base"
     assert answer(current(profile="extended"), {}, supported_profiles=["base"]) == "pack-not-conformant"
     assert faults(current(profile=None), supported_profiles=["base"]) == [("ENUM", "/profile")]
 
@@ -210,6 +210,14 @@ def test_facts_are_refused_exactly_when_a_surrogate_is_unpaired(parts):
     expected = "malformed-input" if any("\ud800" <= each <= "\udfff" for each in name) else "unknown"
     assert answer(current(), text) == answer(current(), text.encode()) == answer(current(), facts) == expected
     assert answer(pack(), text) == "unknown"
+
+
+def test_a_member_name_of_parsed_facts_may_be_any_kind_of_string():
+    class Name(str):
+        pass
+
+    assert answer(current(), {Name("a"): 1}) == "yes"
+    assert answer(current(), {Name("\ud800"): 1}) == "malformed-input"
 
 
 def test_an_unpaired_surrogate_is_named_with_its_line():

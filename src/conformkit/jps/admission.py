@@ -48,6 +48,7 @@ def admit_evidence(evidence: object, declared: Set[str], limits: Limits, version
 
 
 def evidence_faults(states: Value, declared: Set[str]) -> Iterator[Fault]:
+    """Evidence is an object that gives some of the declared requirements one of three states."""
     if type(states) is not dict:
         yield Fault("JPS-EVIDENCE-TYPE", f"expected an object, found {describe(states)}")
         return
@@ -61,6 +62,7 @@ def evidence_faults(states: Value, declared: Set[str]) -> Iterator[Fault]:
 
 
 def require_extensions(required: tuple[str, ...], supported: Collection[str]) -> None:
+    """The last step of the preflight, so that a bad input is reported ahead of a missing extension."""
     if required and (faults := semantics.unsupported_extensions(required, supported)):
         diagnostics = locate(faults, None)
         raise EvaluationError(ErrorClass.UNSUPPORTED_REQUIRED_EXTENSION, faults[0].message, diagnostics)

@@ -59,7 +59,10 @@ class _RepeatedMember(Exception):
 
 
 def read(document: object, limits: Limits) -> Value:
-    """Bytes and `str` are JSON text. Anything else is taken to be parsed already."""
+    """The value of a document, which shares nothing with it. Raises `CarrierError`.
+
+    Bytes and `str` are JSON text. Anything else is taken to be parsed already.
+    """
     if type(document) is dict or not isinstance(document, TEXT):
         return document.value if type(document) is AlreadyRead else _adopt(document, limits.depth, limits)
     # Each test of length spares an ordinary document a pass that could not fail.
@@ -87,11 +90,11 @@ def decode(document: str | bytes | bytearray) -> str:
 def lone_surrogate(document: object, value: Value) -> Diagnostic | None:
     """The first unpaired surrogate of a document that `read` took to be `value`, if it has one."""
     if isinstance(document, TEXT):
-        text = decode(document)
-        match = _LONE_SURROGATE(text := _without_escapes(text)) if "\\u" in text or not text.isascii() else None
+        text = _without_escapes(decode(document))
+        match = _LONE_SURROGATE(text) if "\\u" in text or not text.isascii() else None
         return _unpaired(match[0], text.count("\n", 0, match.start()) + 1) if match else None
     try:
-        msgspec.json.encode(value)
+        msgspec.json.encode(value)  # UTF-8 has no form for a surrogate.
     except UnicodeEncodeError as error:
         return _unpaired(error.object[error.start], None)
     return None
@@ -206,7 +209,7 @@ def _adopt(data: object, room: int, limits: Limits) -> Value:
         members, longest = data.copy(), limits.string_length
         for name, member in data.items():
             if type(name) is not str or len(name) > longest:
-                _check_name(name, limits)
+                return _adopt({_adopt_name(each, limits): value for each, value in data.items()}, room, limits)
             # Most members are short strings or booleans, and a call for each would double the time.
             if len(member) > longest if type(member) is str else type(member) is not bool:
                 members[name] = _adopt(member, room - 1, limits)
@@ -229,11 +232,12 @@ def _adopt(data: object, room: int, limits: Limits) -> Value:
     return _adopt(dict(data) if isinstance(data, Mapping) else list(data), room, limits)
 
 
-def _check_name(name: object, limits: Limits) -> None:
+def _adopt_name(name: object, limits: Limits) -> str:
     if not isinstance(name, str):
         raise CarrierError(INVALID_JSON, f"not JSON: a member name of type {type(name).__name__}")
     if len(name) > limits.string_length:
         raise _too_long(limits)
+    return str.__str__(name)
 
 
 def _adopt_number(number: int | float | Decimal) -> Number:

@@ -59,24 +59,29 @@ def junction(decisive: bool, condition: Junction) -> Test:
 
 
 def negation(condition: Negation) -> Test:
+    """§7.3: what is unknown stays unknown."""
     child = compile_condition(condition["condition"])
     return lambda inputs: None if (truth := child(inputs)) is None else not truth
 
 
 def evidence_present(condition: Presence) -> Test:
+    """§7.5: a requirement that the evidence does not name is unknown."""
     name = condition["evidenceRequirement"]
     return lambda inputs: PRESENCE[inputs.evidence.get(name, "unknown")]
 
 
 def fact(condition: Comparison) -> Test:
+    """§7.4: the comparison is unknown if its path selects nothing."""
     return OPERATORS[condition["operator"]](pointers.parse(condition["path"]), condition["value"])
 
 
 def equality(holds: Callable[[Value, Value], bool], steps: pointers.Steps, operand: Value) -> Test:
+    """A test of the fact at `steps`, by `holds(operand, fact)`. Any two values can be compared so."""
     return _Equality(holds, steps, operand).test
 
 
 def ordering(holds: Callable[[Decimal, Decimal], bool], steps: pointers.Steps, operand: str) -> Test:
+    """A test of the fact at `steps`, by `holds(fact, operand)`. It is unknown for a fact that is no decimal."""
     return _Ordering(holds, steps, Decimal(operand)).test
 
 

@@ -28,6 +28,7 @@ def read_escalation(written: EscalationObject) -> Escalation:
 
 
 def read_routes(written: EscalationObject) -> tuple[Route, ...] | None:
+    """The routes in the order of their declaration, or None if there is a single target instead."""
     if "routes" not in written:
         return None
     return tuple(

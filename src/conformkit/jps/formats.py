@@ -33,19 +33,20 @@ _INVISIBLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2028-\u202e\u2060-\u206f"
     r"\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 ).search
-_VISIBLE_SPACE = re.compile(r"[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]").match
+_WHITE_SPACE = re.compile(r"[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]").match
 
 
 def label_flaw(label: str) -> str | None:
     """What keeps a non-empty string from being an annotation, as a clause for a message."""
     if match := _INVISIBLE(label):
         return f"hold the control or invisible character U+{ord(match[0]):04X}"
-    if match := _VISIBLE_SPACE(label[0]) or _VISIBLE_SPACE(label[-1]):
+    if match := _WHITE_SPACE(label[0]) or _WHITE_SPACE(label[-1]):
         return f"begin or end with the white space U+{ord(match[0]):04X}"
     return None
 
 
 def is_uri(text: str) -> bool:
+    """Whether the text is an absolute URI of RFC 3986. A fragment is allowed."""
     match = _URI(text)
     if not match or _STRAY_PERCENT(text):
         return False
@@ -61,6 +62,7 @@ def _is_ip_literal(text: str) -> bool:
 
 
 def is_date(text: str) -> bool:
+    """Whether the text is a `full-date` of RFC 3339, and a day that exists."""
     if not (match := _DATE(text)):
         return False
     year, month, day = match.groups()
@@ -68,6 +70,7 @@ def is_date(text: str) -> bool:
 
 
 def is_date_time(text: str) -> bool:
+    """Whether the text is a `date-time` of RFC 3339, which always has an offset."""
     if not (is_date(text[:10]) and (match := _TIME(text, 10))):
         return False
     hour, minute, second, sign, offset_hour, offset_minute = match.groups("0")

@@ -36,6 +36,7 @@ def resolve(program: Program, inputs: Inputs) -> Disposition:
 
 
 def afford(program: Program, part: Part) -> None:
+    """Stop here if this stage would pass a limit (§10)."""
     if part in program.overruns:
         raise EvaluationError(ErrorClass.RESOURCE_EXHAUSTION, f"at the {part} stage, {program.overruns[part]}")
 
@@ -84,6 +85,7 @@ def conclude(program: Program, outcomes: set[str], reasons: set[Reason]) -> Disp
 
 
 def without_outcome(program: Program, reasons: Set[Reason]) -> Disposition:
+    """The disposition for one or more reasons, with the handoff that the pack requests for them."""
     kind = Kind.NOT_APPLICABLE if Reason.NOT_APPLICABLE in reasons else Kind.UNRESOLVED
     retained = tuple(sorted(reasons))
     request = handoff(retained, program.triggers)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import TypeAlias
 
 from conformkit.jps.diagnostics import Fault, suggestion
+from conformkit.jps.document import PackDocument
 from conformkit.jps.pointers import Path
 from conformkit.jps.values import Value, descendants, describe
 from conformkit.jps.versions import DRAFT, Version
@@ -22,6 +23,8 @@ _COLLECTIONS = {
     "exceptions": "exception",
     "valueSets": "value-set",
 }
+"""The collections whose items have ids, and the word for an item in a diagnostic's code."""
+
 _SINGLE_REFERENCES = (("outcome", "outcomes"), ("targetRule", "rules"))
 _LISTED_REFERENCES = (("evidenceRequirementRefs", "evidenceRequirements"), ("sourceRefs", "sources"))
 _REQUIRED_EXTENSIONS = ("metadata", "requiredExtensions")
@@ -36,6 +39,7 @@ def check(pack: Value, version: Version = DRAFT) -> Iterator[Fault]:
 
 
 def duplicate_ids(pack: Value, declared: _Declared) -> Iterator[Fault]:
+    """Ids are unique within their collection. Two collections may share one."""
     for collection, ids in declared.items():
         if not ids or len(ids) == len(pack[collection]):
             continue
@@ -47,6 +51,7 @@ def duplicate_ids(pack: Value, declared: _Declared) -> Iterator[Fault]:
 
 
 def dangling_references(pack: Value, declared: _Declared) -> Iterator[Fault]:
+    """Each reference names an item of the one collection that its member refers to."""
     for collection, name, path in _doubtful_references(pack, declared):
         if name not in declared[collection]:
             message = f'{describe(name)} is not declared in "{collection}"{suggestion(name, declared[collection])}'
@@ -87,7 +92,7 @@ def condition_references(condition: Value, path: Path) -> Iterator[_Reference]:
                     yield from condition_references(child, (*path, "conditions", index))
 
 
-def required_extensions(pack: Value) -> tuple[str, ...]:
+def required_extensions(pack: PackDocument) -> tuple[str, ...]:
     return tuple(pack.get("metadata", {}).get("requiredExtensions", ()))
 
 
@@ -114,6 +119,7 @@ def _every_object(pack: Value) -> list[dict[str, Value]]:
 
 
 def unsupported_extensions(required: tuple[str, ...], supported: Collection[str]) -> list[Fault]:
+    """A fault for each required extension that the caller lacks. The pack itself still conforms (§9)."""
     if isinstance(supported, str):
         raise TypeError("`supported_extensions` takes a collection of names, not one string")
     return [

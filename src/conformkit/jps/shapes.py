@@ -19,6 +19,7 @@ _id_of = itemgetter("id")
 
 
 def fault(code: str, message: str) -> Fault:
+    """A structural fault of the value at hand. `code` is given without its common prefix."""
     return Fault(f"JPS-STRUCTURE-{code}", message)
 
 
@@ -31,6 +32,7 @@ def _under(step: str | int, faults: Sequence[Fault]) -> list[Fault]:
 
 
 def anything(value: Value) -> Sequence[Fault]:
+    """The shape that every value has."""
     return ()
 
 
@@ -74,6 +76,7 @@ def _string_test(shape: Shape) -> Callable[[str], object]:
 
 
 def one_of(*names: str, code: str = "ENUM") -> Shape:
+    """A string from a closed list, which the message spells out."""
     quoted = ", ".join(map(describe, names))
     return String(code, f"one of {quoted}" if len(names) > 1 else quoted, frozenset(names).__contains__)
 
