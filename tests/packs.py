@@ -34,6 +34,17 @@ def pack(when=None, **members):
     } | members
 
 
+def all_of(*conditions):
+    return {"op": "all", "conditions": list(conditions)}
+
+
+def without_fallback(*conditions, **members):
+    """A rule for each condition, which all answer `yes`."""
+    document = pack(**{"rules": [rule(f"r{index}", when) for index, when in enumerate(conditions)]} | members)
+    del document["fallbackOutcome"]
+    return document
+
+
 def answer(*inputs, **options):
     """The outcome, the reasons or the error class, as one word."""
     try:

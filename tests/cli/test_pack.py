@@ -5,8 +5,8 @@ import tracemalloc
 import pytest
 
 from conformkit import jps
-from conformkit.jps.batch import evaluate_lines
-from tests.packs import EXTENSION, REQUIRES_EXTENSION, YES, pack, write_json
+from conformkit.jps.batch import evaluate_batch, read_lines
+from tests.packs import EXTENSION, REQUIRES_EXTENSION, YES, fact, pack, rule, write_json
 from tests.running import conformkit
 
 
@@ -85,7 +85,7 @@ def test_a_bad_line_of_a_batch_gets_its_error_and_the_rest_go_on(sound):
 
 def test_a_batch_keeps_neither_its_lines_nor_the_whole_of_a_long_one():
     stream = io.BytesIO(b'{"facts": {"a": 1}}\n' * 2000 + b" " * 2_000_000 + b'x\n{"facts": {"a": 2}}')
-    lines = evaluate_lines(stream, jps.load_pack(pack()).evaluate, jps.Limits(document_bytes=1000))
+    lines = evaluate_batch(read_lines(stream, jps.Limits(document_bytes=1000)), jps.load_pack(pack()).evaluate)
     tracemalloc.start()
     try:
         long, last = (line for line in lines if line.number > 2000)
@@ -94,3 +94,67 @@ def test_a_batch_keeps_neither_its_lines_nor_the_whole_of_a_long_one():
         tracemalloc.stop()
     assert ("over the limit" in long.answer.message, last.answer.outcome_id) == (True, "no")
     assert peak < 200_000
+
+
+def test_a_csv_batch_is_answered_as_its_json_lines_are(tmp_path, sound):
+    (tmp_path / "export.CSV").write_text("id;/a\nfirst;1\n\nsecond;one\n")
+    result = conformkit("pack", "evaluate", sound, "--batch", tmp_path / "export.CSV")
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, first) == (1, {"line": 2, "id": "first", "disposition": YES})
+    assert (second["line"], second["id"], second["error"]["class"]) == (4, "second", "malformed-input")
+    assert "unknown in every row: evidence:form" in result.stderr
+    refused = conformkit("pack", "evaluate", sound, "--batch", "-", "--csv", input="b\n1\n")
+    assert (refused.exit_code, refused.stdout, "header" in refused.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "hint"),
+    [
+        (fact(value=True), "true", "a string never equals true"),
+        (fact("/a", "in", ["4", "5"]), 5, 'a number never equals "5"'),
+        (fact("/a", "not-equals", 1), None, "null never equals the number 1"),
+        (fact(value=True), False, None),
+        (fact("/a", "not-equals", None), "x", None),
+    ],
+)
+def test_explain_points_out_a_type_that_cannot_match(condition, value, hint):
+    (cause,) = jps.load_pack(pack(condition)).explain({"a": value}).steps[-1].causes
+    assert cause.partition(", whose type cannot match: ")[2] == (hint or "")
+
+
+DESK, CHIEF = {"kind": "queue", "name": "Desk\x1b"}, {"kind": "human-role", "name": "Chief"}
+
+
+@pytest.mark.parametrize(
+    ("recipients", "targets"),
+    [({"target": DESK}, [DESK]), ({"routes": [{"target": DESK}, {"target": CHIEF}]}, [DESK, CHIEF])],
+)
+def test_evaluate_names_who_gets_the_handoff(tmp_path, recipients, targets):
+    file = write_json(
+        tmp_path / "p.json", pack(specVersion="0.3.0", escalation={"triggers": ["unknown"], **recipients})
+    )
+    arguments = ("pack", "evaluate", file, "--facts", "-")
+    lines = conformkit(*arguments, input="{}").stdout.splitlines()
+    assert lines[2:] == ['  to queue "Desk\\x1b"', '  to human-role "Chief"'][: len(targets)]
+    assert json.loads(conformkit(*arguments, "--json", input="{}").stdout)["handoff_targets"] == targets
+
+
+def test_labels_are_shown_as_the_authors_and_cannot_reorder_a_line(tmp_path):
+    def labelled(item, label):
+        return item | {"extensions": {"org.judgmentpack.annotations": {"team": label}}}
+
+    yes, no = pack()["outcomes"]
+    document = pack(specVersion="0.6.0", outcomes=[labelled(yes, "\u05d0"), no], rules=[labelled(rule(), "risk")])
+    file = write_json(tmp_path / "p.json", labelled(document, "all"))
+    lines = conformkit("pack", "evaluate", file, "--facts", "-", "--explain", input='{"a": 1}').stdout.splitlines()
+    assert (lines[1], lines[-1].strip()) == ('  author\'s labels: team = "\\u05d0"', 'author\'s labels: team = "risk"')
+    assert conformkit("pack", "validate", file).stdout.endswith('valid\n  author\'s labels: team = "all"\n')
+
+
+@pytest.mark.parametrize(("path", "certainty", "strictly"), [("/a", "exact", 1), ("/b", "not-excluded", 0)])
+def test_validate_warns_of_an_overlap_and_strictly_refuses_an_exact_one(tmp_path, path, certainty, strictly):
+    file = write_json(tmp_path / "p.json", pack(specVersion="0.6.0", rules=[rule(), rule("s", fact(path), "no")]))
+    result = conformkit("pack", "validate", file)
+    assert (result.exit_code, f"warning JPS-RULES-OVERLAP ({certainty}) at /rules/0" in result.stdout) == (0, True)
+    assert json.loads(conformkit("pack", "validate", file, "--json").stdout)["advisories"][0]["certainty"] == certainty
+    assert conformkit("pack", "validate", file, "--strict").exit_code == strictly

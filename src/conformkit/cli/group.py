@@ -26,7 +26,7 @@ _COMMANDS = {
     "compare": "Give two drivers the same inputs and show where they differ.",
     "report": "Merge saved runs, diff them, or draw them as a page.",
     "claim": "Write a Judgment Pack conformance claim, or say what blocks it.",
-    "pack": "Validate and evaluate Judgment Packs.",
+    "pack": "Validate, evaluate, test, lint and compare Judgment Packs.",
     "driver": "Smoke-test a driver, or serve a built-in one over stdio.",
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }

@@ -1,6 +1,6 @@
-"""Many evaluations from a stream of JSON Lines, in constant memory."""
+"""Many evaluations from a stream, in constant memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO, TypeAlias
 
@@ -20,7 +20,18 @@ Evaluation: TypeAlias = Callable[[object, object], Disposition | Explanation]
 """From facts and evidence to an answer, as `Pack.evaluate` and `Pack.explain` are."""
 
 
+class Request(Struct, frozen=True, gc=False):
+    """The inputs on one line of a batch, in any form that `Pack.evaluate` takes."""
+
+    number: int
+    id: str | None
+    facts: object
+    evidence: object
+
+
 class Line(Struct, frozen=True):
+    """The answer to one line. A reader gives one in place of a `Request` when it cannot read the line."""
+
     number: int
     id: str | None
     answer: Disposition | Explanation | EvaluationError
@@ -29,25 +40,35 @@ class Line(Struct, frozen=True):
 _REQUEST = record({"facts": anything}, {"evidence": anything, "id": text})
 
 
-def evaluate_lines(stream: IO[bytes], evaluate: Evaluation, limits: Limits) -> Iterator[Line]:
-    """Blank lines are counted, and get no answer."""
-    for number, line in enumerate(_bounded_lines(stream, limits.document_bytes), 1):
-        if line.isspace() and len(line) <= limits.document_bytes:
+def evaluate_batch(requests: Iterable[Request | Line], evaluate: Evaluation) -> Iterator[Line]:
+    for request in requests:
+        if isinstance(request, Line):
+            yield request
             continue
-        request: Value = {}
+        try:
+            yield Line(request.number, request.id, evaluate(request.facts, request.evidence))
+        except EvaluationError as error:
+            yield Line(request.number, request.id, error)
+
+
+def read_lines(stream: IO[bytes], limits: Limits) -> Iterator[Request | Line]:
+    """Read JSON Lines."""
+    for number, line in numbered_lines(stream, limits.document_bytes):
         try:
             request = _read_request(line, limits)
-            evidence = AlreadyRead(request["evidence"]) if "evidence" in request else None
-            yield Line(number, request.get("id"), evaluate(AlreadyRead(request["facts"]), evidence))
         except EvaluationError as error:
-            yield Line(number, request.get("id"), error)
+            yield Line(number, None, error)
+        else:
+            evidence = AlreadyRead(request["evidence"]) if "evidence" in request else None
+            yield Request(number, request.get("id"), AlreadyRead(request["facts"]), evidence)
 
 
-def _bounded_lines(stream: IO[bytes], limit: int) -> Iterator[bytes]:
-    """Of a line past the limit, only enough is kept to show that it is."""
+def numbered_lines(stream: IO[bytes], limit: int) -> Iterator[tuple[int, bytes]]:
+    """Blank lines are counted and left out. Of a line past the limit, only enough is kept to show that it is."""
     read = partial(stream.readline, limit + 1)
-    while line := read():
-        yield line
+    for number, line in enumerate(iter(read, b""), 1):
+        if not line.isspace() or len(line) > limit:
+            yield number, line
         while len(line) > limit and not line.endswith(b"\n"):
             line = read()
 

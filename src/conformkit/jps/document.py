@@ -61,6 +61,7 @@ class RuleItem(TypedDict):
     when: Condition
     outcome: str
     onUnknown: Literal["ignore", "escalate"]
+    evidenceRequirementRefs: NotRequired[list[str]]
     extensions: NotRequired[Extensions]
 
 

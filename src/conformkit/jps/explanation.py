@@ -12,7 +12,7 @@ from conformkit.jps.document import children
 from conformkit.jps.limits import Limits
 from conformkit.jps.program import Part, compile_program
 from conformkit.jps.resolution import resolve
-from conformkit.jps.values import Value, describe
+from conformkit.jps.values import TYPE_NAMES, Value, describe
 
 Result = Literal["true", "false", "unknown", "skipped"]
 _RESULTS: dict[Truth, Result] = {True: "true", False: "false", None: "unknown"}
@@ -74,4 +74,21 @@ def _fact_cause(condition: Value, inputs: Inputs) -> str:
         return f"{subject} is missing"
     if compile_condition(condition)(inputs) is None:
         return f'{subject} is {describe(value)}, and only a decimal in a string, such as "12.50", can be ordered'
-    return f"{subject} is {describe(value)}"
+    return f"{subject} is {describe(value)}{_type_hint(condition, value)}"
+
+
+def _type_hint(comparison: Value, value: Value) -> str:
+    """§7.4 never converts a value, so one of another type is just unequal, and nothing else would show the slip.
+
+    A test for `null` is no such slip: it is meant to tell that type from the others.
+    """
+    operands = comparison["value"] if comparison["operator"] == "in" else [comparison["value"]]
+    typed = [operand for operand in operands if operand is not None]
+    if not typed or type(value) in map(type, operands):
+        return ""
+    lookalike = next((each for each in typed if _spelling(each) == _spelling(value)), typed[0])
+    return f", whose type cannot match: {TYPE_NAMES[type(value)]} never equals {describe(lookalike)}"
+
+
+def _spelling(value: Value) -> str:
+    return describe(value).removeprefix("the number ").strip('"').lower()
