@@ -11,7 +11,7 @@ from click import style
 
 from conformkit import jps
 from conformkit.jps import authoring
-from conformkit.jps.authoring.documents import to_json
+from conformkit.jps.writing import to_json
 from conformkit.reports.packs import draw_rewrite, show_data, show_target
 from conformkit.reports.text import counted, printable
 

@@ -6,7 +6,7 @@ from typing import Any
 from click import style
 
 from conformkit import jps
-from conformkit.jps.authoring.documents import to_json
+from conformkit.jps.writing import to_json
 from conformkit.reports.text import clip, printable
 
 _COLOURS = {"true": "green", "unknown": "yellow"}

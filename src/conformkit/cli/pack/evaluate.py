@@ -12,7 +12,6 @@ import msgspec
 from conformkit import jps
 from conformkit.cli.console import say
 from conformkit.cli.pack import inputs
-from conformkit.jps.authoring.tables import BadTable, Table
 from conformkit.jps.batch import Evaluation, Line, Request, evaluate_batch, read_lines
 from conformkit.reports.packs import draw_answer, draw_error
 from conformkit.reports.text import printable
@@ -81,6 +80,8 @@ def command(
 
 
 def _rows(file: str, stream: IO[bytes], pack: jps.Pack, encoding: str, mark: str | None) -> Iterator[Request | Line]:
+    from conformkit.jps.authoring.tables import BadTable, Table
+
     try:
         table = Table(stream, pack, encoding=encoding, decimal_mark=mark or "")
         if table.absent:

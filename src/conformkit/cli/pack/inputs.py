@@ -8,7 +8,7 @@ import click
 
 from conformkit import jps
 from conformkit.cli.options import Callback
-from conformkit.jps.authoring.analysis import DEFAULT_WORK
+from conformkit.jps.limits import ANALYSIS_WORK
 from conformkit.reports.packs import draw_diagnostics
 from conformkit.runner.errors import CannotRun
 
@@ -25,7 +25,7 @@ extension_option = click.option(
 work_option = click.option(
     "--work",
     type=click.IntRange(min=1),
-    default=DEFAULT_WORK,
+    default=ANALYSIS_WORK,
     show_default=True,
     metavar="STEPS",
     help="The work that each check may take.",

@@ -9,7 +9,7 @@ import msgspec
 from conformkit import jps
 from conformkit.cli.console import say
 from conformkit.cli.pack.inputs import extension_option, format_options, read_file
-from conformkit.jps.authoring.documents import to_json
+from conformkit.jps.writing import to_json
 from conformkit.reports.packs import draw_advisories, draw_labels, draw_validation
 from conformkit.runner.errors import CannotRun
 

@@ -13,9 +13,6 @@ from conformkit.jps.disposition import Disposition, Reason
 from conformkit.jps.errors import EvaluationError
 from conformkit.jps.program import required_evidence
 
-DEFAULT_WORK = 2_000_000
-"""The steps that one check may take, each an edge of a diagram."""
-
 SAMPLES = 2_000
 """The inputs that are tried when a check runs out of work."""
 

@@ -15,7 +15,7 @@ from conformkit.jps.values import TYPE_NAMES, Number, Value, describe, hashable
 
 TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
-_SIGNED = re.compile(r"\((?P<debit>.+)\)|[-\u2212]\s*(?P<negative>.+)|\+?\s*(?P<positive>.+)", re.DOTALL).fullmatch
+_NEGATIVE = re.compile(r"\((.+)\)|[-\u2212](.+)|(.+)-").fullmatch
 _SCIENTIFIC = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?[eE][-+]?[0-9]{1,4}").fullmatch
 _SHEET_ERROR = re.compile(r"#(?:N/A|(?:DIV/0|NULL|NUM|REF|VALUE|SPILL)!|NAME\?|##+)").fullmatch
 
@@ -45,14 +45,15 @@ class Amounts:
         """The number in the grammar of §2.2, or None if the text is none."""
         if self._point_is_decimal and is_decimal(text):
             return text
+        if _SCIENTIFIC(text):
+            return _written_out(Decimal(text.replace(",", ".")))
         bare = "".join(each for each in text if unicodedata.category(each) != "Sc").strip()
-        if not (signed := _SIGNED(bare)):
-            return None
-        digits = (signed["debit"] or signed["negative"] or signed["positive"]).strip()
+        negative = _NEGATIVE(bare)
+        digits = ("".join(negative.groups("")) if negative else bare.removeprefix("+")).strip()
         readings = list(dict.fromkeys(filter(None, (self._unsigned(digits, mark) for mark in self._marks))))
         if len(readings) > 1 and not (self._point_is_decimal and "." in digits):
             raise BadCell(f"{describe(text)} may be {' or '.join(readings)}; name the file's decimal mark")
-        return ("" if signed["positive"] else "-") + readings[0] if readings else None
+        return ("-" if negative else "") + readings[0] if readings else None
 
     @staticmethod
     def _unsigned(digits: str, mark: str) -> str | None:
@@ -60,6 +61,11 @@ class Amounts:
             return None
         whole = re.sub(r"\D", "", match["whole"]).lstrip("0") or "0"
         return f"{whole}.{match['fraction']}" if match["fraction"] else whole
+
+
+def _written_out(number: Decimal) -> str | None:
+    """A spreadsheet shortens 123456789012 to 1.23E+11, so a number that lacks its last digits is not to be trusted."""
+    return f"{number:f}" if int(number.as_tuple().exponent) <= 0 else None
 
 
 class CellReader:
@@ -71,11 +77,14 @@ class CellReader:
         self._types = set(map(type, usage.values.values()))
         self._takes_text = str in self._types or usage.types == {type(None)}
         strings = [value for value in usage.values.values() if type(value) is str]
+        self._composed = {unicodedata.normalize("NFC", string): string for string in strings}
         self._rewritten = {_as_rewritten(string): string for string in strings}
 
     def __call__(self, cell: str) -> Value:
         """The fact, or `MISSING`. Raises `BadCell`."""
-        text = cell if cell in self._usage.values else cell.strip()
+        text = cell
+        if cell not in self._usage.values:
+            text = self._composed.get(unicodedata.normalize("NFC", cell.strip()), cell.strip())
         if not text:
             return self._empty()
         if _SHEET_ERROR(text) and text not in self._usage.values:

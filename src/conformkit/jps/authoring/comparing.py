@@ -6,11 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from conformkit.jps.authoring.analysis import DEFAULT_WORK, SAMPLES, Analysis, Resolution, Verdict
+from conformkit.jps.authoring.analysis import SAMPLES, Analysis, Resolution, Verdict
 from conformkit.jps.authoring.diagrams import Diagram
 from conformkit.jps.authoring.draft import Draft
 from conformkit.jps.authoring.space import Example, Region
 from conformkit.jps.disposition import Disposition, Target
+from conformkit.jps.limits import ANALYSIS_WORK
 
 _MOST_REGIONS = 100
 """For each pair of answers."""
@@ -43,7 +44,7 @@ class Diff(Struct, frozen=True):
     remarks: tuple[str, ...]
 
 
-def diff(old: object, new: object, *, work: int = DEFAULT_WORK) -> Diff:
+def diff(old: object, new: object, *, work: int = ANALYSIS_WORK) -> Diff:
     """Compare two packs on every input. Each is a `Pack`, JSON text or parsed data, of any known selector.
 
     `work` bounds the steps of each stage. Raises `EvaluationError` if a pack is refused.

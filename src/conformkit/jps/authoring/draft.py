@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from conformkit.jps.disposition import Disposition
-from conformkit.jps.document import Comparison, Condition, ExceptionItem, RuleItem, children
+from conformkit.jps.document import Comparison, Condition, Constant, ExceptionItem, RuleItem, children
 from conformkit.jps.overlaps import find_overlaps
 from conformkit.jps.pack import Pack, load_pack
 from conformkit.jps.pointers import Path, to_pointer
@@ -51,7 +51,7 @@ class Draft:
     def __init__(self, pack: object) -> None:
         self.pack = pack if isinstance(pack, Pack) else load_pack(pack)
         self.written, self.form = self.pack._written, self.pack._document
-        scope: Condition = self.form.get("applicability", {"op": "literal", "value": True})
+        scope = self.form.get("applicability", Constant(op="literal", value=True))
         self.applicability = Item("applicability", "", ("applicability",), scope)
         self.exceptions = [_item("exception", *each) for each in enumerate(self.form.get("exceptions", ()))]
         self.rules = [_item("rule", *each) for each in enumerate(self.form["rules"])]

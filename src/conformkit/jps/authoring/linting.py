@@ -8,13 +8,14 @@ from msgspec import Struct, structs
 
 from conformkit.jps import carrier, locations
 from conformkit.jps.authoring import declarations
-from conformkit.jps.authoring.analysis import DEFAULT_WORK, SAMPLES, Analysis, Resolution, Verdict
+from conformkit.jps.authoring.analysis import SAMPLES, Analysis, Resolution, Verdict
 from conformkit.jps.authoring.boxes import RuleBoxes
 from conformkit.jps.authoring.diagrams import Diagram
 from conformkit.jps.authoring.draft import Draft, Item
 from conformkit.jps.authoring.findings import Finding, finding
 from conformkit.jps.authoring.space import Example, Region
 from conformkit.jps.disposition import Reason
+from conformkit.jps.limits import ANALYSIS_WORK
 
 _MOST_OVERLAPS = 1_000
 _MOST_GAPS = 50
@@ -27,7 +28,7 @@ class Lint(Struct, frozen=True):
     caveats: tuple[str, ...]
 
 
-def lint(pack: object, *, samples: Iterable[object] | None = None, work: int = DEFAULT_WORK) -> Lint:
+def lint(pack: object, *, samples: Iterable[object] | None = None, work: int = ANALYSIS_WORK) -> Lint:
     """Find a pack's overlaps, gaps, dead rules and unused declarations.
 
     The pack is a `Pack`, JSON text or parsed data. The `samples` are facts documents in which its paths should

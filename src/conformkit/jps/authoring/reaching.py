@@ -9,12 +9,12 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from conformkit.jps.admission import admit_document, admit_evidence
-from conformkit.jps.authoring.analysis import DEFAULT_WORK, Analysis, Resolution
+from conformkit.jps.authoring.analysis import Analysis, Resolution
 from conformkit.jps.authoring.diagrams import Diagram, Point
 from conformkit.jps.authoring.draft import Draft, Item, comparisons
 from conformkit.jps.document import Comparison, Condition
 from conformkit.jps.errors import EvaluationError
-from conformkit.jps.limits import DEFAULT_LIMITS
+from conformkit.jps.limits import ANALYSIS_WORK, DEFAULT_LIMITS
 
 _TWINS = {
     "less-than": "less-than-or-equal",
@@ -47,7 +47,7 @@ class Coverage(Struct, frozen=True):
     caveats: tuple[str, ...]
 
 
-def coverage(pack: object, inputs: Iterable[tuple[object, object]], *, work: int = DEFAULT_WORK) -> Coverage:
+def coverage(pack: object, inputs: Iterable[tuple[object, object]], *, work: int = ANALYSIS_WORK) -> Coverage:
     """Tell what these pairs of facts and evidence leave untested. An input that the pack refuses reaches nothing.
 
     An input reaches a rule or an exception when the evaluator comes to it and finds it true. It reaches a boundary when

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from conformkit.jps.authoring.documents import to_json
+from conformkit.jps.writing import to_json
 
 _MOST_SHOWN = 6
 
