@@ -1,31 +1,21 @@
-"""Calls to an LLM provider, bare or from a node, with their mocks; and the tools that a node runs."""
+"""Calls to an LLM provider, and the mock that answers them."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.middleware.directives import Attempts, Backoff, RetryMiddleware
-from conformkit.suites.openarmature.areas.wire.directives import MockReply, Status
+from conformkit.suites.openarmature.areas.wire.directives import Filler, MockReply
 from conformkit.suites.openarmature.fixture.entries import Block, Directives, Input, Steps, Structural
-from conformkit.suites.openarmature.scenario import CASE, EXPECTED, NODE
+from conformkit.suites.openarmature.scenario import CASE, EXPECTED
 
 LLM_CALL = "llm_call"
 
-Size = Annotated[int, Meta(ge=0, le=4 * 1024 * 1024)]
 MappingName = Literal["openai", "anthropic", "gemini", "streaming_unsupported_stub"]
 
 
 class _Written(Struct, frozen=True, omit_defaults=True):
     """Keys are closed and values are left open, since a fixture may send a malformed message on purpose."""
-
-
-class Filler(_Written, frozen=True):
-    """Stands for a long text: `char`, repeated to fill `bytes` bytes of UTF-8."""
-
-    bytes: Size
-    char: str = "A"
 
 
 class ImageSource(_Written, frozen=True):
@@ -119,18 +109,6 @@ class Call(Struct, frozen=True):
     stream: bool = False
 
 
-class CallsLlm(Call, frozen=True):
-    """Without `messages` it sends the active prompt's. With `response` it is answered with that text, not by a mock."""
-
-    model: str = "test-model"
-    response: str | None = None
-    stores_response_in: str | None = None
-
-
-class CallsLlmFromWrapper(CallsLlm, frozen=True):
-    phase: Literal["pre", "post"] = "pre"
-
-
 class Capabilities(Struct, frozen=True):
     supports_image_input: bool = True
     supports_native_response_format: bool = True
@@ -147,59 +125,6 @@ class MockProvider(Struct, frozen=True):
     responses: list[MockReply] = []
     capabilities: Capabilities = Capabilities()
     health_endpoint: HealthEndpoint | None = None
-
-
-class StreamFailure(Struct, frozen=True):
-    status: Status
-
-
-class Chunk(_Written, frozen=True):
-    """A chunk of OpenAI's stream, or with `error` the point at which the stream fails."""
-
-    id: str | None = None
-    object: str | None = None
-    created: int | None = None
-    model: str | None = None
-    choices: list[dict[str, Any]] | None = None
-    usage: Any = None
-    error: StreamFailure | None = None
-
-
-class WireAttempts(Struct, frozen=True):
-    wire_attempts: list[list[Chunk]]
-
-
-class ProviderSettings(Struct, frozen=True):
-    type: Literal["openai_compatible"] = "openai_compatible"
-    genai_system: str = "openai"
-
-
-class ToolFailure(Struct, frozen=True):
-    error_type: str
-    message: str = ""
-
-
-class MockTool(Struct, frozen=True):
-    returns: Any = None
-    raises: ToolFailure | None = None
-
-
-class CallsTool(Struct, frozen=True):
-    tool_name: str
-    mock_tool: MockTool
-    tool_call_id: str | None = None
-    arguments: dict[str, Any] | None = None
-    stores_result_in: str | None = None
-
-
-def _one_outcome(call: Json) -> Iterator[str]:
-    if len(call["mock_tool"]) != 1:
-        yield "`mock_tool` needs one of `returns` and `raises`."
-
-
-def _stores_nothing(call: Json) -> Iterator[str]:
-    if "stores_response_in" in call:
-        yield "A wrapper's response is not written to the state. Remove `stores_response_in`."
 
 
 DIRECTIVES: Directives = {
@@ -220,31 +145,5 @@ DIRECTIVES: Directives = {
         Input("stream", LLM_CALL, bool, help="Asks for the answer as a stream."),
         Input("retry", LLM_CALL, CallRetry, section="5.11", help="Retries within the call."),
         Input("retry_middleware", LLM_CALL, RetryMiddleware, help="Puts retry middleware around the call."),
-    ],
-    "observability": [
-        Input(
-            "calls_llm",
-            NODE,
-            CallsLlm,
-            section="5.1",
-            help="Calls `complete()`, and may store the answer's text in a field.",
-        ),
-        Input(
-            "calls_llm_from_wrapper",
-            NODE,
-            CallsLlmFromWrapper,
-            rule=_stores_nothing,
-            section="5.1",
-            help="Calls `complete()` from middleware, before or after the node.",
-        ),
-        Input("calls_tool", NODE, CallsTool, rule=_one_outcome, help="Runs a mock tool in a tool-call scope."),
-        Input("mock_llm", CASE, list[MockReply], section="5.5", help="The LLM's replies, one for each request."),
-        Input(
-            "mock_llm_stream",
-            CASE,
-            list[list[Chunk] | WireAttempts],
-            help="The chunks of each streamed call, or of each of its attempts.",
-        ),
-        Input("provider", CASE, ProviderSettings, help="How the LLM provider is constructed."),
     ],
 }

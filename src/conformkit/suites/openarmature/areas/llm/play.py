@@ -1,8 +1,8 @@
-"""Playing calls on an LLM provider, bare or from a node, and the tools that a node runs."""
+"""Playing bare calls on an LLM provider."""
 
 import copy
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -11,16 +11,12 @@ import msgspec
 from conformkit.suites.openarmature.areas.graphs.directives import StateSchema
 from conformkit.suites.openarmature.areas.llm import directives as written
 from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL, Call, MockProvider
-from conformkit.suites.openarmature.areas.observers.play import caller_metadata_option
-from conformkit.suites.openarmature.areas.wire.directives import MockReply
+from conformkit.suites.openarmature.areas.wire.directives import Filler
 from conformkit.suites.openarmature.player import invoking
 from conformkit.suites.openarmature.player.graphs import middleware_of
 from conformkit.suites.openarmature.player.stage import (
-    Action,
     Args,
     GraphSite,
-    Handler,
-    NodeCall,
     NodeSite,
     Part,
     Repertoire,
@@ -57,8 +53,7 @@ def message_of(message: written.Message, stage: Stage) -> Any:
 def _filled(fields: dict[str, Any], filler_key: str, text_key: str) -> dict[str, Any]:
     """Put the text that a filler stands for in its place."""
     if filler_key in fields:
-        filler = msgspec.convert(fields.pop(filler_key), written.Filler)
-        fields[text_key] = filler.char * (filler.bytes // (len(filler.char.encode()) or 1))
+        fields[text_key] = msgspec.convert(fields.pop(filler_key), Filler).text
     return fields
 
 
@@ -185,132 +180,10 @@ async def _in_one_node(stage: Stage, work: Callable[[], Awaitable[None]]) -> Non
     await invoking.invoke(stage)
 
 
-class NodeProviders(Part):
-    """The providers of a case's nodes. They share one mock for atomic calls and one for streamed calls."""
-
-    reads = ("mock_llm", "mock_llm_stream", "provider")
-
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        streams = stage.setup.get("mock_llm_stream", list[list[written.Chunk] | written.WireAttempts]) or []
-        self._atomic = self._server(stage.setup.get("mock_llm", list[MockReply]) or [])
-        self._streamed = self._server(list(_stream_replies(streams))) if streams else self._atomic
-        self._providers: list[Any] = []
-
-    async def before_step(self) -> None:
-        self.stage.record["llm_responses"] = []
-
-    async def close(self) -> None:
-        for provider in self._providers:
-            await provider.aclose()
-
-    async def complete(self, call: written.CallsLlm) -> Any:
-        arguments = arguments_of(call, self.stage)
-        if call.messages is None:
-            arguments["messages"] = self._default_messages(call)
-        response = await self._provider(call).complete(**arguments)
-        self.stage.note("llm_responses", response)
-        return response
-
-    def _default_messages(self, call: written.CallsLlm) -> list[Any]:
-        if call.response is not None:
-            return [self.api.llm.UserMessage(content="Answer.")]
-        if (prompt := self.api.prompts.current_prompt_result()) is None:
-            self.stage.refuse("`calls_llm` needs `messages`, or a prompt that the node has rendered before it.")
-        return list(prompt.messages)
-
-    def _provider(self, call: written.CallsLlm) -> Any:
-        from conformkit.suites.openarmature.areas.wire.transport import BASE_URL
-
-        settings = self.stage.setup.get("provider", written.ProviderSettings) or written.ProviderSettings()
-        mock = self._streamed if call.stream else self._atomic
-        provider = self.api.llm.OpenAIProvider(
-            model=call.model,
-            base_url=BASE_URL,
-            transport=mock if call.response is None else self._server([_answer(call.response)]),
-            genai_system=settings.genai_system,
-            **caller_metadata_option(self.stage),
-        )
-        self._providers.append(provider)
-        return provider
-
-    def _server(self, replies: list[MockReply]) -> Any:
-        from conformkit.suites.openarmature.areas.wire.transport import MockServer
-
-        return MockServer(self.stage, "llm", replies)
-
-
-def _answer(text: str) -> MockReply:
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-    return MockReply(body={"choices": [choice]})
-
-
-def _stream_replies(calls: list[list[written.Chunk] | written.WireAttempts]) -> Iterator[MockReply]:
-    for call in calls:
-        yield from map(_stream_reply, [call] if isinstance(call, list) else call.wire_attempts)
-
-
-def _stream_reply(chunks: list[written.Chunk]) -> MockReply:
-    """A failure before the first chunk is the status. After it, it is an event and then a broken connection."""
-    events: list[Any] = []
-    for chunk in chunks:
-        if chunk.error:
-            body = {"error": {"code": chunk.error.status, "message": "The mock stream fails."}}
-            broken = MockReply(stream_body=[*events, body], connection_failure=True)
-            return broken if events else MockReply(chunk.error.status, body=body)
-        events.append(msgspec.to_builtins(chunk))
-    return MockReply(stream_body=[*events, "[DONE]"])
-
-
-def _calls_llm(call: written.CallsLlm, site: NodeSite) -> Action:
-    providers = site.stage.part(NodeProviders)
-
-    async def act(node: NodeCall) -> None:
-        content = (await providers.complete(call)).message.content
-        if call.stores_response_in:
-            blocks = content if isinstance(content, list) else ()
-            text = "".join(block.text for block in blocks if block.type == "text") if blocks else content
-            node.write({call.stores_response_in: text or ""})
-
-    return act
-
-
-def _calls_llm_from_wrapper(call: written.CallsLlmFromWrapper, site: NodeSite) -> list[Any]:
-    providers = site.stage.part(NodeProviders)
-
-    async def wrapper(state: Any, next_: Callable[[Any], Awaitable[Any]]) -> Any:
-        if call.phase == "pre":
-            await providers.complete(call)
-        update = await next_(state)
-        if call.phase == "post":
-            await providers.complete(call)
-        return update
-
-    return [wrapper]
-
-
-def _calls_tool(call: written.CallsTool, site: NodeSite) -> Action:
-    options: dict[str, Any] = {"tool_call_id": call.tool_call_id, **caller_metadata_option(site.stage)}
-
-    async def act(node: NodeCall) -> None:
-        result = copy.deepcopy(call.mock_tool.returns)
-        with site.stage.api.llm.with_tool_call(call.tool_name, call.arguments, **options) as scope:
-            if failure := call.mock_tool.raises:
-                raise type(failure.error_type, (Exception,), {})(failure.message)
-            scope.set_result(result)
-        if call.stores_result_in:
-            node.write({call.stores_result_in: result})
-
-    return act
-
-
 PLAY = Repertoire(
-    parts=(NodeProviders,),
     steps={
         LLM_CALL: StepHandler(
             _call, reads=("mapping", "mock_provider", "operation", "retry_middleware", *Call.__struct_fields__)
         )
     },
-    actions={"calls_llm": Handler(_calls_llm), "calls_tool": Handler(_calls_tool)},
-    wrappers={"calls_llm_from_wrapper": Handler(_calls_llm_from_wrapper)},
 )

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from msgspec import Meta, Struct
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.areas.wire.directives import Status
+from conformkit.suites.openarmature.areas.wire.directives import LiteralError, Status, literal_error_faults
 from conformkit.suites.openarmature.fixture.entries import Directives, Input, each_item
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
@@ -79,11 +79,6 @@ class CallsRerank(Struct, frozen=True):
     stores_response_in: str | None = None
 
 
-class LiteralError(Struct, frozen=True):
-    error_type: str
-    message: str
-
-
 class RetrievalReply(Struct, frozen=True):
     """`raises` sets the error's literal type and message. The status still decides its category."""
 
@@ -98,11 +93,6 @@ def _needs_one_source(name: str) -> Callable[[Json], Iterator[str]]:
             yield f"The call needs `{name}` or `{name}_from_rendered_prompt: true`, and not both."
 
     return faults
-
-
-def _reply_faults(reply: Json) -> Iterator[str]:
-    if reply.get("raises") is not None and reply["status"] < 300:
-        yield f"This reply has `raises`, which needs a failing status, but its status is {reply['status']}."
 
 
 DIRECTIVES: Directives = {
@@ -133,7 +123,7 @@ DIRECTIVES: Directives = {
                 name,
                 CASE,
                 list[RetrievalReply],
-                rule=each_item(_reply_faults),
+                rule=each_item(literal_error_faults),
                 section="5.15",
                 help="The mock's replies, one for each request, in order.",
             )

@@ -15,9 +15,6 @@ from conformkit.suites.openarmature.areas.wire.channels import Operation
 from conformkit.suites.openarmature.areas.wire.directives import MockReply
 from conformkit.suites.openarmature.player.stage import Action, Handler, NodeCall, NodeSite, Part, Repertoire, Stage
 
-LITERAL_ERROR = "X-Mock-Raises"
-"""Marks a reply whose error must surface under the envelope's own type and message."""
-
 
 @dataclass(frozen=True, eq=False)
 class _Surface:
@@ -108,11 +105,7 @@ class RetrievalProviders(Part):
 
 
 def _on_wire(reply: RetrievalReply) -> MockReply:
-    """`raises` travels in the error envelope, so the provider itself still classifies the status."""
-    if reply.raises is None:
-        return MockReply(reply.status, body=reply.body)
-    error = {"type": reply.raises.error_type, "message": reply.raises.message}
-    return MockReply(reply.status, body={"error": error}, headers={LITERAL_ERROR: "true"})
+    return reply.raises.reply(reply.status) if reply.raises else MockReply(reply.status, body=reply.body)
 
 
 def _calls_embed(written: CallsEmbed, site: NodeSite) -> Action:

@@ -6,7 +6,7 @@ import httpx
 import httpx2
 from openarmature.llm import classify_http_error
 
-from conformkit.suites.openarmature.areas.retrieval.play import LITERAL_ERROR
+from conformkit.suites.openarmature.areas.wire.directives import LITERAL_ERROR
 
 
 def bridged(server: httpx2.AsyncBaseTransport) -> Any:
