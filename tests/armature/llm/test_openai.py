@@ -141,12 +141,16 @@ async def test_a_pydantic_model_gives_an_instance_even_when_it_is_recursive():
         ({"anyOf": [PERSON, {"type": "null"}]}, True),
         ({"oneOf": [PERSON]}, False),
         (True, False),
+        ({"type": "array"}, False),
+        ({"type": "array", "items": PERSON, "uniqueItems": True}, False),
+        ({"type": "string", "format": "uuid"}, True),
+        ({"type": "string", "format": "uri"}, False),
     ],
 )
 async def test_strict_mode_is_asked_for_only_when_the_whole_schema_allows_it(inner, strict):
     provider, sent = answered(OpenAIProvider, completion(None, "tool_calls", [function_call()]))
     schema = {"type": "object", "properties": {"x": inner}, "required": ["x"], "additionalProperties": False}
-    await provider.complete(HI, response_schema=schema)
+    await provider.complete(HI, [WEATHER], response_schema=schema)
     assert sent[0]["response_format"]["json_schema"]["strict"] is strict
 
 

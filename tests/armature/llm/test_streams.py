@@ -218,6 +218,12 @@ async def test_anthropic_events_add_up_to_the_atomic_message():
     assert response == await answered(AnthropicProvider, response.raw)[0].complete(HI, [anywhere], LIMIT)
 
 
+async def test_anthropic_tool_input_is_kept_when_its_block_starts_without_any():
+    use = input_block(0, {"type": "tool_use", "id": "t", "name": "weather"}, '{"city": "Oslo"}')
+    response, _ = await streamed(AnthropicProvider, anthropic_events(*use, stop_reason="tool_use"), [WEATHER])
+    assert response.message.tool_calls[0].arguments == {"city": "Oslo"}
+
+
 async def test_anthropic_tool_input_that_is_not_json_is_tolerated_only_in_a_degraded_response():
     broken = input_block(0, TOOL_USE, '{"city"')
     error, _ = await streamed(AnthropicProvider, anthropic_events(*broken, stop_reason="tool_use"), [WEATHER])

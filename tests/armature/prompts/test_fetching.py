@@ -1,5 +1,7 @@
 """Labels, fallback and caching."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from conformkit.armature.prompts import (
@@ -90,3 +92,10 @@ async def test_bad_arguments_are_refused_at_once():
         await PromptManager(Source()).fetch("p", cache_ttl_seconds=-1)
     with pytest.raises(ValueError, match="given twice"):
         InMemoryPromptBackend([TextPrompt(name="p", template="a"), TextPrompt(name="p", template="b")])
+
+
+async def test_a_result_says_when_its_prompt_was_fetched_and_not_when_it_was_rendered():
+    fetched = datetime(2020, 1, 2, tzinfo=UTC)
+    prompt = TextPrompt(name="p", label="production", version="1", template="Hi", fetched_at=fetched)
+    result = PromptManager(Source()).render(prompt, {})
+    assert result.fetched_at == fetched < result.rendered_at

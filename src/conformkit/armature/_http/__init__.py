@@ -1,7 +1,7 @@
 """What the LLM and retrieval providers share: the HTTP client, the wire's JSON, and the error categories."""
 
 from conformkit.armature._http.codec import canonical_json, read_as, reported_count, reported_text
-from conformkit.armature._http.endpoint import DEFAULT_TIMEOUT, Endpoint, Transport, without_version
+from conformkit.armature._http.endpoint import DEFAULT_TIMEOUT, Endpoint, Transport
 from conformkit.armature._http.errors import (
     ProviderAuthentication,
     ProviderError,
@@ -15,6 +15,7 @@ from conformkit.armature._http.errors import (
 )
 from conformkit.armature._http.extras import with_extras
 from conformkit.armature._http.failures import Failure, classify, status_named
+from conformkit.armature._http.routes import Router, under_api_root, under_origin
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -29,6 +30,7 @@ __all__ = [
     "ProviderRateLimit",
     "ProviderUnavailable",
     "ProviderUnsupportedContentBlock",
+    "Router",
     "Transport",
     "canonical_json",
     "classify",
@@ -36,6 +38,7 @@ __all__ = [
     "reported_count",
     "reported_text",
     "status_named",
+    "under_api_root",
+    "under_origin",
     "with_extras",
-    "without_version",
 ]

@@ -10,10 +10,14 @@ from conformkit.armature._http.errors import ProviderInvalidRequest, ProviderInv
 T = TypeVar("T")
 
 
-def canonical_json(value: object) -> str:
-    """The same text for every way of building the same value, so that prefix caches hit (llm-provider §8)."""
+def canonical_json(value: object, *, sort_keys: bool = True) -> str:
+    """The same text for every way of building the same value, so that prefix caches hit (llm-provider §8).
+
+    Only a lone surrogate is escaped, since UTF-8 has no form for it.
+    """
     try:
-        return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
+        text = json.dumps(value, sort_keys=sort_keys, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+        return text.encode(errors="backslashreplace").decode()
     except (TypeError, ValueError, RecursionError) as error:
         raise ProviderInvalidRequest(f"the request cannot be written as JSON: {error}") from error
 

@@ -16,10 +16,10 @@ from conformkit.armature._http.failures import (
     Failure,
     classify,
     error_for,
-    parse_retry_after,
     reports_error,
     status_within,
 )
+from conformkit.armature._http.routes import Router, under_origin
 
 Transport: TypeAlias = httpx2.AsyncBaseTransport
 
@@ -37,7 +37,8 @@ class Endpoint:
     """A server that speaks JSON under one base URL.
 
     The key goes out as a bearer token, or bare in `key_header`, and is struck out of whatever an error quotes.
-    `timeout` bounds a whole exchange, and each wait within a stream. Redirects are not followed.
+    `timeout` bounds a whole exchange, and each wait within a stream. Redirects are not followed. A query in the base
+    URL goes with every request.
     """
 
     def __init__(
@@ -50,14 +51,18 @@ class Endpoint:
         timeout: float | None = DEFAULT_TIMEOUT,
         transport: Transport | None = None,
         classifier: Classifier = classify,
+        router: Router = under_origin,
+        sort_keys: bool = True,
     ) -> None:
         self._api_key = _checked_key(api_key)
         self._timeout = timeout
         self._classifier = classifier
+        self._router = router
+        self.sort_keys = sort_keys
         url = _checked_url(base_url)
         self._secrets = _secrets(self._api_key, url)
+        self._base = url.copy_with(userinfo=b"")  # The library's errors quote the URL, and they reach traces.
         self._client = httpx2.AsyncClient(
-            base_url=url.copy_with(userinfo=b""),  # The library's errors quote the URL, and they reach traces.
             auth=(url.username, url.password) if url.userinfo else None,
             headers={**headers, **_credentials(self._api_key, key_header)},
             timeout=timeout,
@@ -68,11 +73,11 @@ class Endpoint:
     @property
     def url(self) -> str:
         """The base URL, without any credentials that it holds."""
-        return str(self._client.base_url.copy_with(query=None)).rstrip("/")
+        return str(self._base.copy_with(query=None)).rstrip("/")
 
     async def get(self, path: str) -> Any:
         """The JSON at `path`."""
-        return await self._exchange(self._client.build_request("GET", path))
+        return await self._exchange(self._client.build_request("GET", self._locate(path)))
 
     async def post(self, path: str, body: object) -> Any:
         """The JSON that the server answers `body` with."""
@@ -84,6 +89,9 @@ class Endpoint:
             response = await self._client.send(self._posting(path, body), stream=True)
             try:
                 await self._require_success(response)
+                if "json" in response.headers.get("content-type", ""):
+                    await response.aread()
+                    self._read_whole(response)  # For the error that a server sends in place of a stream.
                 events = aiter(httpx2.EventSource(response, _LARGEST_EVENT))
                 async for event in events:
                     is_sentinel = event.data.strip() == _END_OF_STREAM
@@ -101,14 +109,30 @@ class Endpoint:
 
     def _posting(self, path: str, body: object) -> httpx2.Request:
         headers = {"Content-Type": "application/json"}
-        return self._client.build_request("POST", path, content=canonical_json(body), headers=headers)
+        content = canonical_json(body, sort_keys=self.sort_keys)
+        return self._client.build_request("POST", self._locate(path), content=content, headers=headers)
+
+    def _locate(self, path: str) -> httpx2.URL:
+        base, _, base_query = self._base.raw_path.decode().partition("?")
+        route, _, route_query = path.partition("?")
+        query = "&".join(filter(None, (base_query, route_query)))
+        return self._base.copy_with(raw_path=f"{self._router(base.rstrip('/'), route)}{query and '?'}{query}".encode())
 
     async def _exchange(self, request: httpx2.Request) -> Any:
         with self._categorized():
             async with asyncio.timeout(self._timeout):
                 response = await self._client.send(request)
             await self._require_success(response)
-        return parse_json(response.content)
+        return self._read_whole(response)
+
+    def _read_whole(self, response: httpx2.Response) -> Any:
+        """A reply's JSON. A gateway that has sent its 200 early puts a later failure in the body."""
+        reply = parse_json(response.content)
+        if reports_error(reply) and not reply.get("choices"):
+            status = status_within(reply)
+            error = self._refusal(status or response.status_code, response.text, response.headers)
+            raise error if status else ProviderInvalidResponse(str(error), status=error.status, body=error.body)
+        return reply
 
     async def _require_success(self, response: httpx2.Response) -> None:
         try:
@@ -117,22 +141,23 @@ class Endpoint:
             # The library quotes the whole URL, whose query may hold a key, and a cause reaches stack traces.
             cause.args = (f"HTTP {response.status_code} from {response.url.copy_with(query=None)}",)
             await response.aread()
-            retry_after = parse_retry_after(response.headers.get("Retry-After", ""))
-            raise self._refusal(response.status_code, response.text, retry_after) from cause
+            raise self._refusal(response.status_code, response.text, response.headers) from cause
 
     def _read_event(self, data: str) -> Any:
         """An event's JSON. A server that fails after its 200 says so in an event."""
         if reports_error(event := parse_json(data)):
-            raise self._refusal(status_within(event) or 500, data)
+            raise self._refusal(status_within(event) or 500, data, {})
         return event
 
-    def _refusal(self, status: int, text: str, retry_after: float | None = None) -> ProviderError:
+    def _refusal(self, status: int, text: str, headers: Mapping[str, str]) -> ProviderError:
         text = self._redacted(text)
         try:
             body = parse_json(text)
         except ProviderInvalidResponse:
             body = text
-        return error_for(Failure(status, body, retry_after), self._classifier)
+        if isinstance(body, list) and body and reports_error(body[0]):  # Google wraps some errors in an array.
+            body = body[0]
+        return error_for(Failure(status, body, headers), self._classifier)
 
     @contextmanager
     def _categorized(self) -> Iterator[None]:
@@ -150,11 +175,6 @@ class Endpoint:
         for secret in self._secrets:
             text = text.replace(secret, "[redacted]")
         return text
-
-
-def without_version(base_url: str, version: str) -> str:
-    """The routes carry the version, and servers print their address both with it and without."""
-    return base_url.rstrip("/").removesuffix(version)
 
 
 async def _read_out(events: AsyncIterator[object]) -> None:

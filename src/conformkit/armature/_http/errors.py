@@ -4,20 +4,37 @@ from conformkit.armature.errors import ArmatureError
 
 
 class ProviderError(ArmatureError):
-    """A provider call failed. When the server answered, `status` and `body` hold what it said."""
+    """A provider call failed. When the server answered, `status` and `body` hold what it said.
 
-    def __init__(self, message: str = "", *, status: int | None = None, body: object = None) -> None:
+    `retry_after` is the seconds that it asked its caller to wait, and `should_retry` is its `x-should-retry` header.
+    Each is None if it did not say.
+    """
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        status: int | None = None,
+        body: object = None,
+        retry_after: float | None = None,
+        should_retry: bool | None = None,
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.body = body
+        self.retry_after = retry_after
+        self.should_retry = should_retry
 
     @property
     def error_type(self) -> str | None:
         """The vendor's own code for the failure, such as `rate_limit_exceeded`, if it gave one."""
         match self.body:
-            case {"error": {"code": str(code)} | {"type": str(code)} | {"status": str(code)}} | {
-                "error_type": str(code)
-            }:
+            case (
+                {"error": {"code": str(code)} | {"type": str(code)} | {"status": str(code)}}
+                | {"error_type": str(code)}
+                | {"code": str(code)}
+                | {"detail": {"code": str(code)}}
+            ):
                 return code
         return None
 
@@ -50,12 +67,6 @@ class ProviderRateLimit(ProviderError):
     """The provider asks for fewer requests, and for a pause of `retry_after` seconds if it named one. Transient."""
 
     category = "provider_rate_limit"
-
-    def __init__(
-        self, message: str = "", *, status: int | None = None, body: object = None, retry_after: float | None = None
-    ) -> None:
-        super().__init__(message, status=status, body=body)
-        self.retry_after = retry_after
 
 
 class ProviderInvalidResponse(ProviderError):

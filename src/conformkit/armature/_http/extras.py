@@ -12,17 +12,21 @@ def with_extras(
     extras: Mapping[str, Any],
     *,
     additive: Collection[str] = (),
+    shared: Collection[str] = (),
     implied: Mapping[str, Any] = MappingProxyType({}),
 ) -> dict[str, Any]:
     """`managed` plus `extras`.
 
-    `additive` names the managed lists of strings that an extra may extend. `implied` holds the fields that the
-    mapping manages by leaving them out, each with the value that its absence means.
+    `additive` names the managed lists of strings that an extra may extend, and `shared` the objects of which the
+    mapping manages only the members that it sets. `implied` holds the fields that the mapping manages by leaving
+    them out, each with the value that its absence means.
     """
     body = dict(managed)
     for key, extra in extras.items():
         if key in managed and key in additive:
             body[key] = merge_additive(managed[key], extra)
+        elif key in managed and key in shared and isinstance(extra, Mapping):
+            body[key] = with_extras(managed[key], extra)
         elif key in managed or key in implied:
             reject_conflict(key, managed[key] if key in managed else implied[key], extra)
         else:

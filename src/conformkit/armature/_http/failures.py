@@ -1,14 +1,12 @@
 """From a server's refusal to its error category (llm-provider §8.x.3, retrieval-provider §8)."""
 
-import math
 import re
-import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from conformkit.armature._http.codec import reported_text
+from conformkit.armature._http.delays import asked_delay
 from conformkit.armature._http.errors import (
     ProviderAuthentication,
     ProviderError,
@@ -25,7 +23,10 @@ _BY_STATUS: Mapping[int, type[ProviderError]] = {
     403: ProviderAuthentication,
     404: ProviderInvalidModel,
     408: ProviderUnavailable,
+    424: ProviderUnavailable,  # TEI: the model's backend failed.
     429: ProviderRateLimit,
+    498: ProviderAuthentication,  # Cohere: the token is invalid.
+    499: ProviderUnavailable,  # Cohere: the request was cancelled.
 }
 # An error that comes after a 200 has no status of its own, but vendors name its kind.
 _STATUS_BY_NAME = {
@@ -45,6 +46,7 @@ _STATUS_BY_NAME = {
     }.items()
     for name in names
 }
+_UNKNOWN_MODEL = re.compile("model_not_found", re.I)
 _MODEL_LOADING = re.compile(r"not[ _](yet[ _])?loaded|model\b.*\bloading|loading\b.*\bmodel|model_loading", re.I)
 
 
@@ -54,7 +56,7 @@ class Failure:
 
     status: int
     body: object
-    retry_after: float | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def message(self) -> str:
@@ -73,15 +75,20 @@ def classify(failure: Failure) -> type[ProviderError]:
     """The category that every mapping gives a failure, unless it knows better from the body."""
     if failure.status == 503 and failure.says(_MODEL_LOADING):
         return ProviderModelNotLoaded
+    if failure.status in (400, 422) and failure.says(_UNKNOWN_MODEL):
+        return ProviderInvalidModel
     return _BY_STATUS.get(failure.status, ProviderInvalidRequest if failure.status // 100 == 4 else ProviderUnavailable)
 
 
 def error_for(failure: Failure, classifier: Classifier) -> ProviderError:
     """The exception to raise for a failure."""
-    error = classifier(failure)(failure.message, status=failure.status, body=failure.body)
-    if isinstance(error, ProviderRateLimit):
-        error.retry_after = failure.retry_after
-    return error
+    return classifier(failure)(
+        failure.message,
+        status=failure.status,
+        body=failure.body,
+        retry_after=asked_delay(failure.headers, failure.body),
+        should_retry={"true": True, "false": False}.get(failure.headers.get("x-should-retry", "")),
+    )
 
 
 def reports_error(body: object) -> bool:
@@ -99,18 +106,8 @@ def status_within(body: object) -> int | None:
 
 def status_named(body: object) -> int | None:
     """The status that goes with an error's name, such as 429 with `RESOURCE_EXHAUSTED`."""
-    names = (reported_text(body, "error", field) for field in ("code", "status", "type"))
+    names = (reported_text(body, "error", key) for key in ("code", "status", "type"))
     return next((_STATUS_BY_NAME[name] for name in names if name in _STATUS_BY_NAME), None)
-
-
-def parse_retry_after(header: str) -> float | None:
-    """The seconds that a Retry-After header asks for: finite and not negative, or else None."""
-    try:
-        date = parsedate_tz(header)
-        seconds = max(0.0, mktime_tz(date) - time.time()) if date else float(header)
-    except (ValueError, OverflowError):
-        return None
-    return seconds if 0 <= seconds < math.inf else None
 
 
 def _message_in(body: object) -> str | None:
@@ -119,7 +116,7 @@ def _message_in(body: object) -> str | None:
             {"error": {"message": str(message)}}
             | {"error": str(message)}
             | {"message": str(message)}
-            | {"detail": str(message)}
+            | {"detail": str(message) | {"message": str(message)}}
         ):
             return message
     return None

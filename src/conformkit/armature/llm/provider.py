@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Protocol, Self, TypeVar, overload
 
 from pydantic import BaseModel
 
@@ -24,12 +24,40 @@ from conformkit.armature.llm.validation import Capabilities, validate_request, v
 from conformkit.armature.pipeline import RetryConfig
 from conformkit.armature.versions import followed
 
+Answer = TypeVar("Answer", bound=BaseModel)
+
 
 class Provider(Protocol):
     """One model, which keeps no history, runs no tools, and takes calls concurrently."""
 
     async def ready(self) -> None:
         """Return if the model is reachable and serving, and raise the reason if it is not."""
+
+    @overload
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        *,
+        response_schema: type[Answer],
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        stream: bool = False,
+    ) -> Response[Answer | None]: ...
+
+    @overload
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        response_schema: Plain | type[BaseModel] | None = None,
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        *,
+        stream: bool = False,
+    ) -> Response: ...
 
     async def complete(
         self,
@@ -78,6 +106,32 @@ class HttpProvider(ABC):
     async def ready(self) -> None:
         """Return if the model is reachable and serving, and raise the reason if it is not."""
 
+    @overload
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        *,
+        response_schema: type[Answer],
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        stream: bool = False,
+    ) -> Response[Answer | None]: ...
+
+    @overload
+    async def complete(
+        self,
+        messages: Sequence[Message | Plain],
+        tools: Sequence[Tool | Plain] | None = None,
+        config: RuntimeConfig | Plain | None = None,
+        response_schema: Plain | type[BaseModel] | None = None,
+        tool_choice: ToolChoice | Plain | None = None,
+        retry: RetryConfig | None = None,
+        *,
+        stream: bool = False,
+    ) -> Response: ...
+
     async def complete(
         self,
         messages: Sequence[Message | Plain],
@@ -91,7 +145,8 @@ class HttpProvider(ABC):
     ) -> Response:
         """The model's next message. With `stream`, observers also get each piece of it as it arrives.
 
-        Any record may be given as a dict of its fields. A call that fails raises a `ProviderError`.
+        Any record may be given as a dict of its fields. With a Pydantic model as `response_schema`, the response's
+        `parsed` is an instance of it. A call that fails raises a `ProviderError`.
         """
         report = CallReport(observed_call_site(), self._system, self.model, self._populate_caller_metadata)
         request = None
@@ -138,7 +193,7 @@ class HttpProvider(ABC):
 
     def _by_fallback(self, request: Request, output: OutputSchema) -> Request:
         """The request to send to a model that has none."""
-        return with_directive(request, output)
+        return with_directive(request, output, sort_keys=self._endpoint.sort_keys)
 
     def _shows_schema_ignored(self, sent: Request, error: ProviderError) -> bool:
         """A constrained model that was neither cut short nor refused writes a JSON object (observability §5.5.7)."""

@@ -63,9 +63,9 @@ def read_request(
         raise ProviderInvalidRequest(f"the request is malformed: {_describe(error)}") from None
 
 
-def with_directive(request: Request, output: OutputSchema) -> Request:
+def with_directive(request: Request, output: OutputSchema, *, sort_keys: bool) -> Request:
     """A copy that asks for its schema in words, for a model that cannot be constrained (llm-provider §8.1.5.1)."""
-    directive = _DIRECTIVE + canonical_json(output.json)
+    directive = _DIRECTIVE + canonical_json(output.json, sort_keys=sort_keys)
     match request.messages:
         case [SystemMessage(content=instructions), *rest]:
             messages = (SystemMessage(content=f"{instructions}\n\n{directive}"), *rest)

@@ -1,13 +1,15 @@
 """What a completion returns (llm-provider §6)."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias
 
 from pydantic import Field, NonNegativeInt
+from typing_extensions import TypeVar
 
 from conformkit.armature._records import Record
 from conformkit.armature.llm.messages import AssistantMessage
 
 FinishReason: TypeAlias = Literal["stop", "length", "tool_calls", "content_filter", "error"]
+Parsed = TypeVar("Parsed", default=Any, covariant=True)
 
 
 class Usage(Record):
@@ -20,17 +22,17 @@ class Usage(Record):
     cache_creation_tokens: NonNegativeInt | None = None
 
 
-class Response(Record):
+class Response(Record, Generic[Parsed]):
     """One completion.
 
     `raw` is the provider's reply, verbatim. `parsed` is the structured answer when the call had a `response_schema`:
-    a dict for a JSON Schema, an instance for a Pydantic model.
+    a dict for a JSON Schema, an instance for a Pydantic model. It is None when the model called tools instead.
     """
 
     message: AssistantMessage
     finish_reason: FinishReason
     usage: Usage
     raw: dict[str, Any] = Field(repr=False)
-    parsed: Any = None
+    parsed: Parsed = None  # type: ignore[assignment]
     response_id: str | None = None
     response_model: str | None = None

@@ -43,13 +43,14 @@ async def with_retries(attempt: Attempt, request: Request, retry: RetryConfig) -
         except ProviderError as error:
             if adaptive.reask and isinstance(error, StructuredOutputInvalid) and error.output_content:
                 reason, messages = "reask", (*current.messages, *reask_turns(error, adaptive.reask))
-            elif retry.classifier(error, None):
+            elif retry.allows_another(error, None, index):
                 reason, messages = "transient", current.messages
             else:
                 raise
             if retry.on_retry:
                 await retry.on_retry(error, index)
-        await asyncio.sleep(retry.backoff(index))
+            wait = retry.wait_after(error, index)
+        await asyncio.sleep(wait)
         config = config_of_retry(request.config, adaptive.per_attempt_override or (), index)
         current = request.model_copy(update={"messages": messages, "config": config})
     return await attempt(current, reason)

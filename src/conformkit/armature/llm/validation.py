@@ -154,15 +154,14 @@ def _block_problem(block: ContentBlock, message: Message) -> str | None:
 
 
 def _call_problem(call: ToolCall, tools: Sequence[Tool]) -> str | None:
-    """A call that declares no tools has no names to check against: a gateway may have added tools of its own."""
     schemas = {tool.name: tool.parameters for tool in tools}
     if not (call.id and call.name):
         return "lacks its id or its name"
     if call.arguments is None:
         return "has arguments that are not a JSON object"
-    if tools and call.name not in schemas:
+    if call.name not in schemas:
         return f"names none of the call's tools, which are {list(schemas)}"
-    found = violations(schemas[call.name], call.arguments) if tools else []
+    found = violations(schemas[call.name], call.arguments)
     problems = [f"{each.problem} (at {each.pointer or '/'})" for each in found]
     return f"has arguments that do not fit its schema: {'; '.join(problems)}" if problems else None
 

@@ -10,8 +10,10 @@ from typing import Any
 from msgspec import Struct
 
 from conformkit.armature._place import ATTEMPT_INDEX, METADATA, PLACE, Place
-from conformkit.armature.errors import is_transient
+from conformkit.armature.errors import ArmatureError, is_transient
 from conformkit.armature.pipeline.middleware import NextCall, Update
+
+_LONGEST_ASKED_WAIT = 60.0
 
 
 def default_classifier(error: Exception, state: Any) -> bool:
@@ -31,7 +33,11 @@ def deterministic_backoff(seconds: float) -> Callable[[int], float]:
 
 @dataclass(frozen=True, slots=True)
 class RetryConfig:
-    """When to try again. `max_attempts` includes the first."""
+    """When to try again. `max_attempts` includes the first.
+
+    The default `backoff` listens to a provider: it first waits as long as the server asked, up to 60 seconds, and
+    gives up if the server said not to retry. Any other `backoff` decides alone.
+    """
 
     max_attempts: int = 3
     classifier: Callable[[Exception, Any], bool] = default_classifier
@@ -43,7 +49,20 @@ class RetryConfig:
             raise ValueError(f"max_attempts must be at least 1, not {self.max_attempts}")
 
     def allows_another(self, error: Exception, state: Any, attempt: int) -> bool:
-        return self.classifier(error, state) and attempt + 1 < self.max_attempts
+        """Whether to try again after attempt number `attempt`, counted from 0, has failed with `error`."""
+        is_welcome = self._heard(error, "should_retry") is not False
+        return self.classifier(error, state) and is_welcome and attempt + 1 < self.max_attempts
+
+    def wait_after(self, error: Exception, attempt: int) -> float:
+        """The seconds until the next attempt. Jitter is added to a server's delay, which all its callers get."""
+        asked = self._heard(error, "retry_after") or 0.0
+        return min(asked, _LONGEST_ASKED_WAIT) + self.backoff(attempt)
+
+    def _heard(self, error: Exception, advice: str) -> float | None:
+        """What the server said, if the backoff listens. Like the classifier, this looks through one carrier."""
+        failure = error.__cause__ if isinstance(error, ArmatureError) and error.carrier else error
+        is_heard = self.backoff is exponential_jitter_backoff and isinstance(failure, ArmatureError)
+        return getattr(failure, advice, None) if is_heard else None
 
 
 class LastAttempt(Struct):
@@ -75,7 +94,8 @@ class RetryMiddleware:
                     raise
                 if self.config.on_retry is not None:
                     await self.config.on_retry(error, attempt)
-            await asyncio.sleep(self.config.backoff(attempt))
+                wait = self.config.wait_after(error, attempt)
+            await asyncio.sleep(wait)
             attempt += 1
 
 

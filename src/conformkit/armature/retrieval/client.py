@@ -13,8 +13,10 @@ from conformkit.armature._http import (
     ProviderError,
     ProviderModelNotLoaded,
     ProviderUnavailable,
+    Router,
     Transport,
     classify,
+    under_origin,
 )
 from conformkit.armature._records import CallConfig
 from conformkit.armature.context import observed_call_site
@@ -40,6 +42,7 @@ class Client(ABC):
     """A provider that is bound to one model at one server. It keeps no state between calls, and never retries."""
 
     system: ClassVar[str]
+    _router: Router = staticmethod(under_origin)
 
     def __init__(
         self,
@@ -60,7 +63,12 @@ class Client(ABC):
         self._provider = genai_system or self.system
         self._populate_caller_metadata = populate_caller_metadata
         self._endpoint = Endpoint(
-            base_url, api_key=api_key, timeout=timeout, transport=transport, classifier=classify_by_status
+            base_url,
+            api_key=api_key,
+            timeout=timeout,
+            transport=transport,
+            classifier=classify_call,
+            router=self._router,
         )
 
     @property
@@ -117,6 +125,6 @@ class Client(ABC):
             raise
 
 
-def classify_by_status(failure: Failure) -> type[ProviderError]:
-    """The status alone decides a call's category: in §8 every 5xx is `provider_unavailable`."""
-    return classify(Failure(failure.status, body=None))
+def classify_call(failure: Failure) -> type[ProviderError]:
+    """The category of a failed call. In §8 every 5xx is `provider_unavailable`, even from a model that is loading."""
+    return ProviderUnavailable if failure.status >= 500 else classify(failure)

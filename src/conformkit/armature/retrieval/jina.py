@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
 
-from conformkit.armature._http import reported_count, reported_text, with_extras
+from conformkit.armature._http import reported_count, reported_text, under_api_root, with_extras
 from conformkit.armature.retrieval import wire
 from conformkit.armature.retrieval.client import ClientOptions
 from conformkit.armature.retrieval.config import EmbeddingRuntimeConfig, RerankRuntimeConfig
@@ -61,6 +61,7 @@ class JinaEmbeddingProvider(EmbeddingClient):
     """A Jina embedding model. Jina batches on its side, so a call is one request unless `chunk_size` is set."""
 
     system = "jina"
+    _router = staticmethod(under_api_root)
 
     def __init__(
         self, *, model: str, base_url: str = ORIGIN, chunk_size: int | None = None, **options: Unpack[ClientOptions]
@@ -73,6 +74,7 @@ class JinaRerankProvider(RerankClient):
     """A Jina reranker. A call is one request unless `chunk_size` is set."""
 
     system = "jina"
+    _router = staticmethod(under_api_root)
 
     def __init__(
         self, *, model: str, base_url: str = ORIGIN, chunk_size: int | None = None, **options: Unpack[ClientOptions]

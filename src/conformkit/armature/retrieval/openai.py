@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
 
-from conformkit.armature._http import reported_count, reported_text, with_extras, without_version
+from conformkit.armature._http import reported_count, reported_text, under_api_root, with_extras
 from conformkit.armature.retrieval import wire
 from conformkit.armature.retrieval.client import ClientOptions
 from conformkit.armature.retrieval.config import EmbeddingRuntimeConfig
@@ -35,10 +35,12 @@ def embed_reply(reply: object) -> wire.Embedded:
 class OpenAIEmbeddingProvider(EmbeddingClient):
     """An embedding model at OpenAI, or at a compatible server such as vLLM. A `/v1` on `base_url` is optional.
 
+    OpenAI also caps a request at 300,000 tokens, so long texts need a smaller `chunk_size`: 585 for 512 tokens each.
     The prefixes serve an asymmetric model, such as E5 with `"query: "` and `"passage: "`.
     """
 
     system = "openai"
+    _router = staticmethod(under_api_root)
 
     def __init__(
         self,
@@ -52,4 +54,4 @@ class OpenAIEmbeddingProvider(EmbeddingClient):
     ) -> None:
         prefixes: wire.Prefixes = {"query": query_prefix, "document": document_prefix}
         mapping = wire.EmbeddingMapping("/v1/embeddings", partial(embed_request, model, prefixes), embed_reply)
-        super().__init__(mapping, without_version(base_url, "/v1"), model, chunk_size, **options)
+        super().__init__(mapping, base_url, model, chunk_size, **options)

@@ -23,12 +23,18 @@ class _Result(msgspec.Struct):
 
 
 def embed_request(
-    prompts: Mapping[str, str], prefixes: wire.Prefixes, texts: Sequence[str], config: EmbeddingRuntimeConfig
+    prompts: Mapping[str, str],
+    prefixes: wire.Prefixes,
+    refuse_truncation: bool,
+    texts: Sequence[str],
+    config: EmbeddingRuntimeConfig,
 ) -> wire.Body:
     """The server's own prompt for the input type if it has one, and otherwise the client's prefix."""
     prompt_name = None if config.input_type is None else prompts.get(config.input_type)
     prefix = prefixes.get(config.input_type) if prompt_name is None else None
     body = wire.fields(inputs=wire.prefixed(texts, prefix), prompt_name=prompt_name, dimensions=config.dimensions)
+    if refuse_truncation:
+        body["truncate"] = False
     return with_extras(body, config.extras, implied={"truncate": False})
 
 
@@ -53,6 +59,9 @@ class TeiEmbeddingProvider(EmbeddingClient):
 
     `input_type_prompt_map` names the server's prompt for each input type, such as `{"document": "passage"}`.
     The prefixes serve a model that has no such prompts.
+
+    §8.1 leaves `truncate` out of the request, and since version 1.9 TEI then cuts a long text without saying so.
+    With `refuse_truncation`, such a text is a `ProviderInvalidRequest` instead.
     """
 
     system = "tei"
@@ -66,10 +75,11 @@ class TeiEmbeddingProvider(EmbeddingClient):
         input_type_prompt_map: Mapping[str, str] | None = None,
         query_prefix: str | None = None,
         document_prefix: str | None = None,
+        refuse_truncation: bool = False,
         **options: Unpack[ClientOptions],
     ) -> None:
         prefixes: wire.Prefixes = {"query": query_prefix, "document": document_prefix}
-        write = partial(embed_request, dict(input_type_prompt_map or {}), prefixes)
+        write = partial(embed_request, dict(input_type_prompt_map or {}), prefixes, refuse_truncation)
         super().__init__(wire.EmbeddingMapping("/embed", write, embed_reply), base_url, model, chunk_size, **options)
 
 

@@ -62,7 +62,11 @@ def request_body(request: Request) -> Json:
         stream=request.stream or None,
     )
     managed |= _sampling(request.config)
-    return with_extras(managed, request.config.extras, additive={"stop_sequences"}, implied={"stream": False})
+    # Extras set `output_config.effort` and `tool_choice.disable_parallel_tool_use` beside what the mapping puts there.
+    shared = {"output_config", "tool_choice"}
+    return with_extras(
+        managed, request.config.extras, additive={"stop_sequences"}, shared=shared, implied={"stream": False}
+    )
 
 
 def _sampling(config: RuntimeConfig) -> Json:
@@ -141,7 +145,7 @@ def read_response(raw: Any) -> Response:
     reply = read_as(_Reply, raw)
     blocks = [block for entry in reply.content if (block := _read_block(entry))]
     uses = [read_as(_ToolUse, entry) for entry in reply.content if entry.get("type") == "tool_use"]
-    calls = [ToolCall(id=u.id, name=u.name, arguments=u.input if isinstance(u.input, dict) else None) for u in uses]
+    calls = [ToolCall(id=use.id, name=use.name, arguments=_read_arguments(use.input)) for use in uses]
     response = Response(
         message=assistant_message(blocks, calls),
         finish_reason=_FINISH_REASONS.get(reply.stop_reason, "error"),
@@ -164,6 +168,12 @@ def _read_block(entry: Json) -> AssistantBlock | None:
         case "redacted_thinking":
             return RedactedThinkingBlock(data=read_as(_RedactedThinking, entry).data)
     return None
+
+
+def _read_arguments(given: object) -> Json | None:
+    if given in (None, ""):
+        return {}
+    return given if isinstance(given, dict) else None
 
 
 def _read_usage(raw: Json) -> Usage:

@@ -65,7 +65,8 @@ class _OpenBlock:
                 text = getattr(read_as(_Piece, delta), name)
                 self.texts.setdefault(name, [reported_text(self.entry, name) or ""]).append(text)
                 return [Delta(_DELTA_KINDS[name], text)] if self.entry.get("type") == name else []
-            case "input_json_delta" if "input" in self.entry:
+            # llama.cpp starts a `tool_use` block without its `input`.
+            case "input_json_delta" if "input" in self.entry or self.entry.get("type") == "tool_use":
                 self.input_json.append(read_as(_Piece, delta).partial_json)
             case "signature_delta":
                 self.entry["signature"] = read_as(_Piece, delta).signature

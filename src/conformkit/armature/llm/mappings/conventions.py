@@ -32,6 +32,7 @@ Json: TypeAlias = dict[str, Any]
 _CONTENT = r"image|audio|media.?type|mime.?type|file.?uri|content.?(block|part)|vision\b|multi.?modal"
 _REFUSED = r"support|not allowed|not accept|invalid (image|media|mime)|not a multi|(not|unable to) (fetch|process)"
 _CONTENT_REFUSED = re.compile(rf"^(?=.*\b({_CONTENT}))(?=.*({_REFUSED}))", re.I | re.S)
+_ABOUT_THE_OUTPUT = re.compile(r"schema|response.?(mime|format|modalit)", re.I)
 _ABOUT_A_MODEL = re.compile(r"model|deployment", re.I)
 
 
@@ -93,4 +94,4 @@ def classify_completion(failure: Failure) -> type[ProviderError]:
 
 def refuses_content(failure: Failure) -> bool:
     """Whether the body says that the model does not take a content block. No provider has a code for that."""
-    return failure.says(_CONTENT_REFUSED)
+    return failure.says(_CONTENT_REFUSED) and not failure.says(_ABOUT_THE_OUTPUT)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct
+from pydantic.alias_generators import to_snake
 
 from conformkit.armature._http import (
     Failure,
@@ -33,6 +34,7 @@ from conformkit.armature.llm.mappings.conventions import (
     system_text,
     turns,
 )
+from conformkit.armature.llm.mappings.dialects import fits_gemini_parameters
 from conformkit.armature.llm.messages import (
     AssistantBlock,
     AssistantMessage,
@@ -45,6 +47,7 @@ from conformkit.armature.llm.messages import (
     RedactedThinkingBlock,
     TextBlock,
     ThinkingBlock,
+    Tool,
     ToolCall,
     ToolChoice,
     ToolMessage,
@@ -72,26 +75,38 @@ _FINISH_REASONS: Mapping[str | None, FinishReason] = {
     "SPII": "content_filter",
 }
 _CALLING_MODES = {"auto": "AUTO", "required": "ANY", "none": "NONE"}
+# Extras belong under generationConfig (§8.3.1). Gemini reads these only at the root, in camel or snake case.
+_ROOT_FIELDS = {
+    *("tools", "tool_config", "safety_settings", "system_instruction", "generation_config", "cached_content"),
+    *("labels", "service_tier", "store", "cache_control", "continuation_token"),
+}
 _LISTED_CODES = {400, 401, 403, 404, 429, 500, 503, 504}
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")
 
 
-def request_body(request: Request) -> Json:
+def request_body(request: Request, adapt_schemas: bool) -> Json:
     """The body of `POST /v1beta/models/{model}:generateContent`."""
     system = system_text(request.messages)
     messages = stripped(request, partial(_own_blocks, request.spec))
-    declarations = [dict(tool) for tool in request.tools]
-    # Extras belong under generationConfig, except the one that §8.3.1 names as a way to set the calling mode.
-    extras = dict(request.config.extras)
-    root_extras = present(toolConfig=extras.pop("toolConfig", None))
+    declarations = [_declaration(tool, adapt_schemas) for tool in request.tools]
+    extras = request.config.extras
+    root_extras = {key: value for key, value in extras.items() if to_snake(key) in _ROOT_FIELDS}
+    generation_extras = {key: value for key, value in extras.items() if key not in root_extras}
     managed = present(
         contents=[content for content in _contents(messages) if content["parts"]],
         systemInstruction=system and {"parts": [{"text": system}]},
         tools=declarations and [{"functionDeclarations": declarations}],
         toolConfig=request.tool_choice and {"functionCallingConfig": _calling_config(request.tool_choice)},
-        generationConfig=with_extras(_generation_config(request), extras, additive={"stopSequences"}) or None,
+        generationConfig=with_extras(_generation_config(request), generation_extras, additive={"stopSequences"})
+        or None,
     )
-    return with_extras(managed, root_extras)
+    return with_extras(managed, present(**root_extras), shared={"toolConfig", "generationConfig"})
+
+
+def _declaration(tool: Tool, adapt_schemas: bool) -> Json:
+    """The schema is verbatim either way. §8.3.1 names a field that takes only some schemas, and its twin takes all."""
+    field = "parametersJsonSchema" if adapt_schemas and not fits_gemini_parameters(tool.parameters) else "parameters"
+    return {"name": tool.name, "description": tool.description, field: tool.parameters}
 
 
 def _generation_config(request: Request) -> Json:

@@ -1,7 +1,7 @@
 """The OpenAI-compatible Chat Completions mapping (llm-provider §8.1)."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -16,6 +16,7 @@ from conformkit.armature._http import (
     with_extras,
 )
 from conformkit.armature.llm.mappings.conventions import Json, present, sampling, stripped
+from conformkit.armature.llm.mappings.dialects import fits_openai_strict_mode
 from conformkit.armature.llm.messages import (
     AssistantBlock,
     AssistantMessage,
@@ -44,11 +45,10 @@ _FINISH_REASONS: Mapping[str | None, FinishReason] = {
     "content_filter": "content_filter",
 }
 _ALWAYS_MANAGED = {"stream": False, "tools": None, "tool_choice": None}
-_OUTSIDE_STRICT_MODE = {"allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "patternProperties"}
 _NOT_SERVING = {"not_loaded", "not-loaded", "unloaded", "loading"}
 
 
-def request_body(request: Request) -> Json:
+def request_body(request: Request, max_tokens_field: str) -> Json:
     """The body of `POST /v1/chat/completions`."""
     managed = present(
         model=request.model,
@@ -57,7 +57,7 @@ def request_body(request: Request) -> Json:
         tool_choice=_tool_choice(request.tool_choice),
         response_format=request.output and _response_format(request.output),
     )
-    managed |= sampling(request.config, {"stop_sequences": "stop"})
+    managed |= sampling(request.config, {"stop_sequences": "stop", "max_tokens": max_tokens_field})
     if request.stream:
         managed |= {"stream": True, "stream_options": {"include_usage": True}}
     extras = request.config.extras
@@ -103,30 +103,15 @@ def _tool_choice(choice: ToolChoice | None) -> Json | str | None:
 
 def _response_format(output: OutputSchema) -> Json:
     name = re.sub(r"[^A-Za-z0-9_-]", "_", output.json.get("title") or "response")[:64]
-    return {"type": "json_schema", "json_schema": {"name": name, "schema": output.json, "strict": is_strict(output)}}
+    strict = fits_openai_strict_mode(output.json)
+    return {"type": "json_schema", "json_schema": {"name": name, "schema": output.json, "strict": strict}}
 
 
-def is_strict(output: OutputSchema) -> bool:
-    """Whether the schema goes with `strict: true`, under which alone OpenAI constrains decoding."""
-    return all(_fits_strict_mode(schema) for schema in _subschemas(output.json))
+class Part(Struct):
+    """An entry of `content`, which some servers give as a list. Only those of type `text` are the answer."""
 
-
-def _subschemas(schema: object) -> Iterator[object]:
-    yield schema
-    if isinstance(schema, Mapping):
-        named = [child for key in ("properties", "$defs", "definitions") for child in schema.get(key, {}).values()]
-        for child in [*named, *schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else ())]:
-            yield from _subschemas(child)
-
-
-def _fits_strict_mode(schema: object) -> bool:
-    """Constrained decoding takes typed schemas only, whose objects are closed and require every property (§8.1.5)."""
-    if not isinstance(schema, Mapping) or _OUTSIDE_STRICT_MODE & schema.keys():
-        return False
-    if "object" in schema.get("type", ()) or "properties" in schema:
-        optional = schema.get("properties", {}).keys() - set(schema.get("required", ()))
-        return schema.get("additionalProperties") is False and not optional
-    return bool(schema.keys() & {"type", "anyOf", "$ref", "enum", "const"})
+    type: str = "text"
+    text: Any = None
 
 
 class _Function(Struct):
@@ -140,7 +125,7 @@ class _ToolCall(Struct):
 
 
 class _Message(Struct):
-    content: str | None = None
+    content: str | list[Part] | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
 
@@ -159,7 +144,7 @@ def read_response(raw: Any, reasoning: str = "") -> Response:
     choice = read_as(_Reply, raw).choices[0]
     blocks: list[AssistantBlock] = [ThinkingBlock(text=reasoning)] if reasoning else []
     refusal = None if choice.message.tool_calls else choice.message.refusal
-    blocks.append(TextBlock(text=refusal or choice.message.content or ""))
+    blocks.append(TextBlock(text=refusal or text_of(choice.message.content)))
     return Response(
         message=assistant_message(blocks, [_read_tool_call(call) for call in choice.message.tool_calls or ()]),
         finish_reason="content_filter" if refusal else _FINISH_REASONS.get(choice.finish_reason, "error"),
@@ -175,17 +160,25 @@ def read_response(raw: Any, reasoning: str = "") -> Response:
     )
 
 
+def text_of(content: str | list[Part] | None) -> str:
+    """The answer in a message's or a delta's `content`."""
+    if isinstance(content, list):
+        return "".join(read_as(str, part.text) for part in content if part.type == "text")
+    return content or ""
+
+
 def _read_tool_call(call: _ToolCall) -> ToolCall:
     function = call.function or _Function()
     return ToolCall(id=call.id or "", name=function.name or "", arguments=_read_arguments(function.arguments))
 
 
 def _read_arguments(arguments: str | Json | None) -> Json | None:
+    """For a tool without parameters, servers write `{}`, `null`, an empty text or nothing."""
     try:
-        value = parse_strictly(arguments) if isinstance(arguments, str) else arguments
+        value = parse_strictly(arguments.strip() or "null") if isinstance(arguments, str) else arguments
     except ValueError:
         return None
-    return value if isinstance(value, dict) else None
+    return {} if value is None else value if isinstance(value, dict) else None
 
 
 class _Model(Struct):
@@ -201,8 +194,9 @@ class _Catalog(Struct):
 def require_serving(catalog: Any, model: str) -> None:
     """The reply to `GET /v1/models` lists the model, and a local server does not mark it as unloaded (§5)."""
     listed = {entry.id: entry for entry in read_as(_Catalog, catalog).data}
-    if model not in listed:
+    # Gemini and Ollama list a model under a longer name than the one that they answer to.
+    entry = listed.get(model) or listed.get(f"models/{model}") or listed.get(f"{model}:latest")
+    if entry is None:
         raise ProviderInvalidModel(f"the server has no model {model!r}; it has: {', '.join(sorted(listed)[:20])}")
-    entry = listed[model]
     if _NOT_SERVING & {str(entry.status), str(entry.state), reported_text(entry.status, "value")}:
         raise ProviderModelNotLoaded(f"the server knows model {model!r}, but has not loaded it")

@@ -1,5 +1,6 @@
 """Assembling a streamed Chat Completion into the response that an atomic call would give (llm-provider §8.1.6)."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,14 +8,14 @@ from msgspec import Struct
 
 from conformkit.armature._http import read_as
 from conformkit.armature.llm.mappings.conventions import Json, present
-from conformkit.armature.llm.mappings.openai import read_response
+from conformkit.armature.llm.mappings.openai import Part, read_response, text_of
 from conformkit.armature.llm.response import Response
 from conformkit.armature.llm.streams import Assembly, Delta, cut_short, joined
 
 
 class _FunctionPiece(Struct):
     name: str | None = None
-    arguments: str | None = None
+    arguments: str | dict[str, Any] | None = None
 
 
 class _CallPiece(Struct):
@@ -24,7 +25,7 @@ class _CallPiece(Struct):
 
 
 class _Pieces(Struct):
-    content: str | None = None
+    content: str | list[Part] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
@@ -43,6 +44,7 @@ class _Chunk(Struct):
 
 @dataclass(slots=True)
 class _OpenCall:
+    index: int | None
     id: str | None = None
     name: str | None = None
     arguments: list[str] = field(default_factory=list)
@@ -58,7 +60,7 @@ class OpenAIAssembly(Assembly):
     def __init__(self) -> None:
         self._envelope: Json = {}
         self._deltas: list[Delta] = []
-        self._calls: dict[int | str | None, _OpenCall] = {}
+        self._calls: dict[int, _OpenCall] = {}
         self._finish_reason: str | None = None
         self._refused = False
 
@@ -85,21 +87,29 @@ class OpenAIAssembly(Assembly):
     def _add_pieces(self, pieces: _Pieces) -> None:
         if reasoning := pieces.reasoning_content or pieces.reasoning:
             self._deltas.append(Delta("reasoning", reasoning))
-        if pieces.content:
-            self._deltas.append(Delta("content", pieces.content))
+        if text := text_of(pieces.content):
+            self._deltas.append(Delta("content", text))
         if pieces.refusal:
             self._refused = True
             self._deltas.append(Delta("content", pieces.refusal))
         for piece in pieces.tool_calls or ():
-            call = self._calls.setdefault(self._call_key(piece), _OpenCall())
+            call = self._calls.setdefault(self._call_key(piece), _OpenCall(piece.index))
             function = piece.function or _FunctionPiece()
             call.id = call.id or piece.id
             call.name = call.name or function.name
-            call.arguments.append(function.arguments or "")
+            arguments = function.arguments or ""
+            call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
 
-    def _call_key(self, piece: _CallPiece) -> int | str | None:
-        """Where a server sends no index, an id opens a call and a piece without one continues the last."""
-        return piece.index if piece.index is not None else piece.id or next(reversed(self._calls), None)
+    def _call_key(self, piece: _CallPiece) -> int:
+        """The call that a piece extends, or the key for a new one.
+
+        Some servers send no index, and some give every call index 0. There a new id opens a call, unless the piece is
+        only more arguments, and a piece without an id extends the latest.
+        """
+        keys = [key for key, call in reversed(self._calls.items()) if piece.index in (None, call.index)]
+        same = [key for key in keys if not piece.id or self._calls[key].id in (None, piece.id)]
+        is_only_arguments = piece.function and piece.function.arguments and not piece.function.name
+        return next(iter(same or (keys if is_only_arguments else ())), len(self._calls))
 
     def _text(self, kind: str) -> str:
         return joined(delta.text for delta in self._deltas if delta.kind == kind)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from conformkit.armature._http import codec, endpoint, extras
+from conformkit.armature._http import codec, endpoint, extras, failures
 from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
 from conformkit.armature.llm.mappings import anthropic, openai
 from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
@@ -116,7 +116,7 @@ FAULTS = (
     Fault(
         "wire-keys-unsorted",
         "Writes a tool's schema with its keys in the caller's order, so equal calls differ in bytes.",
-        around(endpoint, "canonical_json", lambda _, body: json.dumps(body), lambda body: "tools" in body),
+        around(endpoint, "canonical_json", lambda _, body, **__: json.dumps(body), lambda body, **_: "tools" in body),
     ),
     Fault(
         "tool-results-not-grouped",
@@ -175,14 +175,12 @@ FAULTS = (
     Fault(
         "retry-after-dropped",
         "Raises a rate limit without the delay that the server named.",
-        around(endpoint, "parse_retry_after", skipped, bool),
+        around(failures, "asked_delay", skipped, lambda headers, _: "retry-after" in headers),
     ),
     Fault(
         "stream-joins-by-arrival",
         "Adds each streamed piece of a tool call to the latest call, whatever its index.",
-        around(
-            OpenAIAssembly, "_call_key", lambda _, assembly, piece: piece.id or next(reversed(assembly._calls), None)
-        ),
+        around(OpenAIAssembly, "_call_key", lambda _, assembly, piece: max(0, len(assembly._calls) - (not piece.id))),
     ),
     Fault(
         "retry-overrides-accumulate",
