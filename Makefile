@@ -4,10 +4,11 @@ BIN := $(VENV)/bin
 NODE_DRIVER := examples/node-driver
 CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
 BENCH_VENV := .venv-bench
+LIVE_VENV := .venv-live
 OFFICIAL_VENV := .venv-official
 OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
 
-.PHONY: run test check audit wheel bench official generate
+.PHONY: run test check audit wheel bench live official generate
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
@@ -23,6 +24,9 @@ check: $(VENV)/.dev
 
 bench: $(BENCH_VENV)/.peers
 	@$(BENCH_VENV)/bin/python -m benchmarks $(ARGS)
+
+live: $(LIVE_VENV)/.live
+	$(LIVE_VENV)/bin/pytest -v live $(ARGS)
 
 audit: $(VENV)/.run
 	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
@@ -57,6 +61,12 @@ $(BENCH_VENV)/.peers: pyproject.toml constraints.txt benchmarks/requirements.txt
 	python=$$(.ci/find-python) && "$$python" -m venv $(BENCH_VENV)
 	$(BENCH_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
 		--requirement benchmarks/requirements.txt
+	@touch $@
+
+$(LIVE_VENV)/.live: pyproject.toml constraints.txt live/requirements.txt
+	$(PYTHON) -m venv $(LIVE_VENV)
+	$(LIVE_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
+		--requirement live/requirements.txt pytest pytest-asyncio
 	@touch $@
 
 # The package's log bridge holds OpenTelemetry below our pins, so those are left out.

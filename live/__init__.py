@@ -1,0 +1,1 @@
+"""`make live`: the providers against a real model server. See docs/vendors.md."""
