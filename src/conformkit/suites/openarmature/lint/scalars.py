@@ -8,8 +8,9 @@ from functools import lru_cache
 import yaml
 
 from conformkit.runner.findings import Finding
-from conformkit.suites.openarmature.fixture.document import Parser, resolve_plain
+from conformkit.suites.openarmature.fixture.document import resolve_plain
 from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.yaml_events import yaml_events
 from conformkit.suites.openarmature.judge.expectation import descend
 from conformkit.suites.openarmature.lint import rules
 
@@ -24,7 +25,7 @@ def ambiguous(fixture: Fixture) -> Iterator[Finding]:
     if not fixture.cases:
         return
     names = {path[-1] for path, _ in descend(fixture.cases[0].written.document.data, ()) if path}
-    for event in yaml.parse(fixture.file.read_bytes(), Parser):
+    for event in yaml_events(fixture.file.read_bytes()):
         if not isinstance(event, yaml.ScalarEvent) or event.style or event.tag or not event.start_mark:
             continue
         if not (event.value in _LETTERS and event.value in names) and (message := _difference(event.value)):
