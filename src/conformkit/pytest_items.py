@@ -43,7 +43,7 @@ class Conformance:
             self._timeout: float = config.getoption("conformkit_timeout") or settings.timeout
             self._cases = load_cases(self._paths, options)
             if any(map(is_builtin, self._paths)) and not isinstance(self._driver, CannotRun):
-                self._cases = load_cases(self._paths, fitted(options, self._paths, self._driver.info))
+                self._cases = load_cases(self._paths, fitted(self._paths, options, self._driver.info))
         except CannotRun as refusal:
             raise pytest.UsageError(_said(refusal)) from None
         self._has_played = False

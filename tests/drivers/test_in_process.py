@@ -92,3 +92,25 @@ def test_a_player_cannot_change_the_scenario_that_the_judge_holds():
     scenario = {"steps": [1]}
     play(lambda given: given["steps"].clear(), scenario)
     assert scenario == {"steps": [1]}
+
+
+def test_an_interruption_that_a_finalizer_swallows_is_repeated_and_not_reported(monkeypatch):
+    class Slow:
+        __del__ = spin
+
+    def player(_):
+        Slow()
+        spin()
+
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", reported.append)
+    with pytest.raises(DriverError, match="no answer"):
+        play(player, timeout=0.02)
+    assert reported == []
+
+
+def test_no_timer_is_left_running_whenever_the_time_runs_out():
+    for microseconds in range(1, 400):
+        with suppress(DriverError):
+            play(lambda _: sum(range(2000)), timeout=microseconds / 1e6)
+        assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)

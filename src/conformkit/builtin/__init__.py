@@ -16,7 +16,7 @@ def is_builtin(path: Path) -> bool:
     return path.resolve().is_relative_to(BUILTIN.resolve())
 
 
-def fitted(options: LoadOptions, paths: Sequence[Path], driver: DriverInfo) -> LoadOptions:
+def fitted(paths: Sequence[Path], options: LoadOptions, driver: DriverInfo) -> LoadOptions:
     """Options under which the built-in suite has the cases for the driver's versions."""
     targets = tuple((spec, version) for spec, version in driver.specs.items() if spec not in driver.follows)
     return replace(options, targets=targets) if not paths or any(map(is_builtin, paths)) else options

@@ -94,7 +94,7 @@ def command(
     specs = [spec] if spec else list(SPECS)
     with ExitStack() as stack:
         drivers = [stack.enter_context(open_driver(name, SPECS, specs=specs, timeout=timeout)) for name in names]
-        options = fitted(fitted(options, paths, drivers[0].info), paths, drivers[1].info)
+        options = fitted(paths, options, max((driver.info for driver in drivers), key=lambda info: not info.follows))
         cases = select(load_cases(paths, options), keywords) if paths or not generate else []
         cases = [case for case in cases if case.spec in specs]
         versions = _versions(_played_by_both(specs, drivers), options.spec_version, drivers)

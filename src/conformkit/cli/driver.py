@@ -42,7 +42,7 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
     if not (name := name or option):
         raise click.UsageError("Name a driver, such as 'exec:./my-driver'.")
     with open_driver(name, SPECS, timeout=timeout) as driver:
-        cases = [case for case in load_cases((), fitted(LoadOptions(), (), driver.info)) if isinstance(case, Case)]
+        cases = [case for case in load_cases((), fitted((), LoadOptions(), driver.info)) if isinstance(case, Case)]
         for step in check_driver(driver, SPECS, cases, timeout):
             say(_draw(step))
             if not step.ok:

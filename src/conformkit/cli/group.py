@@ -1,9 +1,12 @@
 """`conformkit` itself: the table of commands, and what they all share."""
 
 import atexit
+import errno
 import gc
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +16,7 @@ import click
 from msgspec.structs import asdict
 
 from conformkit import __version__
-from conformkit.cli.console import INTERRUPTED, say
+from conformkit.cli.console import INTERRUPTED, LOST_OUTPUT, abandon_stream, say
 from conformkit.reports.text import printable_lines
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.settings import read_settings
@@ -49,17 +52,36 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_with_a_message(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         _treat_termination_as_interrupt(ctx)
         _collect_garbage_rarely()
-        try:
+        with _ending_with_a_message(ctx):
             return super().invoke(ctx)
-        except CannotRun as refusal:
-            say(printable_lines(f"conformkit: {refusal}"), err=True)
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            say(["conformkit: interrupted"], err=True)
-            ctx.exit(INTERRUPTED)
+
+
+@contextmanager
+def _ending_with_a_message(ctx: click.Context) -> Iterator[None]:
+    """Whatever keeps a command from its work ends it with a line and a status, and never with a traceback."""
+    try:
+        try:
+            yield
+        except OSError as error:
+            if error.errno != errno.ENOSPC or error.filename:
+                raise
+            ctx.meta[LOST_OUTPUT] = abandon_stream(error)
+        finally:
+            if LOST_OUTPUT in ctx.meta:
+                raise CannotRun(ctx.meta.pop(LOST_OUTPUT))
+    except CannotRun as refusal:
+        say(printable_lines(f"conformkit: {refusal}"), err=True)
+        ctx.exit(2)
+    except KeyboardInterrupt:
+        say(["conformkit: interrupted"], err=True)
+        ctx.exit(INTERRUPTED)
 
 
 def _treat_termination_as_interrupt(ctx: click.Context) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -18,6 +19,7 @@ Callback: TypeAlias = Callable[..., Any]
 
 INPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, allow_dash=True, path_type=Path)
+_OWN_JSON = re.compile(rb'\{\s*"format": ')
 
 
 def _import_plugins(ctx: click.Context, _: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -87,7 +89,39 @@ version_option = click.option(
 
 def output_option(name: str, what: str) -> Callable[[Callback], Callback]:
     """`--NAME FILE`, which the command receives as `NAME_file`."""
-    return click.option(f"--{name}", f"{name.replace('-', '_')}_file", type=OUTPUT_FILE, help=f"Write {what}.")
+    parameter = f"{name.replace('-', '_')}_file"
+
+    def decorate(callback: Callback) -> Callback:
+        @click.option(f"--{name}", parameter, type=OUTPUT_FILE, help=f"Write {what}.")
+        @functools.wraps(callback)
+        def guarded(**arguments: Any) -> Any:
+            if (file := arguments[parameter]) and file.is_file() and _would_destroy_input(file, name):
+                raise CannotRun(f"--{name} {file}: that is an input, and would be overwritten. Name another file.")
+            return callback(**arguments)
+
+        return guarded
+
+    return decorate
+
+
+def _would_destroy_input(file: Path, option: str) -> bool:
+    """Whether the command reads the file, or a suite would: `--json *.yaml` takes the first fixture for the report.
+
+    Saved runs may be merged into one of them.
+    """
+    from conformkit.suites import SPECS
+
+    with file.open("rb") as stream:
+        head = stream.read(64)
+    is_report = _OWN_JSON.match(head) is not None
+    if not head or (is_report and option == "json"):
+        return False
+    ctx = click.get_current_context()
+    given = (ctx.params.get(each.name or "") for each in ctx.command.params if each.type is not OUTPUT_FILE)
+    paths = (path for value in given for path in (value if isinstance(value, tuple) else [value]))
+    if any(isinstance(path, Path) and path.exists() and path.samefile(file) for path in paths):
+        return True
+    return not is_report and any(spec.is_input(file) for spec in SPECS.values())
 
 
 def load_options(callback: Callback) -> Callback:

@@ -22,10 +22,10 @@ def _only_run(matrix: Matrix) -> Run:
     return join_runs([first, *others]) if others else first
 
 
-def _junit(matrix: Matrix, _: Diff | None) -> bytes:
+def _junit(matrix: Matrix, _: Diff | None, *, strict: bool = False) -> bytes:
     from conformkit.reports.junit import encode_junit
 
-    return encode_junit(_only_run(matrix))
+    return encode_junit(_only_run(matrix), strict=strict)
 
 
 def _html(matrix: Matrix, diff: Diff | None) -> bytes:
@@ -49,6 +49,7 @@ class _Format(NamedTuple):
 _FORMATS = {
     "json": _Format("the results as JSON", lambda matrix, _: encode_run(_only_run(matrix)), True),
     "junit": _Format("JUnit XML", _junit, True),
+    "junit-strict": _Format("JUnit XML that fits Jenkins's schema", functools.partial(_junit, strict=True), True),
     "html": _Format("a self-contained page", _html, False),
     "markdown": _Format("Markdown for a CI summary", encode_markdown, False),
     "badge": _Format("an SVG badge", _badge, True),
@@ -85,8 +86,8 @@ def output_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def with_outputs(**arguments: Any) -> Any:
-        files = {name: path for name in _FORMATS if (path := arguments.pop(f"{name}_file"))}
-        if len(set(files.values())) < len(files):
+        files = {name: path for name in _FORMATS if (path := arguments.pop(f"{name.replace('-', '_')}_file"))}
+        if len({path.resolve() for path in files.values()}) < len(files):
             raise click.UsageError("Two reports cannot go to the same file.")
         return callback(outputs=Outputs(files), **arguments)
 

@@ -1,14 +1,14 @@
 """`conformkit run`."""
 
-import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
-from conformkit.builtin import fitted
+from conformkit.builtin import BUILTIN, fitted
 from conformkit.cli.console import INTERRUPTED, say, with_progress
 from conformkit.cli.options import (
     INPUT_FILE,
@@ -19,18 +19,19 @@ from conformkit.cli.options import (
     timeout_option,
 )
 from conformkit.cli.outputs import Outputs, output_options
-from conformkit.drivers import open_drivers
+from conformkit.drivers import open_driver
 from conformkit.reports.details import headline
 from conformkit.reports.matrix import Matrix
 from conformkit.reports.terminal import draw_run
-from conformkit.runner.cases import AnyCase, LoadOptions
-from conformkit.runner.driver import Driver
+from conformkit.runner.cases import LoadOptions
+from conformkit.runner.collection import discover, with_unique_ids
+from conformkit.runner.crew import Crew, Job, Ticket, Worker
 from conformkit.runner.known import KnownFailures, read_known_failures, write_known_failures
-from conformkit.runner.playing import DEFAULT_TIMEOUT, not_reached, notices_of, run_cases
-from conformkit.runner.results import Result
-from conformkit.runner.runs import Run, Shard, Summary
+from conformkit.runner.playing import DEFAULT_TIMEOUT, notices_of, unplayed
+from conformkit.runner.results import CaseError, Category, Result
+from conformkit.runner.runs import Run, Summary
 from conformkit.runner.selection import select, take_shard
-from conformkit.suites import SPECS, load_cases
+from conformkit.suites import SPECS
 
 
 def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -45,7 +46,9 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
 @paths_argument
 @driver_option
 @keyword_option
-@click.option("-j", "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Play cases in N processes.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Load, play and judge in N processes."
+)
 @click.option("--shard", "part", metavar="I/N", callback=_parse_shard, help="Run only the Ith of N equal parts.")
 @timeout_option
 @click.option("--known-failures", type=INPUT_FILE, help="Excuse these cases, while they fail as the file says.")
@@ -84,18 +87,17 @@ def command(
     """
     known = read_known_failures(known_failures) if known_failures else KnownFailures()
     to_update = read_known_failures(known_output) if known_output and known_output.exists() else known
-    loaded = load_cases(paths, options)
-    gc.freeze()  # The cases live to the end, so the collector need not look through them.
-    cases = select(loaded, keywords)
-    specs = {case.spec for case in cases}
-    count = min(jobs, len(cases)) or 1
-    with open_drivers(driver, SPECS, count, specs=specs, timeout=timeout, plugins=options.plugins) as drivers:
-        if (for_driver := fitted(options, paths, drivers[0].info)) != options:
-            loaded = load_cases(paths, for_driver)
-            cases = select(loaded, keywords)
-        cases, shard = take_shard(cases, *part) if part else (cases, None)
-        played = _play(cases, drivers, timeout, shard)
-        ids = {case.id for case in loaded}
+    files = discover(paths or [BUILTIN], SPECS)
+    job = Job(
+        files=[(SPECS[name], file) for name in files for file in files[name]],
+        options=options,
+        open_driver=partial(open_driver, driver, SPECS, specs=list(files), timeout=timeout),
+        fit=partial(fitted, paths),
+        timeout=timeout,
+        digests=part is not None,
+    )
+    with _crew(job, jobs) as crew:
+        played, ids = _play(crew, keywords, part)
         run = known.applied_to(played, ids, paths)
         # The reports come before the drivers are closed, which a second Ctrl-C may cut short.
         try:
@@ -108,21 +110,42 @@ def command(
     raise SystemExit(INTERRUPTED if run.interrupted else int(not run.succeeded))
 
 
-def _play(cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float, shard: Shard | None) -> Run:
+@contextmanager
+def _crew(job: Job, size: int) -> Iterator[Crew]:
+    if size == 1:
+        with job.open_driver() as driver:
+            yield Worker(job, driver)
+    else:
+        from conformkit.runner.pool import Pool
+
+        with Pool(job, size) as pool:
+            yield pool
+
+
+def _play(crew: Crew, keywords: Sequence[str], part: tuple[int, int] | None) -> tuple[Run, set[str]]:
+    """The run, and the ids of all the cases that were loaded, chosen or not."""
+    info, loaded = crew.info, crew.load_all()
+    places = [(file, index) for file, each in enumerate(loaded) for index in range(len(each.cases))]
+    listings = with_unique_ids([case for each in loaded for case in each.cases])
+    tickets = {case.id: Ticket(*place, case) for place, case in zip(places, listings, strict=True)}
+    cases, shard = select(listings, keywords), None
+    if part:
+        cases, shard = take_shard(cases, *part, (loaded[tickets[case.id].file].content for case in cases))
     finished: dict[str, Result] = {}
-    with suppress(KeyboardInterrupt), closing(run_cases(cases, drivers, timeout)) as coming:
-        for result in with_progress(coming, len(cases), "Running"):
+    with suppress(KeyboardInterrupt):
+        for result in with_progress(crew.run_all([tickets[case.id] for case in cases]), len(cases), "Running"):
             finished[result.id] = result
-            gc.collect(0)  # What a case leaves is freed soonest while the processor's cache still holds it.
-    results = tuple(finished.get(case.id) or not_reached(case) for case in cases)
-    return Run(
-        driver=drivers[0].info,
+    stopped = CaseError(Category.INTERRUPTED, "the run was stopped before this case")
+    results = tuple(finished.get(case.id) or unplayed(case, stopped) for case in cases)
+    run = Run(
+        driver=info,
         summary=Summary.of(results),
         shard=shard,
         interrupted=len(finished) < len(cases),
-        notices=notices_of(cases, drivers[0].info),
+        notices=notices_of(cases, info),
         cases=results,
     )
+    return run, set(tickets)
 
 
 def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Drivers play Scenarios on an implementation and report what they saw."""
 
 from conformkit.drivers.in_process import InProcessDriver
-from conformkit.drivers.opening import open_driver, open_drivers
+from conformkit.drivers.opening import open_driver
 
-__all__ = ["InProcessDriver", "open_driver", "open_drivers"]
+__all__ = ["InProcessDriver", "open_driver"]

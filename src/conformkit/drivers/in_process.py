@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from conformkit.drivers.deadline import DeadlineExceeded, call_within
 from conformkit.runner import jsontext
+from conformkit.runner.deadline import DeadlineExceeded, call_within
 from conformkit.runner.driver import DriverError, DriverInfo, Json, Unsupported
 from conformkit.runner.playing import describe_crash
 from conformkit.runner.results import Category

@@ -2,9 +2,8 @@
 
 import os
 import shlex
-import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 
 from conformkit.drivers.reference import open_reference
 from conformkit.runner.driver import Driver
@@ -12,40 +11,17 @@ from conformkit.runner.errors import CannotRun
 from conformkit.runner.playing import DEFAULT_TIMEOUT
 from conformkit.runner.specs import Specs
 
-_EXEC = "exec:COMMAND"
-
 
 @contextmanager
 def open_driver(
     name: str, known: Specs, *, specs: Collection[str] | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Iterator[Driver]:
     """Start the driver that a `--driver` string names, or raise `CannotRun`. `specs` are those it will be asked for."""
-    with open_drivers(name, known, 1, specs=specs, timeout=timeout) as (driver,):
-        yield driver
-
-
-@contextmanager
-def open_drivers(
-    name: str,
-    known: Specs,
-    count: int,
-    *,
-    specs: Collection[str] | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
-    plugins: Sequence[str] = (),
-) -> Iterator[list[Driver]]:
-    """Start `count` copies of a driver. Several copies are several processes, whatever kind of driver it is."""
     forms = driver_forms(known, specs, timeout)
     form, argument = _parse(name, forms)
-    if count > 1 and form != _EXEC:
-        serve = [sys.executable, "-m", "conformkit", "driver", "serve", name]
-        form, argument = _EXEC, shlex.join([*serve, *(f"--plugin={plugin}" for plugin in plugins)])
-    with ExitStack() as stack:
-        drivers = [stack.enter_context(closing(forms[form](argument))) for _ in range(count)]
-        # Asking for `info` waits for the handshake. All have been launched by now, so they start side by side.
-        if any(driver.info != drivers[0].info for driver in drivers):
-            raise CannotRun(f"the copies of the driver {name} do not describe themselves alike")
-        yield drivers
+    with closing(forms[form](argument)) as driver:
+        _ = driver.info  # Waits for the handshake.
+        yield driver
 
 
 def driver_forms(
@@ -56,7 +32,7 @@ def driver_forms(
     return {
         "reference": lambda _: open_reference(asked),
         **{form: opener for spec in known.values() for form, opener in spec.drivers.items()},
-        _EXEC: lambda command: _start(command, specs, timeout),
+        "exec:COMMAND": lambda command: _start(command, specs, timeout),
     }
 
 

@@ -11,13 +11,18 @@ from conformkit.runner.runs import Run, StaleEntry
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def encode_junit(run: Run) -> bytes:
+def encode_junit(run: Run, *, strict: bool = False) -> bytes:
+    """`strict` leaves out the attributes that GitLab and pytest's readers use, and Jenkins's `junit-10.xsd` refuses."""
     root = Element("testsuites", name=printable(f"conformkit: {run.title}"))
     for group, results in run.by_group().items():
         _add_suite(root, group, [_case(result) for result in results], results[0].spec_version)
     if run.stale:
         _add_suite(root, "known failures", [_stale(entry) for entry in run.stale])
     _count(root)
+    if strict:
+        del root.attrib["skipped"]
+        for case in root.iter("testcase"):
+            case.attrib = {key: value for key, value in case.attrib.items() if key not in ("file", "line")}
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"

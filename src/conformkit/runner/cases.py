@@ -1,7 +1,7 @@
 """Cases, and the options under which they are loaded."""
 
 from collections.abc import Collection, Mapping
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -32,10 +32,11 @@ class Gate(Struct, frozen=True):
         return " and ".join(f"{'with' if wanted else 'without'} {name}" for name, wanted in self.requires.items())
 
 
-class _Listed(Struct, frozen=True, kw_only=True):
-    """What every case has. `group` is its row in the summary table.
+class Listing(Struct, frozen=True, kw_only=True):
+    """What a report needs to know of a case. `group` is its row in the summary table.
 
     `remarks` go into its own entry of a report, and a `notice` at the head of any report that holds it.
+    `errata` says what was corrected.
     """
 
     id: str
@@ -44,27 +45,28 @@ class _Listed(Struct, frozen=True, kw_only=True):
     group: str
     file: str
     line: int
+    errata: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     notice: str | None = None
 
 
-class Case(_Listed, frozen=True, kw_only=True):
-    """A loaded case. `needs` are the capabilities that a driver must declare, and `errata` what was corrected."""
+class Case(Listing, frozen=True, kw_only=True):
+    """A loaded case. `needs` are the capabilities that a driver must declare."""
 
     scenario: Json
     expectation: Expectation
     needs: frozenset[str]
     gate: Gate | None = None
-    errata: tuple[str, ...] = ()
 
 
-class BrokenCase(_Listed, frozen=True, kw_only=True):
+class BrokenCase(Listing, frozen=True, kw_only=True):
     """A case, or a whole file, that could not be loaded. It stays in the total as an `error`."""
 
     error: CaseError
 
 
 AnyCase: TypeAlias = Case | BrokenCase
+Listed = TypeVar("Listed", bound=Listing)
 
 
 class LoadOptions(Struct, frozen=True, kw_only=True):

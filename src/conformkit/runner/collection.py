@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import astuple, replace
 
-from conformkit.runner.cases import AnyCase, BrokenCase, LoadOptions
+from conformkit.runner.cases import AnyCase, BrokenCase, Listed, LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.results import CaseError, Category
 from conformkit.runner.specs import Spec, Specs, Suite
@@ -27,8 +27,8 @@ def collect(paths: Sequence[Path], specs: Specs, options: LoadOptions) -> list[A
     cases: list[AnyCase] = []
     found = discover(paths, specs)
     for spec, suite in open_suites([specs[name] for name in found], options).items():
-        cases += (case for file in found[spec] for case in _load(spec, suite, file))
-    return _with_unique_ids(cases)
+        cases += (case for file in found[spec] for case in load_file(spec, suite, file))
+    return with_unique_ids(cases)
 
 
 def open_suites(specs: Sequence[Spec], options: LoadOptions) -> dict[str, Suite]:
@@ -59,7 +59,8 @@ def _files_under(path: Path, specs: Specs) -> dict[str, Sequence[Path]]:
     return files
 
 
-def _load(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
+def load_file(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
+    """The cases of one file, each with its version. Their ids may recur in other files."""
     try:
         version, notice = astuple(suite.version_of(file))
         return [replace(case, spec_version=case.spec_version or version, notice=notice) for case in suite.load(file)]
@@ -70,7 +71,7 @@ def _load(spec: str, suite: Suite, file: Path) -> Sequence[AnyCase]:
         return [BrokenCase(id=file.as_posix(), spec=spec, group=spec, file=str(file), line=1, error=error)]
 
 
-def _with_unique_ids(cases: Sequence[AnyCase]) -> list[AnyCase]:
+def with_unique_ids(cases: Sequence[Listed]) -> list[Listed]:
     """An id that comes again in another version has that version after `@`. Any other repeat is numbered."""
     seen = Counter[str]()
     first_versions: dict[str, str] = {}

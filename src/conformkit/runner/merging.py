@@ -34,6 +34,8 @@ def _whole(parts: Sequence[tuple[str, Run]]) -> Run:
     for name, shard in shards.items():
         if (shard.count, shard.digest) != (first.count, first.digest):
             raise CannotRun(f"{first_name} and {name} are not shards of one run: their cases or their counts differ")
+        if shard.content != first.content:
+            raise CannotRun(f"{first_name} and {name} are shards of different revisions, or had different options")
     _require_each_once(Counter(shards[name].index for name, _ in parts), first.count)
     runs = [run for _, run in sorted(parts, key=lambda part: shards[part[0]].index)]
     dealt = zip_longest(*(run.cases for run in runs))

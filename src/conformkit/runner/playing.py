@@ -1,18 +1,18 @@
 """Playing cases on drivers, and giving each its verdict."""
 
-import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from conformkit.runner.cases import AnyCase, BrokenCase, Case
+from conformkit.runner.cases import AnyCase, BrokenCase, Case, Listing
+from conformkit.runner.deadline import DeadlineExceeded, call_within
 from conformkit.runner.driver import Driver, DriverError, DriverInfo, Json, Unsupported
 from conformkit.runner.results import CaseError, Category, Judgment, Result, Verdict
 
 DEFAULT_TIMEOUT = 20.0
 
-# Threads only wait for drivers. Judges and their plug-ins need not be safe to share.
-_JUDGING = threading.Lock()
+# A short limit for a driver should not cut an ordinary judgment short.
+_LEAST_JUDGING_SECONDS = 2.0
 
 
 def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Result:
@@ -23,7 +23,7 @@ def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) ->
     try:
         if not applies(case, driver):
             return _result(case, Verdict.INAPPLICABLE, inapplicable=f"it is for a driver {case.gate}")
-        judgment = _judge(case, observe(case, driver, timeout))
+        judgment = _judge(case, observe(case, driver, timeout), max(timeout, _LEAST_JUDGING_SECONDS))
     except Unsupported as lack:
         return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack))
     except DriverError as error:
@@ -53,7 +53,7 @@ def applies(case: Case, driver: Driver) -> bool:
     return False
 
 
-def notices_of(cases: Sequence[AnyCase], driver: DriverInfo) -> tuple[str, ...]:
+def notices_of(cases: Sequence[Listing], driver: DriverInfo) -> tuple[str, ...]:
     """What a report says at its head: how the suites were read, and where the driver targets another version."""
     notices = [case.notice for case in cases if case.notice]
     for spec, version in dict.fromkeys((case.spec, case.spec_version) for case in cases):
@@ -76,46 +76,17 @@ def require_capabilities(driver: Driver, spec: str, needs: frozenset[str]) -> No
         raise Unsupported(f"the driver does not declare {', '.join(sorted(lacking))}")
 
 
-def run_cases(
-    cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float = DEFAULT_TIMEOUT
-) -> Generator[Result, None, None]:
-    """Yield the results as they come. Several drivers share the cases, each playing one at a time."""
-    if len(drivers) > 1:
-        return _run_in_parallel(cases, drivers, timeout)
-    return (run_case(case, drivers[0], timeout) for case in cases)
+def unplayed(case: Listing, error: CaseError) -> Result:
+    """The entry of a case that was never finished. It stays in the total."""
+    return _result(case, Verdict.ERROR, error=error)
 
 
-def not_reached(case: AnyCase) -> Result:
-    """The entry of a case that an interrupted run never finished. It stays in the total."""
-    return _result(case, Verdict.ERROR, error=CaseError(Category.INTERRUPTED, "the run was stopped before this case"))
-
-
-def _run_in_parallel(
-    cases: Sequence[AnyCase], drivers: Sequence[Driver], timeout: float
-) -> Generator[Result, None, None]:
-    from concurrent.futures import ThreadPoolExecutor, as_completed
-
-    idle = list(drivers)
-
-    def run_on_idle_driver(case: AnyCase) -> Result:
-        driver = idle.pop()
-        try:
-            return run_case(case, driver, timeout)
-        finally:
-            idle.append(driver)
-
-    pool = ThreadPoolExecutor(len(drivers))
+def _judge(case: Case, observation: Json, timeout: float) -> Judgment:
     try:
-        for future in as_completed([pool.submit(run_on_idle_driver, case) for case in cases]):
-            yield future.result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _judge(case: Case, observation: Json) -> Judgment:
-    try:
-        with _JUDGING:
-            return case.expectation.judge(observation)
+        return call_within(timeout, lambda: case.expectation.judge(observation))
+    except DeadlineExceeded:
+        message = f"judging took more than {timeout:g} s. Does a pattern in the fixture backtrack without end?"
+        raise DriverError(Category.INTERNAL, message) from None
     except (DriverError, Unsupported):
         raise
     except Exception as crash:  # A fault of the judge or of a plug-in must not cost the other cases their run.
@@ -131,8 +102,7 @@ def describe_crash(crash: BaseException) -> str:
     return "\n".join([headline, *(f"  in {frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)])
 
 
-def _result(case: AnyCase, verdict: Verdict, remarks: tuple[str, ...] = (), **details: Any) -> Result:
-    errata = case.errata if isinstance(case, Case) else ()
+def _result(case: Listing, verdict: Verdict, remarks: tuple[str, ...] = (), **details: Any) -> Result:
     return Result(
         id=case.id,
         file=case.file,
@@ -142,7 +112,7 @@ def _result(case: AnyCase, verdict: Verdict, remarks: tuple[str, ...] = (), **de
         spec_version=case.spec_version,
         remarks=case.remarks + remarks,
         group=case.group,
-        errata=errata,
+        errata=case.errata,
         **details,
     )
 

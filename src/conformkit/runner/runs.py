@@ -42,12 +42,16 @@ class Summary(Struct, frozen=True):
 
 
 class Shard(Struct, frozen=True):
-    """Part `index` of `count`, from 1. `total` and `digest` describe the case ids of all the parts together."""
+    """Part `index` of `count`, from 1. `total` and `digest` describe the case ids of all the parts together.
+
+    `content` is a digest of what those cases say, and of the options that they were loaded with.
+    """
 
     index: int
     count: int
     total: int
     digest: str
+    content: str = ""
 
 
 class StaleEntry(Struct, frozen=True):

@@ -1,13 +1,16 @@
 """Choosing cases: by keyword, and by shard."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from conformkit.runner.cases import AnyCase, BrokenCase
+from conformkit import __version__
+from conformkit.runner.cases import AnyCase, BrokenCase, Case, Listed, Listing, LoadOptions
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.runs import Shard
+from conformkit.runner.storage import read_file
 
 
-def select(cases: Sequence[AnyCase], keywords: Sequence[str]) -> list[AnyCase]:
+def select(cases: Sequence[Listed], keywords: Sequence[str]) -> list[Listed]:
     """The cases that any keyword picks. A keyword that picks none is refused, so a typo cannot pass."""
     if not keywords:
         return list(cases)
@@ -15,9 +18,21 @@ def select(cases: Sequence[AnyCase], keywords: Sequence[str]) -> list[AnyCase]:
     return [case for case in cases if case.id in chosen]
 
 
-def take_shard(cases: Sequence[AnyCase], index: int, count: int) -> tuple[list[AnyCase], Shard]:
-    """Deal the cases out in turn, which spreads a slow folder over all the shards."""
-    return list(cases[index - 1 :: count]), Shard(index, count, len(cases), digest_of(case.id for case in cases))
+def take_shard(cases: Sequence[Listed], index: int, count: int, content: Iterable[str]) -> tuple[list[Listed], Shard]:
+    """Deal the cases out in turn, which spreads a slow folder over all the shards. `content` is from `content_of`."""
+    ids = digest_of(case.id for case in cases)
+    return list(cases[index - 1 :: count]), Shard(index, count, len(cases), ids, digest_of(content))
+
+
+def content_of(cases: Sequence[AnyCase], options: LoadOptions) -> str:
+    """A digest of all that one file's cases are judged by, so that shards of different revisions cannot be merged.
+
+    It is the same wherever the suite is checked out, and whatever its line ends.
+    """
+    files = {Path(case.file) for case in cases}
+    texts = [read_file(file).replace(b"\r\n", b"\n") for file in files if file.is_file()]
+    played = [(case.spec_version, case.errata, isinstance(case, Case) and case.scenario) for case in cases]
+    return digest_of([ascii([__version__, options.errata, options.strict_homes, options.plugins, texts, played])])
 
 
 def digest_of(ids: Iterable[str]) -> str:
@@ -26,7 +41,7 @@ def digest_of(ids: Iterable[str]) -> str:
     return hashlib.sha256(ascii(sorted(ids)).encode()).hexdigest()[:16]
 
 
-def _picked(cases: Sequence[AnyCase], keyword: str) -> set[str]:
+def _picked(cases: Sequence[Listing], keyword: str) -> set[str]:
     if any(case.id == keyword for case in cases):
         return {keyword}
     alternatives = [alternative.split(" and ") for alternative in keyword.casefold().split(" or ")]
@@ -36,7 +51,7 @@ def _picked(cases: Sequence[AnyCase], keyword: str) -> set[str]:
     return ids
 
 
-def _holds(term: str, case: AnyCase) -> bool:
+def _holds(term: str, case: Listing) -> bool:
     term, name = term.strip(), case.id.casefold()
     if term.startswith("not "):
         return not _holds(term.removeprefix("not "), case)

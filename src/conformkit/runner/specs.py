@@ -68,6 +68,10 @@ class Spec(ABC):
     def discover(self, path: Path) -> Sequence[Path]:
         """The files of this spec at or under `path`, in running order."""
 
+    def is_input(self, file: Path) -> bool:
+        """Whether a file is part of some suite, so that no report may take its place."""
+        return bool(self.discover(file))
+
     @abstractmethod
     def suite(self, options: LoadOptions) -> Suite:
         """The loader and linter."""

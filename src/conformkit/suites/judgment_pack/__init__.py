@@ -9,7 +9,7 @@ from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Rule
 from conformkit.runner.specs import Engine, Spec, Suite
 from conformkit.suites.judgment_pack.scenario import SPEC, Scenario
-from conformkit.suites.judgment_pack.suite import ManifestSuite, manifests_under
+from conformkit.suites.judgment_pack.suite import ManifestSuite, is_manifest_or_pack, manifests_under
 
 if TYPE_CHECKING:
     from conformkit.audit.examiner import Examiner
@@ -38,6 +38,9 @@ class JudgmentPack(Spec):
 
     def discover(self, path: Path) -> Sequence[Path]:
         return manifests_under(path)
+
+    def is_input(self, file: Path) -> bool:
+        return is_manifest_or_pack(file)
 
     def suite(self, options: LoadOptions) -> Suite:
         return ManifestSuite()

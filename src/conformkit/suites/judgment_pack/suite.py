@@ -22,6 +22,13 @@ def manifests_under(path: Path) -> Sequence[Path]:
     return sorted(filter(_is_manifest, _json_files(path)), key=lambda file: (len(file.parts), file))
 
 
+def is_manifest_or_pack(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return file.suffix.lower() == ".json" and (
+            _is_manifest(file) or b'"specVersion"' in stream.read(_SNIFFED_BYTES)
+        )
+
+
 def _json_files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]

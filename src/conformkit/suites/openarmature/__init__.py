@@ -53,6 +53,9 @@ class OpenArmature(Spec):
     def discover(self, path: Path) -> Sequence[Path]:
         return fixtures_under(path)
 
+    def is_input(self, file: Path) -> bool:
+        return bool(fixtures_under(file)) or (file.suffix == ".md" and file.with_suffix(".yaml").exists())
+
     def suite(self, options: LoadOptions) -> Suite:
         from conformkit.suites.openarmature.suite import FixtureSuite
 
