@@ -16,6 +16,15 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Wait:
+    """A command that a person waits for, and the most seconds that it may take."""
+
+    title: str
+    job: Job
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Peer:
     """Another implementation's workload, and how many times faster ours has to be."""
 
@@ -58,6 +67,8 @@ BUDGETS = (
     Budget("All 730 cases, `--jobs 1`", Job("commands:run_cases", 730), 8.5, megabytes=300),
     Budget("One graph fixture, cold process", Job("commands:run_cases", 1), 1),
 )
+
+WAITS = (Wait("`pack lint` on a table of 1,000 rules, cold process", Job("commands:lint_table", 1_000), 5),)
 
 RACES = (
     _graph_race("A chain of 100", "chain", 100),

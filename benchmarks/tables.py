@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from benchmarks.measuring import Cost, Job
-from benchmarks.plan import UNIT, Budget, Growth, Peer, Race
+from benchmarks.plan import UNIT, Budget, Growth, Peer, Race, Wait
 
 Measure: TypeAlias = Callable[[Sequence[Job]], list[Cost]]
 
@@ -24,6 +24,14 @@ def budget_table(budgets: Sequence[Budget], measure: Measure) -> Iterator[str]:
             is_met &= cost.peak_bytes < budget.megabytes * _MEGABYTE
         figures = _time(cost.seconds), _memory(cost.peak_bytes), _time(unit.seconds), f"{units:.2f}"
         yield _row(budget.title, *figures, target, _result(is_met))
+
+
+def wait_table(waits: Sequence[Wait], measure: Measure) -> Iterator[str]:
+    yield from _head("Work", "CPU time", "Peak memory", "Target", "Result")
+    for wait in waits:
+        (cost,) = measure([wait.job])
+        figures = _time(cost.seconds), _memory(cost.peak_bytes), f"under {_time(wait.seconds)}"
+        yield _row(wait.title, *figures, _result(cost.seconds < wait.seconds))
 
 
 def race_table(races: Sequence[Race], measure: Measure, can_run: Callable[[Peer], bool]) -> Iterator[str]:

@@ -44,6 +44,26 @@ def batch(site: Site) -> Trial:
     return Trial(_command(site, "pack", "evaluate", pack, "--batch", orders), site.size, _right_answers)
 
 
+def lint_table(site: Site) -> Trial:
+    """`pack lint`, on a table in which each tier has a bound of its own, with one slip of each kind planted."""
+    pack, file = pack_of(site.size), site.folder / "pack.json"
+    del pack["fallbackOutcome"]
+    conditions = [rule["when"]["conditions"] for rule in pack["rules"]]
+    for tier, (bound, _) in enumerate(conditions):
+        bound["value"] = str(50 + tier)
+    conditions[1][1] |= {"operator": "in", "value": ["tier-0", "tier-1"]}
+    conditions[2].append(conditions[3][1])
+    file.write_text(json.dumps(pack, indent=1))
+    slips = {("overlap", "rule-0", "rule-1"), ("gap",), ("dead-rule", "rule-2")}
+    slips |= {("unused-outcome",), ("unused-outcome", "rule-0"), ("unused-outcome", "rule-2")}
+    report = site.folder / "report.json"
+    return Trial(_command(site, "pack", "lint", file, "--json", report), slips, lambda _: _slips_in(report))
+
+
+def _slips_in(report: Path) -> set[tuple[str, ...]]:
+    return {(finding["rule"], *finding["rules"]) for finding in json.loads(report.read_bytes())["findings"]}
+
+
 def _cases_passed(output: Path) -> int | str:
     match output.read_text().splitlines()[-1].split():
         case [total, "case:" | "cases:", passed, "passed"] if passed == total:

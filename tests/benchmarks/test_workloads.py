@@ -7,7 +7,9 @@ from benchmarks.measuring import Cost, Job, Sources, WrongResult, compare, prepa
 from benchmarks.workloads import graphs
 
 SIZES = {"commands:unit": 495, "commands:run_cases": 1}
-WORKLOADS = sorted({plan.UNIT.workload, *(row.job.workload for row in (*plan.BUDGETS, *plan.RACES, *plan.GROWTHS))})
+WORKLOADS = sorted(
+    {plan.UNIT.workload, *(row.job.workload for row in (*plan.BUDGETS, *plan.WAITS, *plan.RACES, *plan.GROWTHS))}
+)
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)
@@ -57,6 +59,12 @@ def test_an_absent_peer_is_not_reported_as_beaten():
 )
 def test_a_budget_is_of_both_time_and_memory(seconds, megabytes, result):
     [row] = cells(tables.budget_table(plan.BUDGETS[:1], costs(0.5, seconds, megabytes=megabytes)))
+    assert row[-1] == result
+
+
+@pytest.mark.parametrize(("seconds", "result"), [(4.9, "met"), (5, "**missed**")])
+def test_a_wait_is_held_to_its_seconds(seconds, result):
+    [row] = cells(tables.wait_table(plan.WAITS, costs(seconds)))
     assert row[-1] == result
 
 

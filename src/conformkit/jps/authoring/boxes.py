@@ -7,6 +7,9 @@ from functools import cache
 from conformkit.jps.authoring.diagrams import Box, Forest
 from conformkit.jps.authoring.draft import Item
 
+_FEW = 2
+"""So few candidates are quicker to look at closely than to sift by another fact."""
+
 
 class RuleBoxes:
     """Each box holds every point at which its rule is true. Inside, a set of rules is a mask with a bit for each."""
@@ -25,21 +28,22 @@ class RuleBoxes:
                 self._by_cells[level][cells] |= self._bits[rule]
         for level, groups in self._by_cells.items():
             groups[forest.whole[level]] = self._all - sum(groups.values())
+        self._levels = sorted(self._by_cells)
         self._meeting_and_holding = cache(self._search)
 
     def later_rivals(self, rule: Item) -> Iterator[Item]:
-        """The later rules of another outcome whose boxes meet this one's."""
+        """The later rules of another outcome, but for most of those whose boxes miss this one's."""
         rivals = self._all & -2 * self._bits[rule] & ~self._by_outcome[rule.outcome]
-        for level, cells in self._boxes[rule].items():
-            if rivals:
+        for level, cells in sorted(self._boxes[rule].items()):
+            if rivals.bit_count() > _FEW:
                 rivals &= self._meeting_and_holding(level, cells)[0]
         return self._members(rivals)
 
     def possible_covers(self, rule: Item) -> Iterator[Item]:
-        """The other rules of the same outcome whose boxes hold this one's."""
+        """The other rules of the same outcome, but for most of those whose boxes do not hold this one's."""
         covers, box = self._by_outcome[rule.outcome] - self._bits[rule], self._boxes[rule]
-        for level in self._by_cells:
-            if covers:
+        for level in self._levels:
+            if covers.bit_count() > _FEW:
                 covers &= self._meeting_and_holding(level, box.get(level, self._forest.whole[level]))[1]
         return self._members(covers)
 

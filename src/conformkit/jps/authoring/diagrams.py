@@ -69,7 +69,8 @@ class Forest:
         return fold(Diagram.__and__, list(sets) or [self.everything])
 
     def _shared(self, level: int, edges: _Edges, value: Hashable) -> "Diagram":
-        key = (level, edges, value)
+        # Python has only 61 hashes for all the masks of one bit, so the key also says where the narrowest lies.
+        key = (level, edges, edges[-1][0].bit_length() if edges else value)
         if (diagram := self._known.get(key)) is None:
             diagram = self._known[key] = Diagram(self, level, edges, value)
         return diagram
