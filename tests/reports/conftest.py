@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -17,3 +18,22 @@ def browser():
             lacking("needs Chromium on the PATH")
         with playwright.chromium.launch(executable_path=program, timeout=0) as chromium:
             yield chromium
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file, with or without a `#view`. The page may ask for nothing else, and log nothing."""
+    events = []
+
+    def open_page(name, width=1280):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 720})
+        page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", events.append)
+        page.goto(name if name.startswith("file:") else Path(name).resolve().as_uri())
+        return page
+
+    with browser.new_context(offline=True) as context:
+        yield open_page
+    assert events == []

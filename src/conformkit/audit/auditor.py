@@ -79,9 +79,15 @@ class Auditor:
         tallies: dict[str, Tally] = {}
         for case, findings in examined:
             tallies[case.group] = tallies.get(case.group, Tally()) + findings.tally
+        brief, groups = self._brief, dict.fromkeys(case.group for case, _ in tried)
         return Audit(
             versions=tuple(dict.fromkeys(f"{case.spec} {case.spec_version}" for case in self.cases)),
             notices=notices_of(self.cases, self._driver.info),
+            selection=(
+                *([str(path) for path in brief.paths] or ["the built-in suite"]),
+                *(f"-k {each}" for each in brief.keywords),
+            ),
+            covered={group: tuple(case.id for case, _ in tried if case.group == group) for group in groups},
             inapplicable=tuple(self._inapplicable),
             tallies=tallies,
             unaudited=tuple(trial for _, trial in outcomes if isinstance(trial, Unaudited)),

@@ -84,13 +84,24 @@ class Kills(Struct, frozen=True):
     def is_gap(self) -> bool:
         return not any(self.caught_by.values())
 
+    @property
+    def is_unreleased(self) -> bool:
+        """Whether only staged or built-in cases catch it, so that an implementation can have it and pass a release."""
+        return not self.is_gap and not (self.caught_by.get(Origin.RELEASED) or self.caught_by.get(Origin.OWN))
+
 
 class Audit(Struct, frozen=True, kw_only=True):
-    """A whole audit. The `inapplicable` cases are for another kind of driver than the reference, and were not tried."""
+    """A whole audit of the `selection`: the paths and keywords that were given.
+
+    `covered` has the ids of the cases that were tried, by group. The `inapplicable` ones are for another kind of driver
+    than the reference, and were not.
+    """
 
     format: int = FORMAT
     versions: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    selection: tuple[str, ...] = ()
+    covered: dict[str, tuple[str, ...]] = {}
     inapplicable: tuple[str, ...] = ()
     tallies: dict[str, Tally]
     unaudited: tuple[Unaudited, ...] = ()

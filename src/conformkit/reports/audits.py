@@ -37,6 +37,10 @@ def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = Fals
         tallies = (*audit.tallies.items(), ("total", audit.total))
         yield from draw_table([["checks", *Tally.__struct_fields__], *(_tally(*each) for each in tallies)])
         yield ""
+    covered = ", ".join(f"{len(ids):,} of {group}" for group, ids in audit.covered.items())
+    yield printable(
+        f"Cases covered: {covered or 'none'}.{' A gap is a fault that none of them catches.' * bool(audit.gaps)}"
+    )
     if audit.inapplicable:
         yield f"Not tried: {counted(len(audit.inapplicable), 'case')} for another kind of driver than the reference"
     yield from draw_versions(audit.versions, audit.notices)

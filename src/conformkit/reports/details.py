@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformkit.reports.text import clip, counted, printable, printable_lines, show_value
+from conformkit.reports.text import around_difference, clip, counted, printable, printable_lines, show_value
 from conformkit.runner.results import Failure, Result
 from conformkit.runner.runs import Run
 
@@ -16,12 +16,13 @@ def headline(result: Result) -> str:
         reason = f"{result.error.category}: {result.error.message.partition(chr(10))[0]}"
     elif result.failures:
         first = result.failures[0]
-        reason = f"{first.path}: expected {show_value(first.expected)}, observed {show_value(first.observed)}"
+        expected, observed = around_difference(show_value(first.expected), show_value(first.observed), 120)
+        reason = f"{first.path}: {_wanted(first)} {expected}, observed {observed}"
     elif result.unchecked:
         reason = f"{result.unchecked[0].path}: {result.unchecked[0].message}"
     else:
         reason = result.unsupported or result.inapplicable or ""
-    return clip(printable(reason), 200)
+    return clip(printable(reason), 400)
 
 
 def explanation(result: Result) -> Iterator[str]:
@@ -59,5 +60,12 @@ def _entry(result: Result, line: int, subject: str, message: str) -> Iterator[st
 
 def _failure(result: Result, failure: Failure) -> Iterator[str]:
     yield from _entry(result, failure.line, failure.path, failure.message)
-    yield f"  expected: {clip(show_value(failure.expected), _SHOWN_CHARACTERS)}"
-    yield f"  observed: {clip(show_value(failure.observed), _SHOWN_CHARACTERS)}"
+    expected, observed = around_difference(
+        show_value(failure.expected), show_value(failure.observed), _SHOWN_CHARACTERS
+    )
+    yield f"  {_wanted(failure)}: {expected}"
+    yield f"  observed: {observed}"
+
+
+def _wanted(failure: Failure) -> str:
+    return "forbidden" if failure.forbids else "expected"

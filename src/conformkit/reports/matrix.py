@@ -37,6 +37,16 @@ class Row(Struct, frozen=True):
         return any(result.errata for result in self.results if result)
 
     @property
+    def differs(self) -> bool:
+        """Whether the runs do not all give it one verdict."""
+        return len(set(self.states)) > 1
+
+    @property
+    def marks(self) -> list[str]:
+        """What a page can filter it by."""
+        return [*self.states, *["erratum"] * self.has_erratum, *["differs"] * self.differs]
+
+    @property
     def urgency(self) -> int:
         """Sorts the cases that most need attention first."""
         return min(map(_BY_URGENCY.index, self.states))

@@ -24,13 +24,8 @@ def encode_page(matrix: Matrix, diff: Diff | None = None) -> bytes:
 def encode_badge(run: Run) -> bytes:
     """Only a run in which every case that applies passed is green. One that needed known failures is amber."""
     summary = run.summary
-    colour = (
-        "#c9372c"
-        if not run.succeeded
-        else "#1a7f4b"
-        if summary.passed == summary.total - summary.inapplicable > 0
-        else "#a86500"
-    )
+    is_whole = summary.passed and summary.passed + summary.inapplicable == summary.total
+    colour = "#c9372c" if not run.succeeded else "#1a7f4b" if is_whole else "#a86500"
     return render("badge.svg", label="conformance", score=f"{summary.passed}/{summary.total}", colour=colour)
 
 
@@ -44,7 +39,7 @@ def render(template: str, **context: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"contrast": contrast, "counted": counted}
+    environment.globals |= {"as_text": _as_text, "contrast": contrast, "counted": counted}
     style, script = (Markup((_TEMPLATES / name).read_text("utf-8")) for name in ("page.css", "page.js"))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = environment.get_template(template)

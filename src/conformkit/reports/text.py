@@ -2,11 +2,13 @@
 
 import json
 import re
+from os.path import commonprefix
 
 from msgspec import UNSET
 
 # Control characters, line and paragraph separators, direction overrides, surrogates, and what XML 1.0 forbids.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LEAD = 80
 
 
 def printable(text: str) -> str:
@@ -20,6 +22,16 @@ def printable_lines(text: str) -> list[str]:
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}... ({len(text) - limit:,} more characters)"
+
+
+def around_difference(first: str, second: str, limit: int) -> tuple[str, str]:
+    """Both texts cut to `limit`. If that would hide their first difference, both begin a little before it."""
+    alike = len(commonprefix([first, second]))  # noqa: RUF071 - characters are meant
+    if first == second or alike < limit * 3 // 4 or max(len(first), len(second)) <= limit:
+        return clip(first, limit), clip(second, limit)
+    start = alike - min(_LEAD, limit // 4)
+    skipped = f"({start:,} characters) ..."
+    return skipped + clip(first[start:], limit), skipped + clip(second[start:], limit)
 
 
 def show_value(value: object, *, indent: int | None = None) -> str:

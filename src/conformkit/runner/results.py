@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
+MUST_BE_ABSENT = "it must be absent"
+
 
 class Verdict(StrEnum):
     """What became of a case. Only `passed` says that the implementation conforms."""
@@ -49,6 +51,11 @@ class Failure(Struct, frozen=True):
     expected: Any
     observed: Any | UnsetType = UNSET
     message: str = ""
+
+    @property
+    def forbids(self) -> bool:
+        """Whether `expected` is not the value that was due, but a key, an item or a text that must not be in it."""
+        return self.message == MUST_BE_ABSENT
 
 
 class Unchecked(Struct, frozen=True):
