@@ -122,7 +122,7 @@ def foreign(database):
 SPOILERS = {
     "not a database": lambda database: database.write_text("These are my notes.\n" * 100),
     "malformed": lambda database: database.write_bytes(database.read_bytes()[:5000]),
-    "format 2, and this release reads up to 1": lambda database: execute(database, "PRAGMA user_version = 2"),
+    "format 3, and this release reads up to 2": lambda database: execute(database, "PRAGMA user_version = 3"),
     "another program's database": foreign,
 }
 

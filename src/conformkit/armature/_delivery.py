@@ -1,6 +1,7 @@
 """The serial queue that carries an invocation's events to its observers (graph-engine §6)."""
 
 import asyncio
+import threading
 import warnings
 from collections import deque
 from collections.abc import Iterable, Set
@@ -44,6 +45,7 @@ class DeliveryQueue:
         self._context: Context | None = None
         self._progress = asyncio.Event()
         self._open = True
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
         self._registry = registry
         registry.add(self)
 
@@ -52,6 +54,9 @@ class DeliveryQueue:
         self._context = copy_context()
 
     def put(self, event: Event, observers: list[Observer]) -> None:
+        if threading.get_ident() != self._thread:  # From a plain function's node.
+            self._loop.call_soon_threadsafe(self.put, event, observers)
+            return
         self._backlog.append((event, observers))
         self.queued += 1
         if self._worker is None:

@@ -20,9 +20,12 @@ class Abort(BaseException):
 class Pause(BaseException):
     """Unwinds the invocation from a call of `suspend`, and learns on the way where it will continue."""
 
-    def __init__(self, descriptor: SignalDescriptor, mark_node_completed: bool) -> None:
+    def __init__(
+        self, descriptor: SignalDescriptor, mark_node_completed: bool, accepts: tuple[str, ...] | None
+    ) -> None:
         self.descriptor = descriptor
         self.mark_node_completed = mark_node_completed
+        self.accepts = accepts
         self.update: Mapping[str, Any] = {}
         """What the siblings of a suspended instance or branch had contributed."""
         self.namespace: tuple[str, ...] = ()

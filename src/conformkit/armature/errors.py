@@ -1,5 +1,6 @@
 """The root of the runtime's errors, and their classification through the engine's wrappers."""
 
+import errno
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
@@ -19,6 +20,21 @@ _TRANSIENT_CATEGORIES = frozenset({"provider_unavailable", "provider_rate_limit"
 _PERMANENT_CATEGORIES = frozenset(
     {"provider_authentication", "provider_invalid_model", "provider_invalid_request", "provider_invalid_response"}
 )
+_DEFECT_CATEGORIES = frozenset(
+    {
+        "checkpoint_record_invalid",
+        "invocation_suspended",
+        "node_exception",  # With no cause, it is a fan-out that cannot start.
+        "prompt_not_found",
+        "prompt_render_error",
+        "provider_unsupported_content_block",
+        "routing_error",
+        "state_validation_error",
+        "step_limit_exceeded",
+        "structured_output_invalid",
+        "suspension_in_unsupported_context",
+    }
+)
 
 
 class ArmatureError(Exception):
@@ -27,6 +43,8 @@ class ArmatureError(Exception):
     category: str
     carrier: ClassVar[bool] = False
     """True of the wrappers that the engine puts around a node's failure (pipeline-utilities §6.3)."""
+    invocation_id: str
+    """On an error that ended an invocation, the id to resume it by. Absent from other errors."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Exception's own method calls `cls(*args)`, which fails for any subclass that builds its own message.
@@ -34,9 +52,9 @@ class ArmatureError(Exception):
 
 
 class StoreError(OSError):
-    """A store's file cannot be used. The engine reports this as the cause of the error that the spec names."""
+    """A store's database cannot be used. The engine reports this as the cause of the error that the spec names."""
 
-    def __init__(self, path: PathLike[str], problem: str) -> None:
+    def __init__(self, path: PathLike[str] | str, problem: str) -> None:
         super().__init__(f"cannot use {path}: {problem}")
         self._arguments = path, problem
 
@@ -82,6 +100,41 @@ def is_transient(error: BaseException) -> bool:
     """Whether trying again may help. Looks through one carrier and no further (pipeline-utilities §6.1)."""
     cause = error.__cause__ if _is_carrier(error) else None
     return _is_marked_transient(error) or (cause is not None and _is_marked_transient(cause))
+
+
+def is_defect(error: BaseException) -> bool:
+    """Whether a failure looks like a mistake in the program or its data, which the same input would meet again.
+
+    Unless the network failed on the way, the deepest cause decides. An exception that is built into Python is a
+    defect, as is any `ValueError`, `TypeError` or `LookupError`. Of other libraries' errors nothing is known.
+    """
+    causes = list(_causes(error))
+    if any(_is_network_failure(each) or _is_marked_transient(each) for each in causes):
+        return False
+    if any(_is_marked_permanent(each) for each in causes):
+        return True
+    root = causes[-1]
+    if isinstance(root, BaseExceptionGroup):
+        return any(map(is_defect, root.exceptions))
+    if (category := category_of(root)) is not None:
+        return category in _DEFECT_CATEGORIES
+    return type(root).__module__ == "builtins" or isinstance(root, ValueError | TypeError | LookupError)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether a store or the network failed beneath this error."""
+    failed = any(isinstance(each, StoreError) or _is_network_failure(each) for each in _causes(error))
+    return failed and not is_defect(error)
+
+
+def _is_network_failure(error: BaseException) -> bool:
+    unreachable = isinstance(error, OSError) and error.errno in (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
+    return unreachable or isinstance(error, ConnectionError | TimeoutError)
+
+
+def _is_marked_permanent(error: BaseException) -> bool:
+    flagged = getattr(error, "transient", None) is False and not _is_carrier(error)
+    return flagged or category_of(error) in _PERMANENT_CATEGORIES
 
 
 def _is_marked_transient(error: BaseException) -> bool:

@@ -1,22 +1,21 @@
 """`send`, and the delivery of a resumed turn to listeners (harness-chat §5, §6, §8)."""
 
-import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from typing import Any, Generic, TypeAlias
-from weakref import WeakValueDictionary
 
-from conformkit.armature.chat.history import admit_message, catch_up, history_of, opening_history, require_history_field
+from conformkit.armature.chat.history import admit_message, history_of, opening_history, require_history_field
 from conformkit.armature.chat.outcomes import ChatErrored, ChatTurnOutcome, chat_error, chat_outcome
+from conformkit.armature.events import Event
 from conformkit.armature.graph import CompiledGraph
+from conformkit.armature.graph.compiled import Observers
 from conformkit.armature.graph.state import S
+from conformkit.armature.graph.streaming import stream_events
 from conformkit.armature.harness import (
     DispatchPath,
     Harness,
-    InMemorySignalCoordinator,
     SignalCoordinator,
-    SignalCorrelationFailed,
     Transmission,
     TurnOutcome,
 )
@@ -33,25 +32,36 @@ Listener: TypeAlias = Callable[[ChatTurnOutcome[S]], object]
 
 
 class ChatHarness(Generic[S]):
-    """Serves a graph that has a session store and a `messages` field. A session has one turn at a time."""
+    """Serves a graph that has a session store and a `messages` field.
+
+    A session has one turn at a time: in all processes if its store has a ledger, as the built-in ones do.
+    """
 
     def __init__(self, graph: CompiledGraph[S], *, coordinator: SignalCoordinator | None = None) -> None:
         require_history_field(graph.state_cls)
         self._graph = graph
-        self._coordinator = InMemorySignalCoordinator() if coordinator is None else coordinator
-        self._harness = Harness(graph, coordinator=self._coordinator)
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._coordinator = coordinator
+        self._harness = Harness(graph, coordinator=coordinator)
+        self._turns = graph._stores.turns
         self._listeners: dict[str, dict[object, Listener[S]]] = {}
 
-    async def send(self, session_id: str, message: Message | Mapping[str, Any]) -> ChatTurnOutcome[S]:
+    async def send(
+        self, session_id: str, message: Message | Mapping[str, Any], observers: Observers = ()
+    ) -> ChatTurnOutcome[S]:
         """Add a message to a conversation, and run the graph. A failure is an outcome too."""
         try:
             require_session_id(session_id)
             admitted = admit_message(message)
-            async with self._lock(session_id):
-                return await self._converse(session_id, admitted)
+            async with self._turns.take(session_id):
+                return await self._converse(session_id, admitted, observers)
         except Exception as error:
             return _failed(error, None)
+
+    def send_streaming(
+        self, session_id: str, message: Message | Mapping[str, Any]
+    ) -> AsyncGenerator[Event | ChatTurnOutcome[S], None]:
+        """`send`, for `async for`: each event as it happens, and last the outcome (§9). Closing it cancels the turn."""
+        return stream_events(lambda observer: self.send(session_id, message, [observer]))
 
     async def signal(
         self,
@@ -60,19 +70,23 @@ class ChatHarness(Generic[S]):
         signal_id: str | None = None,
         invocation_id: str | None = None,
         session_id: str | None = None,
+        suspension_id: str | None = None,
+        observers: Observers = (),
     ) -> ChatTurnOutcome[S]:
         """Resume a suspended turn. Its outcome goes to the session's listeners, and is returned as well."""
-        signal = Transmission(signal_id=signal_id, invocation_id=invocation_id, session_id=session_id)
+        signal = Transmission(
+            signal_id=signal_id, invocation_id=invocation_id, session_id=session_id, suspension_id=suspension_id
+        )
         try:
             paused = await find_paused(signal, self._coordinator, self._graph)
             session_id = require_session_id(paused.session_id)
-            async with self._lock(session_id):
-                turn, known = await self._resume(session_id, paused, payload)
+            async with self._turns.take(session_id):
+                turn, known = await self._resume(session_id, paused, payload, observers)
         except Exception as error:
             return _failed(error, DispatchPath.SIGNAL_RESUME)
         outcome = chat_outcome(turn, known)
         if not is_refusal(turn):
-            # The lock is free by now, so a listener may send.
+            # The session is free by now, so a listener may send.
             await self._notify(session_id, outcome)
         return outcome
 
@@ -88,29 +102,27 @@ class ChatHarness(Generic[S]):
 
         return unsubscribe
 
-    def _lock(self, session_id: str) -> asyncio.Lock:
-        return self._locks.setdefault(session_id, asyncio.Lock())
-
-    async def _converse(self, session_id: str, message: Message) -> ChatTurnOutcome[S]:
+    async def _converse(self, session_id: str, message: Message, observers: Observers) -> ChatTurnOutcome[S]:
         session = await self._graph.load_session(session_id)
         history = [] if session is None else history_of(session)
         # The engine appends these to the history that it loads.
         inbound = [*opening_history(self._graph.state_cls), message] if session is None else [message]
         intent: Intent = "existing_session" if history else "new_session"
         transmission = Transmission(intent=intent, session_id=session_id, payload={"messages": inbound})
-        return chat_outcome(await self._harness.handle(transmission), len(history) + len(inbound))
+        return chat_outcome(await self._harness.handle(transmission, observers), len(history) + len(inbound))
 
     async def _resume(
-        self, session_id: str, found: SuspensionRecord, payload: Mapping[str, Any]
+        self, session_id: str, paused: SuspensionRecord, payload: Mapping[str, Any], observers: Observers
     ) -> tuple[TurnOutcome[S], int]:
-        """The turn, and the number of messages that it began with."""
-        invocation_id = found.invocation_id
-        paused = await self._graph.load_suspended(invocation_id)
-        if paused.suspension_id != found.suspension_id:  # A signal sent twice must not answer the next question too.
-            raise SignalCorrelationFailed(f"another signal resumed invocation {invocation_id!r} first")
-        overlay = {**catch_up(paused, await self._graph.load_session(session_id)), **payload}
-        known = len(overlay.get("messages", history_of(paused.state)))
-        return await self._harness.handle(Transmission(invocation_id=invocation_id, signal_payload=overlay)), known
+        """The turn, and the number of messages that it began with. The engine adds those sent during the pause."""
+        session = await self._graph.load_session(session_id)
+        known = max(len(getattr(session, "messages", ())), len(history_of(paused.state)))
+        if not any(hasattr(state, "messages") for state in paused.subgraph_states) and "messages" in payload:
+            known = len(payload["messages"])
+        signal = Transmission(
+            invocation_id=paused.invocation_id, suspension_id=paused.suspension_id, signal_payload=payload
+        )
+        return await self._harness.handle(signal, observers), known
 
     async def _notify(self, session_id: str, outcome: ChatTurnOutcome[S]) -> None:
         for listener in list(self._listeners.get(session_id, {}).values()):

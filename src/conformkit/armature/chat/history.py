@@ -9,7 +9,6 @@ from conformkit.armature._stored import describe
 from conformkit.armature.graph import State, append
 from conformkit.armature.harness import HarnessError
 from conformkit.armature.llm import Message, ProviderInvalidRequest, ToolMessage, validate_message
-from conformkit.armature.suspension import SuspensionRecord
 
 ChatMessage: TypeAlias = Message
 """§3: a chat message is a provider's message, and needs no translation."""
@@ -62,12 +61,3 @@ def history_of(state: Any) -> list[Message]:
 def new_messages(state: Any, known: int) -> list[Message]:
     """§7: by index and never by content, since a reply may repeat an earlier one."""
     return history_of(state)[known:]
-
-
-def catch_up(paused: SuspensionRecord, session: BaseModel | None) -> dict[str, Any]:
-    """The overlay that shows a paused turn what was said while it waited. Its save would otherwise erase that."""
-    # An overlay would go to the messages of a paused subgraph, which are its own.
-    if session is None or any(hasattr(state, "messages") for state in paused.subgraph_states):
-        return {}
-    history = history_of(session)
-    return {"messages": history} if len(history) > len(history_of(paused.state)) else {}

@@ -36,6 +36,7 @@ class ChatSuspended:
     pending_messages: list[Message]
     signal_descriptor: SignalDescriptor
     invocation_id: str
+    suspension_id: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +49,7 @@ class ChatErrored:
     error_category: str | None
     reply: SystemMessage
     error: Exception
+    invocation_id: str | None = None
 
 
 ChatTurnOutcome: TypeAlias = ChatCompleted[S] | ChatSuspended | ChatErrored
@@ -65,6 +67,7 @@ def chat_outcome(turn: TurnOutcome[S], known: int) -> ChatTurnOutcome[S]:
         pending_messages=added,
         signal_descriptor=turn.descriptor,
         invocation_id=turn.invocation_id,
+        suspension_id=turn.suspension_id,
     )
 
 
@@ -78,4 +81,5 @@ def chat_error(turn: TurnErrored) -> ChatErrored:
         error_category=turn.error_category,
         reply=SystemMessage(content=_REPLIES[bucket].format(turn.message.rstrip("."))),
         error=turn.error,
+        invocation_id=turn.invocation_id,
     )

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from conformkit.armature._lazy import lazy_export
+from conformkit.armature._lazy import lazy_exports
 from conformkit.armature._positions import NodePosition
 from conformkit.armature.checkpoint.errors import (
     CheckpointError,
@@ -25,9 +25,10 @@ from conformkit.armature.checkpoint.records import (
 )
 
 if TYPE_CHECKING:
+    from conformkit.armature.checkpoint.postgres import PostgresCheckpointer
     from conformkit.armature.checkpoint.sqlite import SQLiteCheckpointer
 else:
-    __getattr__ = lazy_export(__name__, "sqlite", "SQLiteCheckpointer")
+    __getattr__ = lazy_exports(__name__, PostgresCheckpointer="postgres", SQLiteCheckpointer="sqlite")
 
 __all__ = [
     "CheckpointError",
@@ -46,5 +47,6 @@ __all__ = [
     "FanOutProgress",
     "InMemoryCheckpointer",
     "NodePosition",
+    "PostgresCheckpointer",
     "SQLiteCheckpointer",
 ]

@@ -1,20 +1,21 @@
 """An immutable sequence whose versions share one log, so that a checkpoint costs what changed and no more."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar, overload
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar, overload
 
-from pydantic_core import SchemaSerializer, core_schema
+from conformkit.armature.checkpoint.records import CheckpointRecord, FanOutInstanceProgress
 
 T = TypeVar("T")
+Save = TypeVar("Save", bound=Callable[..., object])
+
+_SAVES_THAT_TAKE_JOURNALS: set[object] = set()
 
 
 class Journal(Sequence[T]):
     """Behaves as a tuple. A new version takes constant time, and the items are laid out only when they are read."""
 
     __slots__ = ("_items", "_length", "_log", "_version")
-    __pydantic_serializer__ = SchemaSerializer(
-        core_schema.any_schema(serialization=core_schema.plain_serializer_function_ser_schema(list))
-    )
 
     def __init__(self, log: list[tuple[int, T]], length: int) -> None:
         self._log = log
@@ -63,5 +64,26 @@ class Journal(Sequence[T]):
     def __repr__(self) -> str:
         return repr(self._laid_out())
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return tuple, (self._laid_out(),)
+
+def takes_journals(save: Save) -> Save:
+    """Mark the `save` of a built-in checkpointer. Any other, an override or a wrapper too, is given real tuples."""
+    _SAVES_THAT_TAKE_JOURNALS.add(save)
+    return save
+
+
+def as_taken_by(save: object, record: CheckpointRecord) -> CheckpointRecord:
+    """The record in the form that this bound method takes."""
+    return record if getattr(save, "__func__", None) in _SAVES_THAT_TAKE_JOURNALS else with_tuples(record)
+
+
+def with_tuples(record: CheckpointRecord) -> CheckpointRecord:
+    """The record, with a tuple in place of each journal."""
+    fan_outs = tuple(
+        replace(each, instances=tuple(map(_instance_with_tuples, each.instances))) for each in record.fan_out_progress
+    )
+    return replace(record, completed_positions=tuple(record.completed_positions), fan_out_progress=fan_outs)
+
+
+def _instance_with_tuples(instance: FanOutInstanceProgress) -> FanOutInstanceProgress:
+    positions = instance.completed_inner_positions
+    return instance if type(positions) is tuple else replace(instance, completed_inner_positions=tuple(positions))

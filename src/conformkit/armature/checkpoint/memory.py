@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from conformkit.armature.checkpoint._journal import takes_journals, with_tuples
 from conformkit.armature.checkpoint.records import CheckpointFilter, CheckpointRecord, CheckpointSummary
+from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.suspension.memory import InMemorySuspensionStore
 
 
@@ -12,23 +14,31 @@ class InMemoryCheckpointer:
     def __init__(self, *, fan_out_flush_every: int = 1) -> None:
         self.fan_out_flush_every = fan_out_flush_every
         self.suspensions = InMemorySuspensionStore()
+        self.ledger = self.suspensions.ledger
         self._records: dict[str, CheckpointRecord] = {}
 
+    @takes_journals
     async def save(self, invocation_id: str, record: CheckpointRecord) -> None:
+        self.ledger.require_leases()
         self._records[invocation_id] = record
 
     async def load(self, invocation_id: str) -> CheckpointRecord | None:
-        return self._records.get(invocation_id)
+        return with_tuples(self._records[invocation_id]) if invocation_id in self._records else None
 
     async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]:
         """The invocations that have a record, the latest save last."""
-        wanted = filter.correlation_id if filter else None
-        summaries = [
-            CheckpointSummary(key, record.correlation_id, record.last_saved_at, len(record.completed_positions))
-            for key, record in self._records.items()
-            if wanted in (None, record.correlation_id)
-        ]
-        return sorted(summaries, key=lambda summary: summary.last_saved_at)
+        summaries = [await self._summary(key, record) for key, record in self._records.items()]
+        wanted = [summary for summary in summaries if filter is None or filter.admits(summary)]
+        return sorted(wanted, key=lambda summary: summary.last_saved_at)
 
     async def delete(self, invocation_id: str) -> None:
+        """Forget the record and, unless the invocation is running now, its entry in the ledger."""
         self._records.pop(invocation_id, None)
+        if not self.ledger.is_live(invocation_lease(invocation_id)):
+            await self.ledger.delete(invocation_id)
+
+    async def _summary(self, key: str, record: CheckpointRecord) -> CheckpointSummary:
+        entry, count = await self.ledger.load(key), len(record.completed_positions)
+        return CheckpointSummary(
+            key, record.correlation_id, record.last_saved_at, count, entry.status if entry else None
+        )

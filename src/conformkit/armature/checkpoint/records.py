@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
 
+from conformkit.armature._extended import Extended
 from conformkit.armature._positions import NodePosition
+from conformkit.armature.lifecycle.records import Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +50,8 @@ class FanOutProgress:
         return self.namespace, self.fan_out_node_name, self.enclosing_fan_out_lineage
 
 
-@dataclass(frozen=True, slots=True)
-class CheckpointRecord:
+@dataclass(frozen=True, slots=True, weakref_slot=True)
+class CheckpointRecord(Extended):
     """An invocation after its latest completed node.
 
     Within a subgraph, `state` is the subgraph's. Within a fan-out or a parallel-branches node, whose unfinished parts
@@ -67,6 +69,12 @@ class CheckpointRecord:
     fan_out_progress: tuple[FanOutProgress, ...] = ()
     next_node: tuple[str, ...] = ()
     """The namespace of the node to run next, when it does not follow from the last position."""
+    session_id: str | None = None
+    session_mark: Mapping[str, Any] | None = field(default=None, hash=False)
+    """JSON data of the engine's, which says what the session held when the invocation last read or wrote it."""
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    answered: str | None = None
+    """The `suspension_id` of the latest pause whose signal is in `state`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +85,8 @@ class CheckpointSummary:
     correlation_id: str
     last_saved_at: float
     completed_node_count: int
+    status: Status | None = None
+    """None if no ledger has followed the invocation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +94,19 @@ class CheckpointFilter:
     """Which records `list` shows."""
 
     correlation_id: str | None = None
+    status: Status | None = None
+
+    def admits(self, summary: CheckpointSummary) -> bool:
+        return self.correlation_id in (None, summary.correlation_id) and self.status in (None, summary.status)
 
 
 class Checkpointer(Protocol):
     """A store of the latest record of each invocation.
 
-    Three attributes are optional. With `fan_out_flush_every = n`, the checkpointer is given only every nth record from
+    Four attributes are optional. With `fan_out_flush_every = n`, the checkpointer is given only every nth record from
     inside a fan-out (§10.11.4). With `groups_saves = True`, it is given one record for all the saves that queued up
     behind another, each of which still waits for it (§10.3.1). With `suspensions`, a `SuspensionStore`, it keeps
-    suspended invocations too (§10.15).
+    suspended invocations too (§10.15). With `ledger`, a `Ledger`, its invocations have a status and a lease.
     """
 
     async def save(self, invocation_id: str, record: CheckpointRecord) -> None: ...

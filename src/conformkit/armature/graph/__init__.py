@@ -18,6 +18,7 @@ from conformkit.armature.graph.errors import (
     RoutingError,
     RuntimeGraphError,
     StateValidationError,
+    StepLimitExceeded,
 )
 from conformkit.armature.graph.invocation import InvokeOptions
 from conformkit.armature.graph.outcomes import Completed, InvocationSuspended, Suspended
@@ -58,6 +59,7 @@ __all__ = [
     "RuntimeGraphError",
     "State",
     "StateValidationError",
+    "StepLimitExceeded",
     "SubscribedObserver",
     "Suspended",
     "append",

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Final, TypeAlias
+from typing import Any, ClassVar, Final, TypeAlias
 
 from msgspec import Struct
 
@@ -15,9 +15,6 @@ from conformkit.armature.events import ScopeKind
 from conformkit.armature.graph.errors import CompileError, EdgeException, RoutingError
 from conformkit.armature.graph.state import Schema
 from conformkit.armature.pipeline import Middleware, Update
-
-if TYPE_CHECKING:
-    from conformkit.armature.graph.execution import Frame
 
 
 class End(enum.Enum):
@@ -45,6 +42,10 @@ class Node(ABC):
     def subgraphs(self) -> Sequence["Blueprint"]:
         return ()
 
+    def named_branches(self) -> Mapping[str, "Blueprint | None"]:
+        """Each parallel branch, with its graph if it has one."""
+        return {}
+
     def check(self, schema: Schema[Any]) -> Sequence[str]:
         """Raise what is wrong with the node in this graph. Returns the fields that it projects in and back out."""
         return ()
@@ -54,8 +55,8 @@ class Node(ABC):
         return NO_PLAN
 
     @abstractmethod
-    def run(self, state: Any, plan: "Plan", frame: "Frame", place: Place) -> Awaitable[Update]:
-        """Make one attempt."""
+    def run(self, state: Any, plan: "Plan", frame: Any, place: Place) -> Awaitable[Update]:
+        """Make one attempt. `frame` is the run of the graph that holds the node."""
 
 
 _NO_FIELDS: Mapping[str, Any] = MappingProxyType({})
@@ -74,12 +75,12 @@ NO_PLAN = Plan()
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class FunctionNode(Node):
-    """The user's own async function."""
+    """The user's own function, made async if it was not."""
 
     kind = "node"
     function: Callable[[Any], Awaitable[Update]]
 
-    def run(self, state: Any, plan: Plan, frame: "Frame", place: Place) -> Awaitable[Update]:
+    def run(self, state: Any, plan: Plan, frame: Any, place: Place) -> Awaitable[Update]:
         return self.function(state)
 
 
@@ -92,6 +93,8 @@ class Blueprint:
     entry: str
     nodes: Mapping[str, Node]
     edges: Mapping[str, Edge]
+    targets: Mapping[str, Sequence[str | End]] = field(default_factory=dict)
+    """Where each conditional edge may lead, if that was declared."""
     observers: list[SubscribedObserver] = field(default_factory=list)
 
     def route(self, source: str, state: Any) -> str | End:
@@ -104,6 +107,9 @@ class Blueprint:
                 target = target(state)
             except Exception as error:
                 raise EdgeException(source, error, state) from error
+            if source in self.targets and target not in self.targets[source]:
+                message = f"the edge out of node {source!r} returned {target!r}, which is not among its targets"
+                raise RoutingError(message, source, state)
         if target is END or (isinstance(target, str) and target in self.nodes):
             return target
         raise RoutingError(f"the edge out of node {source!r} returned {target!r}, not a node or END", source, state)
@@ -120,9 +126,7 @@ def check_topology(entry: str, nodes: Mapping[str, Node], edges: Sequence[tuple[
         raise CompileError("dangling_edge", f"the entry is {entry!r}, which is not a node")
     sources = set()
     for source, target in edges:
-        for name in [source] if target is END or callable(target) else [source, target]:
-            if name not in nodes:
-                raise CompileError("dangling_edge", f"the edge out of {source!r} names {name!r}, which is not a node")
+        check_ends(source, [source] if callable(target) else [source, target], nodes)
         if source in sources:
             message = f"node {source!r} has more than one outgoing edge; to branch, use one conditional edge"
             raise CompileError("multiple_outgoing_edges", message)
@@ -131,6 +135,13 @@ def check_topology(entry: str, nodes: Mapping[str, Node], edges: Sequence[tuple[
     for name in nodes:
         if name not in reached:
             raise CompileError("unreachable_node", f"no path leads from the entry {entry!r} to node {name!r}")
+
+
+def check_ends(source: str, names: Sequence[str | End], nodes: Mapping[str, Node]) -> None:
+    """Refuse an edge that names what is not a node."""
+    for name in names:
+        if name is not END and name not in nodes:
+            raise CompileError("dangling_edge", f"the edge out of {source!r} names {name!r}, which is not a node")
 
 
 def _reachable(entry: str, nodes: Mapping[str, Node], edges: dict[str, Edge]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from conformkit.armature.graph.blueprint import Blueprint, Node, Plan
 from conformkit.armature.graph.concurrency import check_policy, error_entry, is_collected, run_concurrently
 from conformkit.armature.graph.errors import CompileError, NodeException, ParallelBranchesBranchFailed
 from conformkit.armature.graph.execution import Frame
+from conformkit.armature.graph.functions import NodeFunction, as_async
 from conformkit.armature.graph.recording import Fork
 from conformkit.armature.graph.reducers import Reducer, append, combine, last_write_wins
 from conformkit.armature.graph.reporting import ActiveScope, EventPair
@@ -32,7 +33,7 @@ class BranchSpec:
     """
 
     subgraph: "CompiledGraph[Any] | None" = None
-    call: Callable[[Any], Awaitable[Update]] | None = None
+    call: NodeFunction | None = None
     inputs: Mapping[str, str] = field(default_factory=dict)
     outputs: Mapping[str, str] = field(default_factory=dict)
     middleware: Sequence[Middleware] = ()
@@ -50,6 +51,9 @@ class ParallelBranchesNode(Node):
 
     def subgraphs(self) -> Sequence[Blueprint]:
         return [spec.subgraph._blueprint for spec in self.branches.values() if spec.subgraph is not None]
+
+    def named_branches(self) -> Mapping[str, Blueprint | None]:
+        return {name: spec.subgraph._blueprint if spec.subgraph else None for name, spec in self.branches.items()}
 
     def check(self, schema: Schema[Any]) -> Sequence[str]:
         if not self.branches:
@@ -116,7 +120,7 @@ class ParallelBranchesNode(Node):
 async def _run_branch(name: str, spec: BranchSpec, state: Any, frame: Frame, outside: Place) -> Update:
     if spec.subgraph is None:
         scope = ActiveScope(outside, "branch", name, state, {})
-        attempt = partial(_call, spec.call, frame, scope.place, frame.run.take_step())
+        attempt = partial(_call, spec.call and as_async(spec.call), frame, scope.place, frame.run.take_step())
         return dict(await scope.around(compose(spec.middleware, attempt), state))
     graph, projection = spec.subgraph._blueprint, Projection(spec.inputs, spec.outputs)
     first = graph.schema.build(projection.inward(state), outside.namespace[-1])

@@ -1,23 +1,29 @@
 """Describing a graph, and compiling the description."""
 
+import math
 import warnings
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Generic, Literal, Self
+from zlib import crc32
 
 from pydantic import BaseModel
 
 from conformkit.armature import checkpoint, sessions
 from conformkit.armature._migrations import Migrate, Migration, Migrations
 from conformkit.armature.events import ErrorPolicy
-from conformkit.armature.graph.blueprint import Blueprint, Edge, End, FunctionNode, Node, check_topology
+from conformkit.armature.graph.blueprint import Blueprint, Edge, End, FunctionNode, Node, check_ends, check_topology
 from conformkit.armature.graph.branches import BranchSpec, ParallelBranchesNode
 from conformkit.armature.graph.compiled import CompiledGraph
 from conformkit.armature.graph.errors import CompileError, CompileWarning
 from conformkit.armature.graph.fan_out import FanOutNode
+from conformkit.armature.graph.functions import as_async
+from conformkit.armature.graph.invocation import check_step_limit
 from conformkit.armature.graph.persistence import SessionSettings, Stores
 from conformkit.armature.graph.state import S, Schema
 from conformkit.armature.graph.subgraph import Projection, SubgraphNode, choose_projection
+from conformkit.armature.graph.turn_taking import Turns
+from conformkit.armature.lifecycle.records import ledger_of
 from conformkit.armature.pipeline import Middleware, Update
 from conformkit.armature.suspension import InMemorySuspensionStore, SuspensionStore
 
@@ -34,7 +40,10 @@ _SESSION_MIGRATIONS = Migrations(
 
 
 class GraphBuilder(Generic[S]):
-    """Collects a graph's parts. Each method returns the builder. `name` identifies a subgraph in traces."""
+    """Collects a graph's parts. Each method returns the builder.
+
+    `name` identifies a subgraph in traces, and an outermost graph's invocations among those of others in its stores.
+    """
 
     def __init__(self, state_cls: type[S], *, name: str | None = None) -> None:
         if not (isinstance(state_cls, type) and issubclass(state_cls, BaseModel)):
@@ -44,6 +53,9 @@ class GraphBuilder(Generic[S]):
         self._entry: str | None = None
         self._nodes: dict[str, Node] = {}
         self._edges: list[tuple[str, Edge]] = []
+        self._targets: dict[str, tuple[str | End, ...]] = {}
+        self._max_steps: int | None = None
+        self._lease_seconds = 30.0
         self._middleware: list[Middleware] = []
         self._checkpointer: checkpoint.Checkpointer | None = None
         self._suspensions: SuspensionStore | None = None
@@ -52,12 +64,12 @@ class GraphBuilder(Generic[S]):
         self._session_migrations = _SESSION_MIGRATIONS
 
     def add_node(
-        self, name: str, function: Callable[[S], Awaitable[Update]], *, middleware: Iterable[Middleware] = ()
+        self, name: str, function: Callable[[S], Awaitable[Update] | Update], *, middleware: Iterable[Middleware] = ()
     ) -> Self:
-        """Add an async function of the state, which returns the fields to update."""
+        """Add a function of the state, which returns the fields to update. One that is not async runs in a thread."""
         if not callable(function):
-            raise TypeError(f"node {name!r} needs an async function of the state, not {function!r}")
-        return self._add(FunctionNode(name=name, middleware=tuple(middleware), function=function))
+            raise TypeError(f"node {name!r} needs a function of the state, not {function!r}")
+        return self._add(FunctionNode(name=name, middleware=tuple(middleware), function=as_async(function)))
 
     def add_subgraph_node(
         self,
@@ -147,8 +159,15 @@ class GraphBuilder(Generic[S]):
         self._edges.append((source, target))
         return self
 
-    def add_conditional_edge(self, source: str, route: Callable[[S], str | End]) -> Self:
-        """After `source`, go where a plain function of the updated state says."""
+    def add_conditional_edge(
+        self, source: str, route: Callable[[S], str | End], *, targets: Iterable[str | End] | None = None
+    ) -> Self:
+        """After `source`, go where a plain function of the updated state says.
+
+        `targets` lists all that it may say. They are checked, and a picture of the graph shows only them.
+        """
+        if targets is not None:
+            self._targets[source] = tuple(targets)
         self._edges.append((source, route))
         return self
 
@@ -160,6 +179,19 @@ class GraphBuilder(Generic[S]):
     def add_middleware(self, middleware: Middleware) -> Self:
         """Wrap each of this graph's nodes, outside the node's own middleware. It does not reach into subgraphs."""
         self._middleware.append(middleware)
+        return self
+
+    def with_step_limit(self, max_steps: int) -> Self:
+        """End a run with `StepLimitExceeded` rather than run more nodes than this, those of subgraphs included."""
+        check_step_limit(max_steps)
+        self._max_steps = max_steps
+        return self
+
+    def with_lease(self, seconds: float) -> Self:
+        """Take a worker for dead when its event loop has not turned for this long. The default is 30 seconds."""
+        if not 0 < seconds < math.inf:
+            raise ValueError(f"a lease lasts for a number of seconds above 0, not {seconds!r}")
+        self._lease_seconds = seconds
         return self
 
     def with_checkpointer(self, checkpointer: checkpoint.Checkpointer) -> Self:
@@ -180,16 +212,20 @@ class GraphBuilder(Generic[S]):
         mapping: Mapping[str, str] | None = None,
         auto_save: bool = True,
         optimistic: bool = False,
+        take_turns: bool = False,
     ) -> Self:
         """Load and save the session of each invocation that has a `session_id`.
 
         With `session_state`, only its fields are kept, and `mapping` names the state's field for any that differ.
         With `optimistic`, a save that would overwrite another invocation's raises `SessionWriteConflict`.
+        With `take_turns`, an invocation waits until no other has its session, in any process.
         """
+        if take_turns and ledger_of(store) is None:
+            raise TypeError(f"take_turns needs a session store that has a ledger, and {type(store).__name__} has none")
         cls = session_state or self._state_cls
         Schema(cls).require(mapping or (), "the session's mapping")
         fields = {name: name for name in cls.model_fields} | dict(mapping or {})
-        self._sessions = SessionSettings(store, cls, fields, auto_save, optimistic)
+        self._sessions = SessionSettings(store, cls, fields, auto_save, optimistic, take_turns)
         return self
 
     def with_state_migration(self, from_version: str, to_version: str, migrate: Migrate) -> Self:
@@ -208,12 +244,15 @@ class GraphBuilder(Generic[S]):
         if self._entry is None:
             raise CompileError("no_declared_entry", "the graph has no entry; call set_entry with its first node")
         check_topology(self._entry, self._nodes, self._edges)
+        for source, targets in self._targets.items():
+            check_ends(source, targets, self._nodes)
         for node in self._nodes.values():
             _warn_of_round_trips(node, schema)
         if self._sessions is not None:
             schema.require(self._sessions.fields.values(), "the session's state")
         nodes = {name: self._with_graph_middleware(node) for name, node in self._nodes.items()}
-        return CompiledGraph(Blueprint(self._name, schema, self._entry, nodes, dict(self._edges)), self._stores())
+        blueprint = Blueprint(self._name, schema, self._entry, nodes, dict(self._edges), dict(self._targets))
+        return CompiledGraph(blueprint, self._stores(), self._max_steps)
 
     def _add(self, node: Node) -> Self:
         if node.name in self._nodes:
@@ -225,14 +264,21 @@ class GraphBuilder(Generic[S]):
         return replace(node, middleware=(*self._middleware, *node.middleware)) if self._middleware else node
 
     def _stores(self) -> Stores:
-        offered = (self._suspensions, getattr(self._checkpointer, "suspensions", None), InMemorySuspensionStore())
+        checkpointer, seconds = self._checkpointer, self._lease_seconds
+        suspensions = getattr(checkpointer, "suspensions", None) if self._suspensions is None else self._suspensions
         return Stores(
-            checkpointer=self._checkpointer,
-            suspensions=next(store for store in offered if store is not None),
+            checkpointer=checkpointer,
+            suspensions=InMemorySuspensionStore() if suspensions is None else suspensions,
             sessions=self._sessions,
             state_migrations=self._state_migrations,
             session_migrations=self._session_migrations,
-            tracks_positions=self._checkpointer is not None or self._suspensions is not None,
+            tracks_positions=checkpointer is not None or suspensions is not None,
+            forgets_pauses=checkpointer is not None and suspensions is None,
+            ledger=ledger_of(suspensions if checkpointer is None else checkpointer),
+            lease_seconds=seconds,
+            # Without a name, a change to the nodes makes it another graph: better than to recover a stranger's runs.
+            graph_key=self._name or f"{self._state_cls.__name__}:{crc32(repr(sorted(self._nodes)).encode()):08x}",
+            turns=Turns(ledger_of(self._sessions and self._sessions.store), seconds),
         )
 
 

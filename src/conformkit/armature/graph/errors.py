@@ -108,5 +108,18 @@ class StateValidationError(RuntimeGraphError):
         self.fields = fields
 
 
+class StepLimitExceeded(RuntimeGraphError):
+    """The run used up its steps, and `node_name` did not start. No middleware or error policy can catch this."""
+
+    category = "step_limit_exceeded"
+
+    def __init__(self, limit: int, node_name: str, recoverable_state: Any) -> None:
+        message = (
+            f"the run has taken its {limit} steps, and node {node_name!r} is still to come; does a loop never end?"
+        )
+        super().__init__(message, node_name, recoverable_state)
+        self.limit = limit
+
+
 def _summarize(cause: BaseException) -> str:
     return str(cause) if isinstance(cause, GraphError) else f"{type(cause).__name__}: {cause}"

@@ -1,6 +1,7 @@
 """The loop that runs a graph: attempt a node through its middleware, merge, follow the edge (graph-engine §3)."""
 
 import asyncio
+import sys
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -8,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformkit.armature._delivery import SubscribedObserver
-from conformkit.armature._interrupts import Pause
+from conformkit.armature._interrupts import Abort, Pause
 from conformkit.armature._place import ATTEMPT_INDEX, PLACE, Lineage, Place, innermost
 from conformkit.armature._positions import NodePosition
 from conformkit.armature.events import Scope
 from conformkit.armature.graph.blueprint import END, Blueprint, End, Node
-from conformkit.armature.graph.errors import NodeException, RuntimeGraphError
+from conformkit.armature.graph.errors import NodeException, RuntimeGraphError, StepLimitExceeded
 from conformkit.armature.graph.recording import Fork, Recorder
 from conformkit.armature.graph.reporting import ActiveScope, EventPair
 from conformkit.armature.pipeline.middleware import Update, compose
@@ -28,6 +29,8 @@ class Run(Struct):
     recorder: Recorder | None
     observers: Mapping[Blueprint, tuple[SubscribedObserver, ...]]
     next_step: int = 0
+    first_step: int = 0
+    max_steps: int = sys.maxsize
 
     def take_step(self) -> int:
         self.next_step += 1
@@ -115,10 +118,13 @@ class Step:
     __slots__ = ("_attempt_index", "_frame", "_node", "_number", "_place", "_returned")
 
     def __init__(self, frame: Frame, node: Node, first_attempt: int) -> None:
+        run = frame.run
+        if run.next_step - run.first_step >= run.max_steps:
+            raise Abort(StepLimitExceeded(run.max_steps, node.name, frame.state))
         self._frame = frame
         self._node = node
         # A subgraph node has no events and no step of its own (graph-engine §6).
-        self._number = frame.run.next_step if node.kind == "subgraph" else frame.run.take_step()
+        self._number = run.next_step if node.kind == "subgraph" else run.take_step()
         self._place = Place(frame.lineage, (*frame.namespace, node.name), frame.scope, False, first_attempt)
         self._attempt_index = 0
         self._returned: tuple[_Attempt, Update] | None = None

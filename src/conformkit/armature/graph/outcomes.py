@@ -1,11 +1,12 @@
 """How an invocation ends, when it does not raise (graph-engine §3, suspension §5)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal
 
 from conformkit.armature.events import SignalDescriptor
 from conformkit.armature.graph.errors import GraphError
 from conformkit.armature.graph.state import S
+from conformkit.armature.suspension import SuspensionRecord
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,7 @@ class Completed(Generic[S]):
     invocation_id: str
     correlation_id: str
     outcome: Literal["completed"] = "completed"
+    session_id: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +31,23 @@ class Suspended(Generic[S]):
     node_name: str
     namespace: tuple[str, ...]
     outcome: Literal["suspended"] = "suspended"
+    session_id: str | None = field(default=None, compare=False)
+    suspension_id: str = field(default="", compare=False)
+    """Names this very pause. A signal that gives it can answer no later one, however often it is sent."""
+
+
+def suspended_at(record: SuspensionRecord) -> Suspended[Any]:
+    """The outcome that stands for a pause."""
+    return Suspended(
+        state=record.state,
+        invocation_id=record.invocation_id,
+        correlation_id=record.correlation_id,
+        descriptor=record.descriptor,
+        node_name=record.namespace[-1],
+        namespace=tuple(record.namespace),
+        session_id=record.session_id,
+        suspension_id=record.suspension_id,
+    )
 
 
 class InvocationSuspended(GraphError):

@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from conformkit.armature._interrupts import Abort
-from conformkit.armature._place import Place
+from conformkit.armature._place import METADATA, Place
 from conformkit.armature._positions import NodePosition
-from conformkit.armature.checkpoint._journal import Journal
+from conformkit.armature.checkpoint._journal import Journal, as_taken_by
 from conformkit.armature.checkpoint.errors import CheckpointRecordInvalid, CheckpointSaveFailed
 from conformkit.armature.checkpoint.records import (
     NOT_STARTED,
@@ -24,6 +24,8 @@ from conformkit.armature.checkpoint.records import (
     FanOutProgress,
 )
 from conformkit.armature.events import CheckpointSavedEvent
+from conformkit.armature.graph.tenure import Tenure
+from conformkit.armature.lifecycle import LeaseLost
 
 
 class Fork(Struct):
@@ -57,15 +59,21 @@ class Recorder:
 
     def __init__(
         self,
-        checkpointer: Checkpointer | None,
+        tenure: Tenure,
         schema_version: str,
         states: tuple[Any, ...],
         positions: Iterable[NodePosition] = (),
         fan_outs: Iterable[FanOutProgress] = (),
         next_node: tuple[str, ...] = (),
+        answered: str | None = None,
     ) -> None:
         self.positions = Journal.of(positions)
-        self._checkpointer = checkpointer
+        self._tenure = tenure
+        self._checkpointer = tenure.stores.checkpointer
+        self._answered = answered
+        self._metadata = METADATA.get()
+        self._latest: CheckpointRecord | None = None
+        """A SQL checkpointer writes only what differs from this, and leaves it to us to keep it alive."""
         self._schema_version = schema_version
         self._states = states
         self._next_node = next_node
@@ -83,7 +91,7 @@ class Recorder:
 
     @property
     def has_saved(self) -> bool:
-        return self._last_saved_at > 0
+        return self._saves_asked > 0
 
     async def node_completed(
         self, place: Place, position: NodePosition, states: tuple[Any, ...], fork: Fork | None, *, last: bool
@@ -91,7 +99,7 @@ class Recorder:
         self.positions = self.positions.with_item(len(self.positions), position)
         self._next_node = ()
         if fork is None:
-            self._states = states
+            self._states, self._metadata = states, METADATA.get()
             self._fan_outs.clear()
             self._resumable.clear()
             self._nested.clear()
@@ -137,19 +145,32 @@ class Recorder:
         self._saves_asked = ticket = self._saves_asked + 1
         async with self._lock:  # Concurrent instances must not let an older record overtake a newer one.
             if ticket > self._saves_served or not getattr(self._checkpointer, "groups_saves", False):
-                await self._write(self._checkpointer, self._record(place))
+                await self._write(self._checkpointer, self.record(place))
         if audience := place.lineage.audience:
             saved_at, backend = self._last_saved_at, type(self._checkpointer).__name__
             audience.send(CheckpointSavedEvent(**place.identity(), step=step, last_saved_at=saved_at, backend=backend))
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether the checkpointer has a record of this invocation."""
+        return self._latest is not None
+
+    async def leave_a_record(self, place: Place) -> None:
+        """Save without telling observers, for an invocation that ends before any node has given it a record."""
+        if self._checkpointer is not None and not self.has_saved:
+            await self._write(self._checkpointer, self.record(place))
 
     async def _write(self, checkpointer: Checkpointer, record: CheckpointRecord) -> None:
         """The record is of this moment, so it holds what every save that is waiting its turn has to say."""
         asked = self._saves_asked
         try:
-            await checkpointer.save(record.invocation_id, record)
+            record = as_taken_by(checkpointer.save, record)
+            await self._tenure.write(checkpointer, lambda: checkpointer.save(record.invocation_id, record))
+        except LeaseLost as error:
+            raise Abort(error) from None
         except Exception as error:
             raise Abort(CheckpointSaveFailed(record.invocation_id, error)) from error
-        self._saves_served = asked
+        self._saves_served, self._latest = asked, record
 
     def _is_batched(self, fork: Fork | None) -> bool:
         """Each record holds all that came before it, so to buffer a save is to skip it (§10.11.4)."""
@@ -159,7 +180,9 @@ class Recorder:
         self._unflushed = 0
         return False
 
-    def _record(self, place: Place) -> CheckpointRecord:
+    def record(self, place: Place) -> CheckpointRecord:
+        """The invocation as it stands now."""
+        session = self._tenure.session
         self._last_saved_at = max(time.time(), math.nextafter(self._last_saved_at, math.inf))
         return CheckpointRecord(
             invocation_id=place.lineage.invocation_id,
@@ -171,6 +194,10 @@ class Recorder:
             schema_version=self._schema_version,
             fan_out_progress=tuple(self._fan_outs.values()),
             next_node=self._next_node,
+            session_id=place.lineage.session_id,
+            session_mark=session.mark if session else None,
+            metadata=dict(self._metadata),
+            answered=self._answered,
         )
 
     def _note_nesting(self, key: FanOutKey) -> None:

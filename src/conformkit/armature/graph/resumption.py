@@ -1,6 +1,7 @@
 """From a stored record to the point where an invocation continues (pipeline-utilities §10.4, suspension §7)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -18,10 +19,13 @@ from conformkit.armature.checkpoint import (
 )
 from conformkit.armature.graph.blueprint import Blueprint
 from conformkit.armature.graph.execution import ResumePoint
+from conformkit.armature.graph.outcomes import Suspended, suspended_at
 from conformkit.armature.graph.persistence import Stores
 from conformkit.armature.graph.reducers import last_write_wins
 from conformkit.armature.graph.state import Schema
 from conformkit.armature.graph.subgraph import SubgraphNode
+from conformkit.armature.graph.tenure import Tenure
+from conformkit.armature.lifecycle import InvocationConflict, LeaseLost
 from conformkit.armature.suspension import SuspensionRecord, SuspensionRecordInvalid, SuspensionResumePayloadInvalid
 
 _NOT_SUSPENDED = "it is not suspended: it never was, or it has been resumed or cancelled"
@@ -41,24 +45,75 @@ class Resumption(Struct, frozen=True, kw_only=True):
     migrated: Mapping[str, Any] | None = None
     """The fields of the event that reports a migration."""
     claimed: SuspensionRecord | None = None
+    answered: str | None = None
+    supersedes: str | None = None
 
 
-async def resume_checkpoint(graph: Blueprint, stores: Stores, invocation_id: str) -> Resumption:
-    """Continue from the latest record of an invocation."""
-    if stores.checkpointer is None:
+async def resume_checkpoint(
+    graph: Blueprint, tenure: Tenure, invocation_id: str, session_id: str | None
+) -> Resumption | Suspended[Any]:
+    """Continue from the latest record of an invocation, or of its last successor. One that is paused stays so."""
+    if tenure.stores.checkpointer is None and not tenure.is_recovery:
         raise CheckpointNotFound(invocation_id, "the graph has no checkpointer")
-    try:
-        record = await stores.checkpointer.load(invocation_id)
-    except Exception as error:
-        raise CheckpointRecordInvalid(invocation_id, describe(error)) from error
+    with _store_failures(CheckpointRecordInvalid, invocation_id):
+        if not tenure.is_recovery:
+            invocation_id = await tenure.take_latest(invocation_id)
+        record = await _latest_record(tenure, invocation_id)
+        may_be_paused = record is not None or tenure.is_recovery or (tenure.entry and tenure.entry.predecessor)
+        is_paused = may_be_paused and await _settle_pause(tenure, invocation_id, record)
+    if is_paused:
+        pause, _ = await load_suspension(graph, tenure.stores, invocation_id)
+        await tenure.end("paused")
+        return suspended_at(pause)
     if record is None:
         raise CheckpointNotFound(invocation_id, "the checkpointer has no record of it")
+    return await _from_checkpoint(graph, tenure, invocation_id, record, session_id or record.session_id)
+
+
+async def _latest_record(tenure: Tenure, invocation_id: str) -> CheckpointRecord | None:
+    """The invocation's checkpoint or, if it died before it had one, what it started from."""
+    checkpointer, entry = tenure.stores.checkpointer, tenure.entry
+    record = None if checkpointer is None else await checkpointer.load(invocation_id)
+    if entry is None or (opening := entry.opening) is None:
+        return record
+    # An earlier run under the same id may have left its checkpoint.
+    if record and record.correlation_id == opening.correlation_id and record.last_saved_at >= opening.last_saved_at:
+        return record
+    return opening if tenure.is_recovery or entry.predecessor else None  # §10.4: a caller needs a checkpoint.
+
+
+async def _settle_pause(tenure: Tenure, invocation_id: str, record: CheckpointRecord | None) -> bool:
+    """Whether the invocation is paused. A pause that a dead worker claimed is put back, unless its signal was saved."""
+    store, entry = tenure.stores.suspensions, tenure.entry
+    if await store.load(invocation_id) is not None:
+        return True
+    if entry is None or entry.status != "running" or entry.opening is not None:  # It did not begin with a signal.
+        return False
+    claimed = next((each for each in await store.claimed() if each.invocation_id == invocation_id), None)
+    if claimed is None:
+        return False
+    is_answered = record is not None and record.answered == claimed.suspension_id
+    await tenure.write(store, lambda: store.release(claimed) if is_answered else store.save(claimed))
+    return not is_answered
+
+
+async def _from_checkpoint(
+    graph: Blueprint, tenure: Tenure, invocation_id: str, record: CheckpointRecord, session_id: str | None
+) -> Resumption:
     try:
         path, completed = _continuation(graph, record)
         stored = (*record.parent_states, record.state)
-        states, migrated = _restore(graph, path, stored, record.schema_version, stores.state_migrations)
+        states, migrated = _restore(graph, path, stored, record.schema_version, tenure.stores.state_migrations)
     except ValueError as error:
         raise CheckpointRecordInvalid(invocation_id, describe(error)) from error
+    mark = record.session_mark if session_id == record.session_id else None
+    # An invocation that completed has saved its session, and stays completed. Its resume only gives its state again.
+    if is_over := tenure.entry is not None and tenure.entry.status == "completed":
+        await tenure.let_go()
+    elif session := await tenure.open_session(session_id, mark):
+        # A fan-out in flight must find its items as it left them (§10.11).
+        state = await session.rejoin(states[0], mark, len(record.completed_positions), not record.fan_out_progress)
+        states = (state, *states[1:])
     return Resumption(
         kind="checkpoint",
         correlation_id=record.correlation_id,
@@ -66,7 +121,11 @@ async def resume_checkpoint(graph: Blueprint, stores: Stores, invocation_id: str
         positions=record.completed_positions,
         next_step=max((position.step + 1 for position in record.completed_positions), default=0),
         fan_outs=record.fan_out_progress,
+        session_id=session_id,
+        metadata=record.metadata,
         migrated=migrated,
+        answered=record.answered,
+        supersedes=None if is_over else invocation_id,
     )
 
 
@@ -110,10 +169,8 @@ async def load_suspension(
     graph: Blueprint, stores: Stores, invocation_id: str
 ) -> tuple[SuspensionRecord, Mapping[str, Any] | None]:
     """A paused invocation with its states as models, and the migration that they needed."""
-    try:
+    with _store_failures(SuspensionRecordInvalid, invocation_id):
         record = await stores.suspensions.load(invocation_id)
-    except Exception as error:
-        raise SuspensionRecordInvalid(invocation_id, describe(error)) from error
     if record is None:
         raise SuspensionRecordInvalid(invocation_id, _NOT_SUSPENDED)
     try:
@@ -125,18 +182,44 @@ async def load_suspension(
     return replace(record, state=states[0], subgraph_states=states[1:], schema_version=version), migrated
 
 
+async def find_suspensions(
+    graph: Blueprint, stores: Stores, signal_id: str | None, suspension_id: str | None, session_id: str | None
+) -> list[str]:
+    """The invocations that wait at a matching pause. Those of other graphs in the store are at other nodes."""
+    store, ids = stores.suspensions, (signal_id, suspension_id, session_id)
+    if (indexed := getattr(store, "invocations_awaiting", None)) is None:
+        records = [record for record in await store.list() if SuspensionRecord.matches(record, *ids)]
+    else:
+        records = [record for each in await indexed(*ids) if (record := await store.load(each)) is not None]
+    return [record.invocation_id for record in records if record.namespace[0] in graph.nodes]
+
+
 async def resume_suspension(
-    graph: Blueprint, stores: Stores, invocation_id: str, payload: Mapping[str, Any], session_id: str | None
+    graph: Blueprint,
+    tenure: Tenure,
+    invocation_id: str,
+    payload: Mapping[str, Any],
+    session_id: str | None,
+    suspension_id: str | None,
 ) -> Resumption:
     """Claim a paused invocation. All that can go wrong is tried first, so that a refusal leaves it suspended."""
-    record, migrated = await load_suspension(graph, stores, invocation_id)
+    record, migrated = await load_suspension(graph, tenure.stores, invocation_id)
     if session_id is not None and record.session_id not in (None, session_id):
         raise SuspensionRecordInvalid(invocation_id, f"it does not belong to session {session_id!r}")
+    if suspension_id not in (None, record.suspension_id):
+        raise SuspensionRecordInvalid(invocation_id, f"it is not suspended at {suspension_id!r}, but at a later pause")
+    session = await tenure.open_session(record.session_id or session_id, record.session_mark)
+    await _take_paused(tenure, record)
+    current = record
+    if session is not None and record.session_id is not None:
+        current = replace(record, state=await session.rejoin(record.state, record.session_mark, None, True))
+    elif session is not None:
+        await session.rejoin(record.state, None, 0, False)
     try:
-        states = _overlay_payload(_graphs_along(graph, record.namespace), record, payload)
+        states = _overlay_payload(_graphs_along(graph, record.namespace), current, payload)
     except ValueError as error:
         raise SuspensionResumePayloadInvalid(invocation_id, describe(error)) from error
-    await _claim(stores, record)
+    await _claim(tenure, record)
     return Resumption(
         kind="suspension",
         correlation_id=record.correlation_id,
@@ -146,6 +229,7 @@ async def resume_suspension(
         session_id=record.session_id,
         metadata=record.metadata,
         claimed=record,
+        answered=record.suspension_id,
         migrated=migrated,
     )
 
@@ -154,6 +238,8 @@ def _overlay_payload(graphs: list[Blueprint], record: SuspensionRecord, payload:
     """Overwrite each field of the payload, past its reducer, in the paused graphs that take it (suspension §6)."""
     if not isinstance(payload, Mapping):
         raise ValueError(f"it must be a mapping of fields to values, not {type(payload).__name__}")
+    if record.accepts is not None and (refused := [name for name in payload if name not in record.accepts]):
+        raise ValueError(f"this pause does not accept {refused[0]!r}, only {list(record.accepts)}")
     schemas = [graph.schema for graph in graphs]
     unknown = [name for name in payload if not any(name in schema.fields for schema in schemas)]
     if unknown and schemas[0].cls.model_config.get("extra") == "forbid":
@@ -173,10 +259,36 @@ def _takes(name: str, schema: Schema[Any], *within: Schema[Any]) -> bool:
     return schema.reducers[name] is last_write_wins or not any(name in inner.fields for inner in within)
 
 
-async def _claim(stores: Stores, record: SuspensionRecord) -> None:
-    try:
-        won = await stores.suspensions.claim(record)
-    except Exception as error:
-        raise SuspensionRecordInvalid(record.invocation_id, describe(error)) from error
+async def _take_paused(tenure: Tenure, record: SuspensionRecord) -> None:
+    """Take the invocation's lease, for as long as this very pause waits. A rival signal may answer it meanwhile."""
+
+    async def require_waiting(_: object = None) -> None:
+        waiting = await tenure.stores.suspensions.load(record.invocation_id)
+        if waiting is None or waiting.suspension_id != record.suspension_id:
+            raise SuspensionRecordInvalid(record.invocation_id, _NOT_SUSPENDED)
+
+    if tenure.stores.ledger is not None:
+        with _store_failures(SuspensionRecordInvalid, record.invocation_id):
+            await tenure.take(record.invocation_id, require_waiting)
+            await require_waiting()
+
+
+async def _claim(tenure: Tenure, record: SuspensionRecord) -> None:
+    store = tenure.stores.suspensions
+    with _store_failures(SuspensionRecordInvalid, record.invocation_id):
+        await tenure.reopen(record)
+        won = await tenure.write(store, lambda: store.claim(record))
     if not won:
+        await tenure.end("failed")  # Under a lease, only a `delete` can have come first.
         raise SuspensionRecordInvalid(record.invocation_id, _NOT_SUSPENDED)
+
+
+@contextmanager
+def _store_failures(category: Callable[[str, str], Exception], invocation_id: str) -> Iterator[None]:
+    """Report a store's failure under the category that the spec has for this kind of resume."""
+    try:
+        yield
+    except (InvocationConflict, LeaseLost, SuspensionRecordInvalid):
+        raise
+    except Exception as error:
+        raise category(invocation_id, describe(error)) from error

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from conformkit.armature.errors import is_defect, is_outage
 from conformkit.armature.harness.dispatch import Mode
 
 
@@ -13,8 +14,12 @@ class ErrorBucket(StrEnum):
     USER_CORRECTABLE = "user_correctable"
 
 
+_DEFECT = "a mistake in the program"
+_OUTAGE = "a store that is down"
+
 _TERMINATING = frozenset(
     {
+        _DEFECT,
         "checkpoint_record_invalid",
         "harness_session_id_unresolved",
         "session_load_failed",
@@ -29,9 +34,12 @@ _TERMINATING = frozenset(
 _USER_CORRECTABLE = frozenset(
     {
         "chat_message_shape_invalid",
+        "checkpoint_not_found",
         "harness_path_classification_ambiguous",
         "harness_payload_invalid",
         "harness_signal_correlation_failed",
+        "invocation_conflict",
+        "lease_lost",
         "prompt_not_found",
         "prompt_render_error",
         "provider_authentication",
@@ -44,6 +52,19 @@ _USER_CORRECTABLE = frozenset(
         "suspension_resume_payload_invalid",
     }
 )
+
+
+# These say that a record is wanting, also when its store could not be asked.
+_LOOK_UPS = frozenset({"checkpoint_record_invalid", "harness_signal_correlation_failed", "suspension_record_invalid"})
+
+
+def kind_of(error: Exception, category: str | None) -> str | None:
+    """What decides a failure's bucket: its category if that tells enough, or else its causes."""
+    if category in _LOOK_UPS and is_outage(error):
+        return _OUTAGE
+    if category in _TERMINATING | _USER_CORRECTABLE or not is_defect(error):
+        return category
+    return "invocation_conflict" if category == "session_write_conflict" else _DEFECT
 
 
 def bucket_of(category: str | None, mode: Mode) -> ErrorBucket:

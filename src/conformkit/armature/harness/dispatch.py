@@ -26,7 +26,8 @@ class Transmission:
     """A request or an event, as a transport hands it over.
 
     `payload` becomes the initial state. A signal has `signal_payload` instead, and names its target by
-    `invocation_id`, by `signal_id` or by both. Without an `intent`, the fields that are set decide the path.
+    any of `suspension_id`, `invocation_id` and `signal_id`. Without an `intent`, the fields that are set decide
+    the path.
     """
 
     intent: Intent | None = None
@@ -35,10 +36,11 @@ class Transmission:
     invocation_id: str | None = None
     signal_id: str | None = None
     signal_payload: Mapping[str, Any] | None = None
+    suspension_id: str | None = None
 
     @property
     def is_signal(self) -> bool:
-        parts = (self.invocation_id, self.signal_id, self.signal_payload)
+        parts = (self.invocation_id, self.signal_id, self.suspension_id, self.signal_payload)
         return self.intent == "signal_resume" or any(part is not None for part in parts)
 
 

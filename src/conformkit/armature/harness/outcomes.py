@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from conformkit.armature.errors import category_of, classify_cause_chain
 from conformkit.armature.events import SignalDescriptor
-from conformkit.armature.harness.buckets import ErrorBucket, bucket_of
+from conformkit.armature.harness.buckets import ErrorBucket, bucket_of, kind_of
 from conformkit.armature.harness.dispatch import DispatchPath, Mode
 from conformkit.armature.harness.errors import SignalCorrelationFailed
 from conformkit.armature.suspension import SuspensionRecordInvalid, SuspensionResumePayloadInvalid
@@ -36,6 +36,8 @@ class TurnSuspended(Generic[S]):
     invocation_id: str
     state: S
     descriptor: SignalDescriptor
+    suspension_id: str = ""
+    """Names this very pause. A signal that gives it can answer no later one, however often it is sent."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +51,8 @@ class TurnErrored:
     error_category: str | None
     message: str
     error: Exception
+    invocation_id: str | None = None
+    """What to resume, if an invocation had begun."""
 
 
 TurnOutcome: TypeAlias = TurnCompleted[S] | TurnSuspended[S] | TurnErrored
@@ -61,10 +65,11 @@ def errored_turn(error: Exception, mode: Mode, path: DispatchPath | None, sessio
     return TurnErrored(
         dispatch_path=path,
         session_id=session_id,
-        error_bucket=bucket_of(category, mode),
+        error_bucket=bucket_of(kind_of(error, category), mode),
         error_category=category,
         message=caught.message,
         error=error,
+        invocation_id=getattr(error, "invocation_id", None),
     )
 
 

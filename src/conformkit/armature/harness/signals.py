@@ -21,7 +21,10 @@ class SignalSubscription:
 
 
 class SignalCoordinator(Protocol):
-    """The runtime's side of signal delivery: an event bus, a scheduler, a table of callbacks."""
+    """The runtime's side of signal delivery: an event bus, a scheduler, a table of callbacks.
+
+    A harness needs none, since it finds pauses in their store. Given one, it asks that whose a bare `signal_id` is.
+    """
 
     async def subscribe(self, subscription: SignalSubscription) -> None:
         """Start waiting for a signal, in place of any that the same invocation waited for."""
@@ -34,7 +37,7 @@ class SignalCoordinator(Protocol):
 
 
 class InMemorySignalCoordinator:
-    """Subscriptions for one process. Another process can still resume an invocation by its id."""
+    """Subscriptions for one process."""
 
     def __init__(self) -> None:
         self._by_signal: dict[str, dict[str, SignalSubscription]] = {}
@@ -57,36 +60,37 @@ class InMemorySignalCoordinator:
 
 
 async def find_paused(
-    signal: Transmission, coordinator: SignalCoordinator, graph: CompiledGraph[Any]
+    signal: Transmission, coordinator: SignalCoordinator | None, graph: CompiledGraph[Any]
 ) -> SuspensionRecord:
-    """The paused invocation that a signal is for. A signal that names a session cannot reach into another."""
+    """The pause that a signal is for. It has every id that the signal gives, so none can reach into another session."""
     try:
-        paused = await graph.load_suspended(await correlate(signal, coordinator))
+        paused = await graph.load_suspended(await correlate(signal, coordinator, graph))
     except SuspensionRecordInvalid as error:
         raise SignalCorrelationFailed(str(error)) from error
     if signal.session_id not in (None, paused.session_id):
         raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} is not in session {signal.session_id!r}")
-    if signal.signal_id not in (None, paused.descriptor.signal_id):  # It has moved on since it subscribed.
+    if signal.signal_id not in (None, paused.descriptor.signal_id):
         raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} is not waiting for {signal.signal_id!r}")
+    if signal.suspension_id not in (None, paused.suspension_id):
+        raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} is not paused at {signal.suspension_id!r}")
     return paused
 
 
-async def correlate(signal: Transmission, coordinator: SignalCoordinator) -> str:
+async def correlate(signal: Transmission, coordinator: SignalCoordinator | None, graph: CompiledGraph[Any]) -> str:
     """Find the one invocation that a signal is for. Guessing among several could approve the wrong thing."""
-    if signal.signal_id is None:
-        if signal.invocation_id is None:
-            raise SignalCorrelationFailed("a signal needs an invocation_id or a signal_id")
+    if signal.invocation_id is not None:
         return signal.invocation_id
-    waiting = [
-        subscription.invocation_id
-        for subscription in await coordinator.subscriptions(signal.signal_id)
-        if signal.invocation_id in (None, subscription.invocation_id)
-        and signal.session_id in (None, subscription.session_id)
-    ]
-    if not waiting:
-        raise SignalCorrelationFailed(f"no matching invocation waits for the signal {signal.signal_id!r}")
-    if len(waiting) > 1:
-        raise SignalCorrelationFailed(
-            f"{len(waiting)} invocations wait for the signal {signal.signal_id!r}; add an invocation_id"
+    if (name := signal.signal_id if signal.suspension_id is None else signal.suspension_id) is None:
+        raise SignalCorrelationFailed("a signal needs a suspension_id, an invocation_id or a signal_id")
+    if coordinator is None or signal.suspension_id is not None:
+        waiting = await graph.find_suspended(
+            signal_id=signal.signal_id, suspension_id=signal.suspension_id, session_id=signal.session_id
         )
+    else:
+        subscriptions = await coordinator.subscriptions(name)
+        waiting = [each.invocation_id for each in subscriptions if signal.session_id in (None, each.session_id)]
+    if not waiting:
+        raise SignalCorrelationFailed(f"no matching invocation waits for the signal {name!r}")
+    if len(waiting) > 1:
+        raise SignalCorrelationFailed(f"{len(waiting)} invocations wait for the signal {name!r}; add an invocation_id")
     return waiting[0]

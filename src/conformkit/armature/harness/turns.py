@@ -1,13 +1,16 @@
 """One turn, from an inbound transmission to its outcome (harness §3 to §5)."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from typing import Any, Generic, get_args
 
 from conformkit.armature._stored import describe
 from conformkit.armature.errors import ArmatureError
+from conformkit.armature.events import Event
 from conformkit.armature.graph import CompiledGraph, Completed, Suspended
+from conformkit.armature.graph.compiled import Observers
 from conformkit.armature.graph.state import S
+from conformkit.armature.graph.streaming import stream_events
 from conformkit.armature.harness.dispatch import DispatchPath, Mode, Transmission, classify, resolve_session_id
 from conformkit.armature.harness.errors import PayloadInvalid, SignalCorrelationFailed, SignalSubscriptionFailed
 from conformkit.armature.harness.outcomes import (
@@ -19,7 +22,6 @@ from conformkit.armature.harness.outcomes import (
     is_refusal,
 )
 from conformkit.armature.harness.signals import (
-    InMemorySignalCoordinator,
     SignalCoordinator,
     SignalSubscription,
     find_paused,
@@ -47,23 +49,51 @@ class Harness(Generic[S]):
             raise ValueError(f"mode must be 'sessioned' or 'stateless', not {mode!r}")
         self._graph = graph
         self._mode = mode
-        self._coordinator = InMemorySignalCoordinator() if coordinator is None else coordinator
+        self._coordinator = coordinator
         self._initial_state = initial_state or graph.state_cls.model_validate
 
-    async def handle(self, transmission: Transmission) -> TurnOutcome[S]:
+    async def handle(self, transmission: Transmission, observers: Observers = ()) -> TurnOutcome[S]:
         """Run one turn. A failure is an outcome too, so only a cancellation is raised."""
         path = None
         try:
             path = classify(transmission, self._mode)
             if transmission.is_signal:
-                return await self._resume(path, await self._target(transmission), transmission.signal_payload or {})
-            return await self._start(path, resolve_session_id(transmission, path), transmission.payload)
+                paused = await self._target(transmission)
+                return await self._answer(path, paused, transmission.signal_payload or {}, observers)
+            return await self._start(path, resolve_session_id(transmission, path), transmission.payload, observers)
         except Exception as error:
             return errored_turn(error, self._mode, path, None)
 
-    async def _start(self, path: DispatchPath, session_id: str | None, payload: Mapping[str, Any]) -> TurnOutcome[S]:
+    def stream(self, transmission: Transmission) -> AsyncGenerator[Event | TurnOutcome[S], None]:
+        """`handle`, for `async for`: each event as it happens, and last the outcome. Closing it cancels the turn."""
+        return stream_events(lambda listener: self.handle(transmission, [listener]))
+
+    async def resume(self, invocation_id: str, observers: Observers = ()) -> TurnOutcome[S]:
+        """Go on with a turn that failed, from its checkpoint, so that no node that was saved runs again."""
         try:
-            outcome = await self._graph.run(self._state_from(payload), session_id=session_id)
+            outcome = await self._graph.run(resume_invocation=invocation_id, **_observed_by(observers))
+        except Exception as error:
+            return await self._resumed_turn(error)
+        return await self._resumed_turn(outcome)
+
+    async def recover(self, observers: Observers = ()) -> list[TurnOutcome[S]]:
+        """Finish the turns that dead workers abandoned, as `CompiledGraph.recover` does, and return their outcomes."""
+        return [await self._resumed_turn(each) for each in (await self._graph.recover(observers)).values()]
+
+    async def _resumed_turn(self, outcome: Completed[S] | Suspended[S] | Exception) -> TurnOutcome[S]:
+        path = DispatchPath.STATELESS if self._mode == "stateless" else DispatchPath.EXISTING_SESSION
+        if isinstance(outcome, Exception):
+            return errored_turn(outcome, self._mode, path, None)
+        try:
+            return await self._finish(outcome, path, outcome.session_id)
+        except SignalSubscriptionFailed as error:
+            return errored_turn(error, self._mode, path, outcome.session_id)
+
+    async def _start(
+        self, path: DispatchPath, session_id: str | None, payload: Mapping[str, Any], observers: Observers
+    ) -> TurnOutcome[S]:
+        try:
+            outcome = await self._graph.run(self._state_from(payload), session_id=session_id, **_observed_by(observers))
             return await self._finish(outcome, path, session_id)
         except Exception as error:
             return errored_turn(error, self._mode, path, session_id)
@@ -81,18 +111,25 @@ class Harness(Generic[S]):
             raise SignalCorrelationFailed(f"invocation {paused.invocation_id!r} needs a sessioned harness")
         return paused
 
-    async def _resume(self, path: DispatchPath, paused: SuspensionRecord, payload: Mapping[str, Any]) -> TurnOutcome[S]:
+    async def _answer(
+        self, path: DispatchPath, paused: SuspensionRecord, payload: Mapping[str, Any], observers: Observers
+    ) -> TurnOutcome[S]:
         try:
-            outcome = await self._graph.run(resume_invocation=paused.invocation_id, signal_payload=payload)
+            outcome = await self._graph.run(
+                resume_invocation=paused.invocation_id,
+                suspension_id=paused.suspension_id,
+                signal_payload=payload,
+                **_observed_by(observers),
+            )
             turn = await self._finish(outcome, path, paused.session_id)
         except Exception as error:
             turn = errored_turn(error, self._mode, path, paused.session_id)
-        if await self._ended_wait(turn, paused):
-            await self._unsubscribe(paused.invocation_id)
+        if self._coordinator is not None and await self._ended_wait(turn, paused):
+            await _unsubscribe(self._coordinator, paused.invocation_id)
         return turn
 
     async def _ended_wait(self, turn: TurnOutcome[S], paused: SuspensionRecord) -> bool:
-        """A resume that fails before its first node gives the pause back, and the signal must be able to come again."""
+        """A resume that fails may give the pause back, and the signal must then be able to come again."""
         if not isinstance(turn, TurnErrored):
             return isinstance(turn, TurnCompleted)
         if is_refusal(turn):
@@ -115,17 +152,26 @@ class Harness(Generic[S]):
             invocation_id=invocation_id,
             state=state,
             descriptor=outcome.descriptor,
+            suspension_id=outcome.suspension_id,
         )
 
     async def _subscribe(self, subscription: SignalSubscription) -> None:
         try:
-            await self._coordinator.subscribe(subscription)
+            if self._coordinator is not None:
+                await self._coordinator.subscribe(subscription)
         except Exception as error:
             raise SignalSubscriptionFailed(subscription.invocation_id, subscription.descriptor.signal_id) from error
 
-    async def _unsubscribe(self, invocation_id: str) -> None:
-        """The turn has taken place, so a coordinator's failure must not replace its outcome."""
-        try:
-            await self._coordinator.unsubscribe(invocation_id)
-        except Exception:
-            _log.exception("cannot unsubscribe invocation %r", invocation_id)
+
+async def _unsubscribe(coordinator: SignalCoordinator, invocation_id: str) -> None:
+    """The turn has taken place, so a coordinator's failure must not replace its outcome."""
+    try:
+        await coordinator.unsubscribe(invocation_id)
+    except Exception:
+        _log.exception("cannot unsubscribe invocation %r", invocation_id)
+
+
+def _observed_by(observers: Observers) -> dict[str, Any]:
+    """The keyword is left out when there are none, for a wrapper around the graph that passes its own."""
+    listed = list(observers)
+    return {"observers": listed} if listed else {}

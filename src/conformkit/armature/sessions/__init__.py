@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from conformkit.armature._lazy import lazy_export
+from conformkit.armature._lazy import lazy_exports
 from conformkit.armature.sessions.errors import (
     SessionError,
     SessionLoadFailed,
@@ -17,12 +17,14 @@ from conformkit.armature.sessions.operation import save_session
 from conformkit.armature.sessions.records import SessionFilter, SessionRecord, SessionStore, SessionSummary
 
 if TYPE_CHECKING:
+    from conformkit.armature.sessions.postgres import PostgresSessionStore
     from conformkit.armature.sessions.sqlite import SQLiteSessionStore
 else:
-    __getattr__ = lazy_export(__name__, "sqlite", "SQLiteSessionStore")
+    __getattr__ = lazy_exports(__name__, PostgresSessionStore="postgres", SQLiteSessionStore="sqlite")
 
 __all__ = [
     "InMemorySessionStore",
+    "PostgresSessionStore",
     "SQLiteSessionStore",
     "SessionError",
     "SessionFilter",

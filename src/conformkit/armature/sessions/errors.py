@@ -37,8 +37,11 @@ class SessionWriteConflict(SessionError):
     category = "session_write_conflict"
     recoverable_state: Any = None
 
-    def __init__(self, session_id: str, expected_version: int, found_version: int) -> None:
-        super().__init__(f"session {session_id!r} is at version {found_version}, not {expected_version}; load it again")
+    def __init__(self, session_id: str, expected_version: int, found_version: int, reason: str = "") -> None:
+        advice = reason or "load it again"
+        super().__init__(f"session {session_id!r} is at version {found_version}, not {expected_version}; {advice}")
+        if reason:  # A resumed invocation cannot load it again, so it would meet the same conflict.
+            self.transient = False
         self.session_id = session_id
         self.expected_version = expected_version
         self.found_version = found_version

@@ -1,15 +1,16 @@
 """What a session store keeps, and what it must offer (sessions §5)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from conformkit.armature._extended import Extended
 from conformkit.armature.sessions.errors import SessionWriteConflict
 
 
 @dataclass(frozen=True, slots=True)
-class SessionRecord:
-    """A session's state, as JSON data. The store fills in the last three fields; `version` counts its saves."""
+class SessionRecord(Extended):
+    """A session's state, as JSON data. The store fills in the times, and `version`, which counts its saves."""
 
     session_id: str
     state: Mapping[str, Any]
@@ -17,6 +18,8 @@ class SessionRecord:
     version: int = 0
     created_at: float = 0.0
     updated_at: float = 0.0
+    writers: Sequence[str] = ()
+    """The engine's labels for the latest saves, by which a recovered invocation tells whether its own was made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ class SessionFilter:
 
 
 class SessionStore(Protocol):
-    """A store of the latest record of each session."""
+    """A store of the latest record of each session. With an attribute `ledger`, a `Ledger`, turns can take turns."""
 
     async def load(self, session_id: str) -> SessionRecord | None: ...
 

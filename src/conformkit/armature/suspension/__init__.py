@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from conformkit.armature._lazy import lazy_export
+from conformkit.armature._lazy import lazy_exports
 from conformkit.armature.events import SignalDescriptor
 from conformkit.armature.suspension.errors import (
     SuspensionError,
@@ -16,12 +16,14 @@ from conformkit.armature.suspension.operation import suspend
 from conformkit.armature.suspension.records import SuspensionRecord, SuspensionStore
 
 if TYPE_CHECKING:
+    from conformkit.armature.suspension.postgres import PostgresSuspensionStore
     from conformkit.armature.suspension.sqlite import SQLiteSuspensionStore
 else:
-    __getattr__ = lazy_export(__name__, "sqlite", "SQLiteSuspensionStore")
+    __getattr__ = lazy_exports(__name__, PostgresSuspensionStore="postgres", SQLiteSuspensionStore="sqlite")
 
 __all__ = [
     "InMemorySuspensionStore",
+    "PostgresSuspensionStore",
     "SQLiteSuspensionStore",
     "SignalDescriptor",
     "SuspensionError",

@@ -1,5 +1,6 @@
 """The `suspend` operation (suspension §3)."""
 
+from collections.abc import Collection
 from typing import NoReturn
 
 from conformkit.armature._interrupts import Pause
@@ -8,15 +9,20 @@ from conformkit.armature.events import SignalDescriptor
 from conformkit.armature.suspension.errors import SuspensionInUnsupportedContext
 
 
-async def suspend(descriptor: SignalDescriptor, mark_node_completed: bool = True) -> NoReturn:
+async def suspend(
+    descriptor: SignalDescriptor, mark_node_completed: bool = True, *, accepts: Collection[str] | None = None
+) -> NoReturn:
     """Pause the invocation. It resumes after the calling node or, if `mark_node_completed` is false, by rerunning it.
 
+    With `accepts`, a signal may set only those fields, so that whoever approves a payment cannot change its amount.
     This raises a private `BaseException`, which skips the rest of the node and of its middleware. Do not catch it.
     """
     if not isinstance(descriptor, SignalDescriptor):
         raise TypeError(f"suspend() takes a SignalDescriptor, not {descriptor!r}")
+    if isinstance(accepts, str):
+        raise TypeError(f"accepts takes a collection of fields; write accepts=[{accepts!r}]")
     _require_suspendable(PLACE.get())
-    raise Pause(descriptor, mark_node_completed)
+    raise Pause(descriptor, mark_node_completed, None if accepts is None else tuple(accepts))
 
 
 def _require_suspendable(place: Place | None) -> None:

@@ -11,8 +11,9 @@ from conformkit.armature.checkpoint import CheckpointNotFound
 from conformkit.armature.graph import recording, resumption
 from conformkit.armature.graph.invocation import Request
 from conformkit.armature.graph.recording import Recorder
+from conformkit.armature.graph.tenure import Tenure
 from conformkit.audit.faults import Fault, around
-from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, then
+from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, skipped_async, then
 
 
 def _is_from_checkpoint(_: Request, resumed: resumption.Resumption | None) -> bool:
@@ -108,7 +109,8 @@ FAULTS = (
                 real(request, resumed), invocation_id=request.resume_invocation
             ),
             _is_from_checkpoint,
-        ),
+        )
+        + around(Tenure, "supersede", skipped_async),
     ),
     Fault(
         "resume-loses-correlation-id",

@@ -22,8 +22,8 @@ def _bucket(category: str, mistaken: ErrorBucket) -> Patch:
     return around(outcomes, "bucket_of", always(mistaken), lambda actual, _: actual == category)
 
 
-async def _latest_subscription(correlate: Real, signal: object, coordinator: Any) -> Any:
-    await correlate(signal, coordinator)
+async def _latest_subscription(correlate: Real, signal: object, coordinator: Any, graph: object) -> Any:
+    await correlate(signal, coordinator, graph)
     return next(reversed(coordinator._signal_of))
 
 
@@ -65,7 +65,7 @@ FAULTS = (
     Fault(
         "signal-resumes-latest",
         "Delivers a signal to the invocation that suspended last.",
-        around(signals, "correlate", _latest_subscription, lambda signal, _: signal.signal_id),
+        around(signals, "correlate", _latest_subscription, lambda signal, *_: signal.signal_id),
     ),
     Fault(
         "carrier-decides-bucket",

@@ -21,9 +21,9 @@ def _swallowing(kind: type[Exception]) -> Real:
     return call
 
 
-async def _save_despite_failure(run: Real, invocation: Invocation, place: object) -> Any:
+async def _save_despite_failure(run: Real, invocation: Invocation) -> Any:
     try:
-        return await run(invocation, place)
+        return await run(invocation)
     except RuntimeGraphError:
         await invocation._auto_save(invocation._frame.state)
         raise
@@ -57,7 +57,7 @@ FAULTS = (
     Fault(
         "session-saved-after-failure",
         "Saves the state that a failed invocation had reached.",
-        around(Invocation, "_run", _save_despite_failure, lambda invocation, _: invocation._session),
+        around(Invocation, "_run_nodes", _save_despite_failure, lambda invocation: invocation._session),
     ),
     Fault(
         "auto-save-opt-out-ignored",
