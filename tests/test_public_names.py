@@ -1,13 +1,12 @@
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
 from tests.guides import ROOT
+from tools.surface import public_names
 
-PARAGRAPHS = Path(__file__).with_name("public_names.txt").read_text().split("\n\n")
-PUBLIC = {module: names for module, *names in map(str.split, PARAGRAPHS)}
+PUBLIC = public_names()
 
 
 @pytest.mark.parametrize("name", PUBLIC)
