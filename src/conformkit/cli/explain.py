@@ -9,17 +9,18 @@ import click
 
 from conformkit.cli.console import say
 from conformkit.cli.options import load_options, paths_argument
+from conformkit.coverage.topics import section_topics
 from conformkit.reports.text import printable_lines
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.collection import discover, open_suites
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.specs import Spec
-from conformkit.runner.topics import CATEGORY_TOPICS, FixedGlossary, Topic, rule_topic
+from conformkit.runner.topics import CATEGORY_TOPICS, FixedGlossary, Topic, law_topic, rule_topic
 from conformkit.suites import BUILTIN, SPECS, load_cases
 
 _WIDTH = 120
 _LABEL = 15
-_WRAPPED = ("shape", "check", "hint", "remedy", "position", "precedence")
+_WRAPPED = ("shape", "check", "hint", "remedy", "reason", "position", "precedence")
 
 
 @click.command("explain")
@@ -27,7 +28,7 @@ _WRAPPED = ("shape", "check", "hint", "remedy", "position", "precedence")
 @paths_argument
 @load_options
 def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
-    """Show a directive, a claim, a lint rule, an error category or a Judgment Pack error class.
+    """Show a directive, a claim, a law, a section's MUSTs, a lint rule, or an error category or class.
 
     Examples, users and a claim's witnesses come from the suite at PATH, or else from the built-in one.
 
@@ -35,10 +36,15 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
     Examples:
       conformkit explain fan_out
       conformkit explain inner_event_count SPEC
+      conformkit explain 'sessions §6' SPEC
       conformkit explain malformed-input
     """
+    if sections := list(section_topics(name, list(SPECS.values()), paths, options)):
+        say([line for topic in sections for line in (*_draw(topic), "")][:-1])
+        return
+    laws = [law_topic(law, spec.name) for spec in SPECS.values() for law in spec.laws()]
     rules = [rule_topic(rule, spec.name) for spec in SPECS.values() for rule in spec.rules()]
-    fixed = FixedGlossary([*rules, *CATEGORY_TOPICS])
+    fixed = FixedGlossary([*rules, *laws, *CATEGORY_TOPICS])
     files = discover(paths or [BUILTIN], SPECS)
     suites = open_suites(list(SPECS.values()), options)
     glossaries = {SPECS[name]: suite.glossary(files.get(name, [])) for name, suite in suites.items()}

@@ -26,6 +26,7 @@ _COMMANDS = {
     "lint": "Check fixtures and manifests without running them.",
     "explain": "Show a directive, claim, lint rule or error class.",
     "audit": "Prove that each check can fail, and find what a suite misses.",
+    "coverage": "Show which MUSTs of a spec a pass covers.",
     "compare": "Give two drivers the same inputs and show where they differ.",
     "report": "Merge saved runs, diff them, or draw them as a page.",
     "claim": "Write a Judgment Pack conformance claim, or say what blocks it.",
@@ -34,7 +35,7 @@ _COMMANDS = {
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
 _CONFIGURABLE = {"run", "lint", "audit"}
-_VERSIONED = {"explain", "compare", "schema"}
+_VERSIONED = {"explain", "coverage", "compare", "schema"}
 """These take only `spec-version` from the settings."""
 
 

@@ -5,6 +5,7 @@ import msgspec
 
 from conformkit.audit.results import Audit
 from conformkit.cli.options import version_option
+from conformkit.coverage.measuring import Coverage
 from conformkit.drivers.stdio.protocol import Message
 from conformkit.reports.findings import LintReport
 from conformkit.runner import jsontext
@@ -17,7 +18,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 _OF_THE_SPECS = ("fixture", "scenario", "observation")
-_OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": Audit}
+_OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": Audit, "coverage": Coverage}
 
 
 @click.command("schema")
@@ -30,7 +31,7 @@ def command(name: str, spec_version: str | None) -> None:
     NAME is one of:
       fixture                          an OpenArmature fixture
       protocol, scenario, observation  what crosses a driver's pipe
-      report, lint, audit              what --json writes for `run`, `lint` and `audit`
+      report, lint, audit, coverage    what --json writes for `run` and for those commands
 
     Without --spec-version, a fixture's schema is that of the oldest version, as a suite that tells nothing is read.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 from conformkit.runner.cases import BrokenCase, Case, LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Finding, Rule
+from conformkit.runner.laws import Law
 from conformkit.runner.topics import Glossary
 from conformkit.runner.versions import SuiteVersion
 
@@ -52,6 +53,8 @@ class Spec(ABC):
     versions: tuple[str, ...]
     drivers: Mapping[str, Callable[[str], Driver]] = {}
     gates: Collection[str] = ()
+    ledger: Path | None = None
+    """The folder that says what pins each MUST of the prose."""
 
     def __eq__(self, other: object) -> bool:
         """A spec has no state, so the copy that another process is sent is the same spec."""
@@ -95,6 +98,14 @@ class Spec(ABC):
     @abstractmethod
     def comparer(self, version: str) -> "Comparer":
         """What `compare` needs, for one version."""
+
+    def prose(self, path: Path) -> Mapping[str, Path]:
+        """The normative documents of a checkout, each under the name of its file in the ledger."""
+        return {}
+
+    def laws(self) -> Sequence[Law]:
+        """What its judge holds every Observation to."""
+        return ()
 
     def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
         """The spec's share of `conformkit schema NAME`: a whole schema, or the types that such a message may have."""

@@ -7,6 +7,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from conformkit.runner.findings import Rule
+from conformkit.runner.laws import Law
 from conformkit.runner.results import Category
 
 
@@ -90,3 +91,7 @@ CATEGORY_TOPICS = tuple(
 
 def rule_topic(rule: Rule, spec: str) -> Topic:
     return Topic(rule.name, f"lint rule for {spec}", rule.help, {"severity": rule.severity.value, "hint": rule.hint})
+
+
+def law_topic(law: Law, spec: str) -> Topic:
+    return Topic(law.name, f"law of {spec}", law.help, {"home": law.section})

@@ -33,6 +33,7 @@ class JudgmentPack(Spec):
     """The spec of JSON decision packs."""
 
     name = SPEC
+    ledger = Path(__file__).with_name("ledger")
     versions = ("0.2.0-draft",)
     drivers = {"jpack": _open_jpack, "jpack:PATH": _open_jpack, "cli:FILE": _open_configured}
 
@@ -69,6 +70,10 @@ class JudgmentPack(Spec):
         from conformkit.suites.judgment_pack import comparison
 
         return comparison
+
+    def prose(self, path: Path) -> dict[str, Path]:
+        core = path / "spec" / "judgment-pack-core.md"
+        return {"core": core} if core.is_file() else {}
 
     def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
         from conformkit.suites.judgment_pack.observation import Evaluated, Validated

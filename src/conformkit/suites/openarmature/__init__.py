@@ -44,6 +44,7 @@ class OpenArmature(Spec):
     name = SPEC
     versions = VERSIONS
     gates = GATES
+    ledger = Path(__file__).with_name("ledger")
     drivers = {"openarmature": _open_official}
 
     def reads(self, version: str) -> bool:
@@ -86,6 +87,10 @@ class OpenArmature(Spec):
         from conformkit.suites.openarmature.edition import edition_of
 
         return GraphComparer(edition_of(version))
+
+    def prose(self, path: Path) -> dict[str, Path]:
+        files = (file for pattern in ("spec/*/spec.md", "*/spec.md", "spec.md") for file in sorted(path.glob(pattern)))
+        return {file.resolve().parent.name: file for file in files}
 
     def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
         from conformkit.suites.openarmature.edition import edition_of
