@@ -47,7 +47,7 @@ def test_a_report_holds_any_value_exactly_and_none_reaches_the_terminal_raw():
         ("matrix.json", '{"cases": [{"id": "a", "facts": {"order": {"total": "1"}}}]}'),
         ("bare.jsonl", '{}\n\n{"order": {"total": "1"}}'),
         ("batch.jsonl", '{"id": "a", "facts": {"order": {"total": "1"}}}'),
-        ("export.csv", "/order/total,/vip\n1,\n"),
+        ("export.csv", "/order/total,/vip\nbad,\n1,\n"),
     ],
 )
 def test_samples_come_in_any_file_that_holds_facts(tmp_path, name, content):
@@ -64,8 +64,9 @@ def test_what_cannot_be_read_is_named_and_no_input_is_overwritten(tmp_path):
         (("lint", broken), "broken.json:5: JPS-STRUCTURE"),
         (("diff", file, broken), "broken.json is not a valid pack"),
         (("lint", file, "--facts", tmp_path / "s.jsonl"), "s.jsonl: line 2: not JSON"),
-        (("lint", file, "--json", file), "overwrite"),
-        (("diff", broken, file, "--json", file), "overwrite"),
+        (("lint", file, "--json", file), "overwritten"),
+        (("lint", file, "--facts", tmp_path / "s.jsonl", "--json", tmp_path / "s.jsonl"), "overwritten"),
+        (("diff", broken, file, "--json", file), "overwritten"),
     ]:
         result = conformkit("pack", *arguments)
         assert (result.exit_code, cause in result.stderr) == (2, True), result.stderr

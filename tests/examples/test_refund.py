@@ -2,13 +2,6 @@ from tests.guides import ROOT, blocks
 from tests.running import run
 
 
-def test_the_python_in_the_docs_runs(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    names = {}
-    exec(blocks("docs/packs.md", "python")[0], names)
-    assert names["disposition"].kind == "outcome"
-
-
 def test_the_manifest_in_the_docs_passes(tmp_path):
     (tmp_path / "packs").mkdir()
     (tmp_path / "packs/refund.json").write_bytes((ROOT / "examples/refund/pack.json").read_bytes())

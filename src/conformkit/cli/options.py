@@ -117,9 +117,10 @@ def _would_destroy_input(file: Path, option: str) -> bool:
     if not head or (is_report and option == "json"):
         return False
     ctx = click.get_current_context()
-    given = (ctx.params.get(each.name or "") for each in ctx.command.params if each.type is not OUTPUT_FILE)
+    inputs = (each for each in ctx.command.params if isinstance(each.type, click.Path) and each.type is not OUTPUT_FILE)
+    given = (ctx.params.get(each.name or "") for each in inputs)
     paths = (path for value in given for path in (value if isinstance(value, tuple) else [value]))
-    if any(isinstance(path, Path) and path.exists() and path.samefile(file) for path in paths):
+    if any(path and Path(path).exists() and file.samefile(path) for path in paths):
         return True
     return not is_report and any(spec.is_input(file) for spec in SPECS.values())
 

@@ -1,7 +1,7 @@
 """`conformkit run`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -23,13 +23,13 @@ from conformkit.drivers import open_driver
 from conformkit.reports.details import headline
 from conformkit.reports.matrix import Matrix
 from conformkit.reports.terminal import draw_run
-from conformkit.runner.cases import LoadOptions
+from conformkit.runner.cases import Listing, LoadOptions
 from conformkit.runner.collection import discover, with_unique_ids
 from conformkit.runner.crew import Crew, Job, Ticket, Worker
 from conformkit.runner.known import KnownFailures, read_known_failures, write_known_failures
 from conformkit.runner.playing import DEFAULT_TIMEOUT, notices_of, unplayed
 from conformkit.runner.results import CaseError, Category, Result
-from conformkit.runner.runs import Run, Summary
+from conformkit.runner.runs import Coverage, Run, Summary
 from conformkit.runner.selection import select, take_shard
 from conformkit.suites import SPECS
 
@@ -58,6 +58,7 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Write such a file from this run, or bring it up to date.",
 )
+@click.option("--pack", type=click.Path(dir_okay=False), help="The pack to hold a `jpack` matrix to.")
 @load_options
 @click.option("-v", "--verbose", is_flag=True, help="List every case, not only those that need attention.")
 @output_options
@@ -97,7 +98,7 @@ def command(
         digests=part is not None,
     )
     with _crew(job, jobs) as crew:
-        played, ids = _play(crew, keywords, part)
+        played, ids = _play(crew, job, keywords, part)
         run = known.applied_to(played, ids, paths)
         # The reports come before the drivers are closed, which a second Ctrl-C may cut short.
         try:
@@ -122,7 +123,7 @@ def _crew(job: Job, size: int) -> Iterator[Crew]:
             yield pool
 
 
-def _play(crew: Crew, keywords: Sequence[str], part: tuple[int, int] | None) -> tuple[Run, set[str]]:
+def _play(crew: Crew, job: Job, keywords: Sequence[str], part: tuple[int, int] | None) -> tuple[Run, set[str]]:
     """The run, and the ids of all the cases that were loaded, chosen or not."""
     info, loaded = crew.info, crew.load_all()
     places = [(file, index) for file, each in enumerate(loaded) for index in range(len(each.cases))]
@@ -143,9 +144,17 @@ def _play(crew: Crew, keywords: Sequence[str], part: tuple[int, int] | None) -> 
         shard=shard,
         interrupted=len(finished) < len(cases),
         notices=notices_of(cases, info),
+        coverage=() if shard or len(finished) < len(cases) else tuple(_coverage(job, listings, finished)),
         cases=results,
     )
     return run, set(tickets)
+
+
+def _coverage(job: Job, loaded: Sequence[Listing], played: Collection[str]) -> Iterator[Coverage]:
+    """It counts every case of a group, so it is given only for a group that was played whole."""
+    partial_groups = {case.group for case in loaded if case.id not in played}
+    found = (each for spec, file in job.files for each in spec.coverage(file, job.options))
+    return (each for each in found if each.group not in partial_groups)
 
 
 def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[str]:
@@ -155,4 +164,5 @@ def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[
     yield from ["--strict-homes"] if options.strict_homes else []
     yield from [f"--capability={options.capability}"] if options.capability else []
     yield from [f"--spec-version={options.spec_version}"] if options.spec_version else []
+    yield from [f"--pack={options.pack}"] if options.pack else []
     yield from (f"--plugin={plugin}" for plugin in options.plugins)

@@ -1,6 +1,5 @@
 """What the tools for pack authors found, as text and as JSON."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
@@ -18,8 +17,6 @@ from conformkit.reports.text import counted, printable
 FORMAT = 1
 
 _MOST_CLAUSES = 12
-_MOST_RULES = 5
-_PLURALS = {"rule": "rules", "exception": "exceptions", "boundary": "boundaries"}
 
 
 def encode_report(report: authoring.Lint | authoring.Diff, **files: str) -> bytes:
@@ -71,24 +68,6 @@ def _show_answer(disposition: jps.Disposition, targets: Sequence[jps.Target]) ->
     cause = f" for {', '.join(triggers)}" if triggers != reasons else ""
     recipients = " and ".join(map(show_target, targets)) or "nobody"
     return f"{disposition.kind} ({', '.join(reasons)}; handoff{cause} to {recipients})"
-
-
-def draw_coverage(name: str, coverage: authoring.Coverage) -> Iterator[str]:
-    missed = Counter[str](each.kind for each in coverage.unreached)
-    counts = [f"{n - missed[kind]:,} of {n:,} {_PLURALS[kind]}" for kind, n in coverage.totals.items() if n]
-    yield style(
-        f"{printable(name)}: the rows reach {'at most ' * bool(coverage.caveats)}{', '.join(counts)}", bold=True
-    )
-    for each in coverage.unreached:
-        bound = f" at {each.bound}" if each.bound else ""
-        rules = f" ({', '.join([*each.rules[:_MOST_RULES], *['...'] * bool(each.rules[_MOST_RULES:])])})"
-        subject = printable(f"{each.kind} {each.subject}{bound}{rules if each.rules else ''}")
-        if each.evidence is None:
-            yield f"  no row reaches {subject}, and none can"
-        else:
-            yield f"  no row reaches {subject}"
-            yield from (f"  {line}" for line in _draw_example(each.facts, each.evidence))
-    yield from _draw_caveats(coverage.caveats)
 
 
 def _draw_region(region: Sequence[object] | None) -> Iterator[str]:

@@ -38,6 +38,8 @@ def _details(run: Run) -> Iterator[str]:
     yield from _list("Not passed", [(r.id, f"{r.verdict}: {headline(r)}") for r in run.cases if not r.acceptable])
     yield from _list("Known failures that are no longer true", [(entry.id, entry.message) for entry in run.stale])
     yield from _list("Known failures", [(r.id, r.known) for r in run.cases if r.known is not None])
+    unreached = [(each.group, f"{part.kind} {part.name}") for each in run.coverage for part in each.unreached]
+    yield from _list("Reached by no row", unreached)
     yield from _list("Ran with an erratum", [(name, "") for name in run.with_errata])
 
 

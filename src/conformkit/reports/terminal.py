@@ -9,9 +9,9 @@ from click import style, unstyle
 from conformkit.reports.details import explanation, tally
 from conformkit.reports.diff import Diff
 from conformkit.reports.matrix import Matrix
-from conformkit.reports.text import counted, printable
+from conformkit.reports.text import clip, counted, printable
 from conformkit.runner.results import Result, Verdict
-from conformkit.runner.runs import Run, Summary
+from conformkit.runner.runs import Coverage, Run, Summary
 
 COLOURS = {
     Verdict.PASSED: "green",
@@ -21,6 +21,7 @@ COLOURS = {
     Verdict.ERROR: "magenta",
     Verdict.INAPPLICABLE: "blue",
 }
+_LONGEST_EXAMPLE = 400
 
 
 def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> Iterator[str]:
@@ -34,6 +35,8 @@ def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> I
         yield from _inapplicable(run)
         yield from _remarks(run)
     yield from _section("Known failures that are no longer true", [f"{e.id}: {e.message}" for e in run.stale], "red")
+    for coverage in run.coverage:
+        yield from _coverage(coverage)
     yield from _verdict_table(run)
     yield ""
     yield from draw_versions(run.versions, run.notices)
@@ -104,6 +107,16 @@ def _inapplicable(run: Run) -> Iterator[str]:
 def _remarks(run: Run) -> Iterator[str]:
     lines = [f"{result.id}: {remark}" for result in run.cases if result.acceptable for remark in result.remarks]
     return _section("Remarks, which change no verdict", lines, "blue")
+
+
+def _coverage(coverage: Coverage) -> Iterator[str]:
+    yield style(printable(f"{coverage.group}: {coverage.summary}"), bold=True)
+    for each in coverage.unreached:
+        yield printable(f"  no row reaches {each.kind} {each.name}{'' if each.example else ', and none can'}")
+        yield from (
+            [style(printable(f"    e.g. {clip(each.example, _LONGEST_EXAMPLE)}"), dim=True)] if each.example else []
+        )
+    yield ""
 
 
 def _section(title: str, lines: Sequence[str], colour: str) -> Iterator[str]:

@@ -60,9 +60,13 @@ class Case(Listing, frozen=True, kw_only=True):
 
 
 class BrokenCase(Listing, frozen=True, kw_only=True):
-    """A case, or a whole file, that could not be loaded. It stays in the total as an `error`."""
+    """A case, or a whole file, that could not be loaded. It stays in the total as an `error`.
+
+    One that `is_unsupported` is sound, but of a kind that no driver can be given. The error's message says why.
+    """
 
     error: CaseError
+    is_unsupported: bool = False
 
 
 AnyCase: TypeAlias = Case | BrokenCase
@@ -73,7 +77,7 @@ class LoadOptions(Struct, frozen=True, kw_only=True):
     """`capability` is for loose fixtures, whose folder does not tell it. `plugins` are module names.
 
     `spec_version` overrides what a suite tells of its own version. `targets` pairs each spec with the version that
-    the driver targets, which the built-in suite is fitted to.
+    the driver targets, which the built-in suite is fitted to. `pack` is the file for rows that name none.
     """
 
     errata: bool = True
@@ -82,3 +86,4 @@ class LoadOptions(Struct, frozen=True, kw_only=True):
     plugins: tuple[str, ...] = ()
     spec_version: str | None = None
     targets: tuple[tuple[str, str], ...] = ()
+    pack: str | None = None

@@ -61,6 +61,7 @@ def _joined(runs: Sequence[Run], cases: Sequence[Result]) -> Run:
         interrupted=any(run.interrupted for run in runs),
         notices=tuple(dict.fromkeys(notice for run in runs for notice in run.notices)),
         stale=tuple(dict.fromkeys(entry for run in runs for entry in run.stale)),
+        coverage=tuple(dict.fromkeys(each for run in runs for each in run.coverage)),
         cases=tuple(cases),
     )
 

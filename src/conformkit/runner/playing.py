@@ -18,6 +18,8 @@ _LEAST_JUDGING_SECONDS = 2.0
 def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) -> Result:
     """Play a case and judge it. Whatever goes wrong is in the Result, and is not raised."""
     if isinstance(case, BrokenCase):
+        if case.is_unsupported:
+            return _result(case, Verdict.UNSUPPORTED, unsupported=case.error.message)
         return _result(case, Verdict.ERROR, error=case.error)
     started = time.perf_counter()
     try:

@@ -61,6 +61,22 @@ class StaleEntry(Struct, frozen=True):
     message: str
 
 
+class Unreached(Struct, frozen=True):
+    """A part that no case reaches, such as a rule. `example` is the text of an input that would, if any can."""
+
+    kind: str
+    name: str
+    example: str | None
+
+
+class Coverage(Struct, frozen=True):
+    """How much of what a `group` of cases tests, such as a pack, those cases reach. It changes no verdict."""
+
+    group: str
+    summary: str
+    unreached: tuple[Unreached, ...]
+
+
 class Run(Struct, frozen=True, kw_only=True):
     """The results of one driver on one selection of cases."""
 
@@ -71,6 +87,7 @@ class Run(Struct, frozen=True, kw_only=True):
     interrupted: bool = False
     notices: tuple[str, ...] = ()
     stale: tuple[StaleEntry, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
     cases: tuple[Result, ...]
 
     @property

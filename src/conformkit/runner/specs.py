@@ -9,6 +9,7 @@ from conformkit.runner.cases import BrokenCase, Case, LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Finding, Rule
 from conformkit.runner.laws import Law
+from conformkit.runner.runs import Coverage
 from conformkit.runner.topics import Glossary
 from conformkit.runner.versions import SuiteVersion
 
@@ -78,6 +79,10 @@ class Spec(ABC):
     @abstractmethod
     def suite(self, options: LoadOptions) -> Suite:
         """The loader and linter."""
+
+    def coverage(self, file: Path, options: LoadOptions) -> Iterable[Coverage]:
+        """What a file's cases leave unreached, if they test something of their author's own."""
+        return ()
 
     @abstractmethod
     def rules(self) -> Sequence[Rule]:

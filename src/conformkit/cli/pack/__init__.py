@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-_COMMANDS = ("validate", "evaluate", "lint", "diff")
+_COMMANDS = ("validate", "evaluate", "test", "lint", "diff")
 
 
 class _Commands(click.Group):
@@ -25,6 +25,7 @@ def command() -> None:
     Examples:
       conformkit pack validate refund.json
       conformkit pack evaluate refund.json --facts order.json --explain
+      conformkit pack test my-project
       conformkit pack lint refund.json --facts orders.csv
       conformkit pack diff released.json refund.json
     """

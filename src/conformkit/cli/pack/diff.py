@@ -26,7 +26,6 @@ def command(old: str, new: str, work: int, json_file: Path | None) -> None:
       git show main:refund.json | conformkit pack diff - refund.json
     """
     inputs.require_one_stdin(old, new)
-    inputs.require_apart(json_file, old, new)
     before, after = (inputs.conforming(file, inputs.read_file(file)) for file in (old, new))
     diff = authoring.diff(before, after, work=work)
     say(draw_diff(diff), err=json_file == STDOUT)

@@ -68,12 +68,6 @@ def require_one_stdin(*files: str | None) -> None:
         raise click.UsageError("Only one file can be standard input.")
 
 
-def require_apart(report: Path | None, *files: str) -> None:
-    for file in files:
-        if report and report.exists() and Path(file).exists() and report.samefile(file):
-            raise click.UsageError(f"The report would overwrite {click.format_filename(file)}.")
-
-
 def open_file(file: str) -> IO[bytes]:
     try:
         return click.open_file(file, "rb")

@@ -10,8 +10,11 @@ from conformkit.cli.console import STDOUT, save, say
 from conformkit.cli.options import output_option
 from conformkit.cli.pack import inputs
 from conformkit.jps import authoring
-from conformkit.jps.authoring.samples import BadSample, read_samples, table_samples
+from conformkit.jps.authoring.samples import BadSample, read_samples
+from conformkit.jps.authoring.tables import BadTable, Table
+from conformkit.jps.batch import Line
 from conformkit.reports.authoring import draw_lint, encode_report
+from conformkit.reports.text import printable
 from conformkit.runner.errors import CannotRun
 
 
@@ -47,7 +50,6 @@ def command(
       conformkit pack lint refund.json --facts orders.csv --json findings.json
     """
     inputs.require_one_stdin(pack, *sample_files)
-    inputs.require_apart(json_file, pack, *sample_files)
     content = inputs.read_file(pack)
     loaded = inputs.conforming(pack, content)
     samples = (sample for file in sample_files for sample in _samples(file, loaded, encoding, decimal_mark or ""))
@@ -62,8 +64,17 @@ def _samples(file: str, pack: jps.Pack, encoding: str, decimal_mark: str) -> Ite
     with inputs.open_file(file) as stream:
         try:
             if inputs.is_table(file):
-                yield from table_samples(stream, pack, encoding=encoding, decimal_mark=decimal_mark)
+                yield from _table_samples(file, Table(stream, pack, encoding=encoding, decimal_mark=decimal_mark))
             else:
                 yield from read_samples(stream, pack, by_line=Path(file).suffix.lower() in (".jsonl", ".ndjson"))
-        except BadSample as error:
+        except (BadSample, BadTable) as error:
             raise CannotRun(f"{file}: {error}") from None
+
+
+def _table_samples(file: str, table: Table) -> Iterator[object]:
+    """A real export has a few cells that do not fit, and its other rows are still samples."""
+    for row in table:
+        if isinstance(row, Line):
+            say([printable(f"{file}:{row.number}: left out: {row.answer}")], err=True)
+        else:
+            yield row.facts

@@ -40,10 +40,12 @@ class FactClause(Struct, frozen=True, omit_defaults=True):
     missing: bool = False
 
     def __str__(self) -> str:
-        subject, exception = self.path or "the whole document", _listed(self.excluded, ", ")
+        subject, barred = self.path or "the whole document", _listed(self.excluded, ", ")
+        if barred:
+            barred = f"none of {barred}" if len(self.excluded) > 1 else f"not {barred}"
         if self.other and self.spans is None:
-            return f"{subject} is {'missing or ' * self.missing}{f'not {exception}' if exception else 'present'}"
-        return f"{subject} is {' or '.join(self._choices())}{f', but not {exception}' if exception else ''}"
+            return f"{subject} is {'missing or ' * self.missing}{barred or 'present'}"
+        return f"{subject} is {' or '.join(self._choices())}{f', but {barred}' if barred else ''}"
 
     def _choices(self) -> Iterator[str]:
         yield from map(str, self.spans or ())

@@ -1,12 +1,11 @@
-"""Sample facts, from the files in which an author has them."""
+"""Sample facts, from the JSON files in which an author has them."""
 
 from collections.abc import Iterator
 from typing import IO
 
 from conformkit.jps import carrier, pointers
 from conformkit.jps.authoring.draft import Draft, usages
-from conformkit.jps.authoring.tables import BadTable, Table
-from conformkit.jps.batch import Line, numbered_lines
+from conformkit.jps.batch import numbered_lines
 from conformkit.jps.carrier import AlreadyRead
 from conformkit.jps.limits import DEFAULT_LIMITS
 from conformkit.jps.pack import Pack
@@ -39,13 +38,3 @@ def _unwrapped(document: Value, paths: list[pointers.Steps]) -> Iterator[Value]:
         yield from _unwrapped(document["cases"], paths)
     else:
         yield document.get("facts", document) if type(document) is dict else document
-
-
-def table_samples(stream: IO[bytes], pack: Pack, *, encoding: str, decimal_mark: str) -> Iterator[object]:
-    try:
-        for row in Table(stream, pack, encoding=encoding, decimal_mark=decimal_mark):
-            if isinstance(row, Line):
-                raise BadSample(f"line {row.number}: {row.answer}")
-            yield row.facts
-    except BadTable as error:
-        raise BadSample(str(error)) from None

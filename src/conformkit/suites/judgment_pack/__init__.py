@@ -1,13 +1,15 @@
 """Judgment Pack: manifests of documents to validate and of rows to evaluate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Rule
+from conformkit.runner.runs import Coverage
 from conformkit.runner.specs import Engine, Spec, Suite
+from conformkit.suites.judgment_pack.projects import is_of_project
 from conformkit.suites.judgment_pack.scenario import SPEC, Scenario
 from conformkit.suites.judgment_pack.suite import ManifestSuite, is_manifest_or_pack, manifests_under
 
@@ -44,7 +46,14 @@ class JudgmentPack(Spec):
         return is_manifest_or_pack(file)
 
     def suite(self, options: LoadOptions) -> Suite:
-        return ManifestSuite()
+        return ManifestSuite(options.pack)
+
+    def coverage(self, file: Path, options: LoadOptions) -> Iterable[Coverage]:
+        if not is_of_project(file, options.pack):
+            return ()
+        from conformkit.suites.judgment_pack.projects.coverage import project_coverage
+
+        return project_coverage(file, options.pack)
 
     def rules(self) -> Sequence[Rule]:
         from conformkit.suites.judgment_pack.rules import RULES

@@ -104,6 +104,27 @@ class ExpectedDisposition(_Expectation, frozen=True, kw_only=True):
             yield self._failure(path, expected, observed)
 
 
+class ExpectedHandoff(ExpectedDisposition, frozen=True, kw_only=True):
+    """A disposition, and the one `target` that gets its handoff, or None if nobody does.
+
+    §8.3 keeps that out of the disposition, and has a consumer read it from the pack: that is the `configured` one.
+    """
+
+    target: dict[str, str] | None
+    configured: dict[str, str] | None
+
+    def judge(self, observation: Json) -> Judgment:
+        judgment, path = super().judge(observation), "expectedHandoffTarget"
+        if judgment.failures:
+            return judgment
+        handoff = self.disposition.get("handoff", {})
+        if "routes" in handoff:
+            message = "a pack with routes has no one target; assert them in the disposition alone"
+            return Judgment((self._failure(path, self.target, handoff["routes"], message),))
+        observed = self.configured if handoff.get("state") == "requested" else None
+        return judgment if observed == self.target else Judgment((self._failure(path, self.target, observed),))
+
+
 def comparable(path: str, value: Any) -> Any:
     """The order of a set is no difference (§8.3). A repeated item is one."""
     return sorted(value, key=repr) if path in SETS and isinstance(value, list) else value

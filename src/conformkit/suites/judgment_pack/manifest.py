@@ -66,15 +66,28 @@ def read_manifest(file: Path) -> Manifest:
     entries = header.pop("cases")
     is_documents = any(isinstance(entry, dict) and "expectedResult" in entry for entry in entries)
     kind = DocumentCase if is_documents else EvaluationRow
-    read_file = cache(partial(read_inside, file.parent))
-    rows = tuple(
-        _read_row(kind, raw, written, lines, read_file)
-        for raw, written, lines in zip(_raw_rows(text), entries, _row_lines(text), strict=True)
-    )
+    rows = _read_rows(kind, text, entries, cache(partial(read_inside, file.parent)))
     if is_documents:
         return Manifest(file=file, kind="documents", header=header, rows=rows)
     is_staged = header.get("status") == "staged" or "stagedAfter" in header or file.absolute().parent.name == "staged"
     return Manifest(file=file, kind="staged" if is_staged else "evaluation", header=header, rows=rows)
+
+
+def read_rows(
+    content: bytes, kind: type[EvaluationRow], read_file: ReadFile
+) -> tuple[dict[str, Any], tuple[Row | BrokenRow, ...]]:
+    """The header and the rows of a text that has a manifest's shape, and rows of another `kind`."""
+    text, header = _parse(content)
+    return header, _read_rows(kind, text, header.pop("cases"), read_file)
+
+
+def _read_rows(
+    kind: type[DocumentCase | EvaluationRow], text: str, entries: list[Any], read_file: ReadFile
+) -> tuple[Row | BrokenRow, ...]:
+    return tuple(
+        _read_row(kind, raw, written, lines, read_file)
+        for raw, written, lines in zip(_raw_rows(text), entries, _row_lines(text), strict=True)
+    )
 
 
 def read_inside(folder: Path, name: str) -> bytes:

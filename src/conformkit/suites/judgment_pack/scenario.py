@@ -14,6 +14,8 @@ WORK_BUDGET = "jps-work-budget"
 class _Task(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="task"):
     pack: bytes
     supported_extensions: tuple[str, ...]
+    spec_version: str | None = None
+    """The one version of Core to admit. It is left out for 0.2.0-draft."""
 
 
 class Validate(_Task, frozen=True, kw_only=True, tag="validate"):

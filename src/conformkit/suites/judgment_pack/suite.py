@@ -9,6 +9,7 @@ from conformkit.runner.cases import BrokenCase, Case
 from conformkit.runner.findings import Finding
 from conformkit.runner.topics import FixedGlossary, Glossary
 from conformkit.runner.versions import SuiteVersion
+from conformkit.suites.judgment_pack.projects import CONFIGURATION, is_configuration, is_of_project, with_projects
 
 _USUAL_NAMES = ("manifest.json", "cases.json")
 _AN_EXPECTATION = re.compile(rb'"expected(?:Disposition|ErrorClass|Result)"\s*:')
@@ -19,13 +20,14 @@ _SNIFFED_BYTES = 2**20
 def manifests_under(path: Path) -> Sequence[Path]:
     if not path.is_dir():
         return [path] if path.suffix.lower() == ".json" else []
-    return sorted(filter(_is_manifest, _json_files(path)), key=lambda file: (len(file.parts), file))
+    files = sorted(_json_files(path), key=lambda file: (len(file.parts), file))
+    return with_projects(list(filter(_is_manifest, files)), [file for file in files if file.name == CONFIGURATION])
 
 
 def is_manifest_or_pack(file: Path) -> bool:
     with file.open("rb") as stream:
         return file.suffix.lower() == ".json" and (
-            _is_manifest(file) or b'"specVersion"' in stream.read(_SNIFFED_BYTES)
+            _is_manifest(file) or is_configuration(file) or b'"specVersion"' in stream.read(_SNIFFED_BYTES)
         )
 
 
@@ -47,7 +49,10 @@ def _is_manifest(file: Path) -> bool:
 
 
 class ManifestSuite:
-    """Judgment Pack manifests, as the runner reads them."""
+    """Judgment Pack manifests, as the runner reads them. `pack` is the file to hold matrices to."""
+
+    def __init__(self, pack: str | None = None) -> None:
+        self._pack = pack
 
     def version_of(self, file: Path) -> SuiteVersion:
         return SuiteVersion("0.2.0-draft")
@@ -55,12 +60,21 @@ class ManifestSuite:
     def load(self, file: Path) -> Sequence[Case | BrokenCase]:
         from conformkit.suites.judgment_pack.load import load_file
 
+        if is_of_project(file, self._pack):
+            from conformkit.suites.judgment_pack.projects.load import load_project
+
+            return load_project(file, self._pack)
         return load_file(file)
 
     def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
         from conformkit.suites.judgment_pack.lint import lint_files
+        from conformkit.suites.judgment_pack.rules import SHAPE
 
-        return lint_files(files)
+        projects = [file for file in files if is_of_project(file, self._pack)]
+        yield from lint_files([file for file in files if file not in projects])
+        for case in (case for file in projects for case in self.load(file)):
+            if isinstance(case, BrokenCase) and not case.is_unsupported:
+                yield SHAPE.at(case.file, case.line, case.error.message)
 
     def glossary(self, files: Sequence[Path]) -> Glossary:
         from conformkit.suites.judgment_pack.explain import ERROR_CLASS_TOPICS

@@ -8,12 +8,19 @@ from msgspec.structs import replace
 
 from conformkit.jps import ErrorClass, Kind, Reason
 from conformkit.runner.driver import Json
-from conformkit.suites.judgment_pack.judge import LAYERS, ExpectedDisposition, ExpectedDocument, ExpectedError
+from conformkit.suites.judgment_pack.judge import (
+    LAYERS,
+    ExpectedDisposition,
+    ExpectedDocument,
+    ExpectedError,
+    ExpectedHandoff,
+)
 from conformkit.suites.judgment_pack.observation import Result
 
 Expected: TypeAlias = ExpectedDocument | ExpectedDisposition | ExpectedError
 
 _ROOT = "expectedDisposition"
+_TARGET = "expectedHandoffTarget"
 _VOCABULARIES = {"kind": tuple(Kind), "state": ("none", "requested")}
 _ANY_DISPOSITION = {"kind": "unresolved", "reasons": ["unknown"], "handoff": {"state": "none"}}
 
@@ -34,6 +41,8 @@ def leaves(expected: Expected) -> list[str]:
             return ["expectedResult", "layer"]
         case ExpectedError():
             return ["expectedErrorClass", *(["expectedErrorPhase"] if expected.phase else [])]
+        case ExpectedHandoff():
+            return [*_leaves(_ROOT, expected.disposition), _TARGET]
         case ExpectedDisposition():
             return list(_leaves(_ROOT, expected.disposition))
 
@@ -92,6 +101,11 @@ def _disposition_mutants(expected: ExpectedDisposition, observation: Json) -> It
     for name in ErrorClass:
         an_error = ExpectedError(error_class=name.value, phase=None, lines=expected.lines)
         yield Mutant(f"{_ROOT}.kind", f"expect {name}", an_error, observation)
+    if isinstance(expected, ExpectedHandoff):
+        target = expected.target or {"kind": "queue", "name": ""}
+        others = [target | {name: f"{value}x"} for name, value in target.items()]
+        for other in (*others, None) if expected.target else others:
+            yield Mutant(_TARGET, f"expect the target {other}", replace(expected, target=other), observation)
 
 
 def _wrong_values(path: str, value: Any) -> Iterator[tuple[str, str, Any]]:

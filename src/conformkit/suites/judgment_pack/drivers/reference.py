@@ -8,7 +8,6 @@ from conformkit.suites.judgment_pack.observation import Diagnostic, Evaluated, R
 from conformkit.suites.judgment_pack.scenario import EVALUATE, VALIDATE, WORK_BUDGET, Evaluate, Scenario, Validate
 
 CAPABILITIES = frozenset({VALIDATE, EVALUATE, WORK_BUDGET})
-_VERSIONS = (jps.SPEC_VERSION,)
 
 
 def play(scenario: Json) -> Json:
@@ -16,8 +15,12 @@ def play(scenario: Json) -> Json:
     return msgspec.to_builtins(validate(task) if isinstance(task, Validate) else evaluate(task))
 
 
+def _versions(task: Scenario) -> list[str]:
+    return [task.spec_version or jps.SPEC_VERSION]
+
+
 def validate(task: Validate) -> Validated:
-    found = jps.validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=_VERSIONS)
+    found = jps.validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=_versions(task))
     diagnostics = tuple(Diagnostic(each.code, each.pointer, each.message) for each in found.diagnostics)
     return Validated(found.result, found.layer.value, diagnostics)
 
@@ -30,7 +33,7 @@ def evaluate(task: Evaluate) -> Evaluated:
             task.facts,
             task.evidence,
             supported_extensions=task.supported_extensions,
-            supported_versions=_VERSIONS,
+            supported_versions=_versions(task),
             limits=limits,
         )
     except jps.EvaluationError as error:
