@@ -1,9 +1,11 @@
 """States, nodes and graphs that the engine's tests share."""
 
+import asyncio
 from typing import Annotated, Any
 
 from conformkit.armature.events import NodeEvent
 from conformkit.armature.graph import END, GraphBuilder, State, append
+from conformkit.armature.suspension import SignalDescriptor, suspend
 
 
 class Work(State):
@@ -34,6 +36,41 @@ class Collector:
 
     def of(self, kind=NodeEvent):
         return [event for event in self.events if isinstance(event, kind)]
+
+
+class Hanging:
+    """A node that waits until it is told to `go_on`, and then returns the update."""
+
+    def __init__(self, **update):
+        self.update, self.calls = update, 0
+        self.entered, self.go_on = asyncio.Event(), asyncio.Event()
+
+    async def __call__(self, state):
+        self.calls += 1
+        self.entered.set()
+        await self.go_on.wait()
+        return self.update
+
+    async def reached_by(self, run):
+        """Start a run, and return its task once it waits here."""
+        self.entered.clear()
+        self.go_on.clear()
+        task = asyncio.create_task(run)
+        await asyncio.wait_for(self.entered.wait(), 30)
+        return task
+
+    async def abandon(self, run):
+        """Cancel a run when it has got here. The next one passes."""
+        (task := await self.reached_by(run)).cancel()
+        await asyncio.wait([task])
+        self.go_on.set()
+
+
+APPROVAL = SignalDescriptor("approval", {"kind": "review"})
+
+
+async def gate(state, *_):
+    await suspend(APPROVAL)
 
 
 def returns(**update):

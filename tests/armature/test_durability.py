@@ -1,5 +1,6 @@
 """The SQLite stores, against killed processes, rival processes and files that they must not touch."""
 
+import gc
 import json
 import pickle
 import signal
@@ -7,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import weakref
 from contextlib import closing
 from pathlib import Path
 
@@ -14,9 +16,10 @@ import pytest
 
 from conformkit.armature.checkpoint import SQLiteCheckpointer
 from conformkit.armature.errors import ArmatureError, StoreError
+from conformkit.armature.graph import State
 from conformkit.armature.sessions import SQLiteSessionStore
 from conformkit.armature.suspension import SQLiteSuspensionStore
-from tests.armature.graphs import chain, logs
+from tests.armature.graphs import chain, gate, logs, returns
 from tests.armature.worker import BALLAST, ROWS, approval
 
 
@@ -169,3 +172,29 @@ async def test_a_damaged_record_is_reported(database, damage, options):
     execute(database, damage)
     with pytest.raises(ArmatureError, match="is damaged"):
         await graph.run(**options)
+
+
+@pytest.mark.parametrize("location", ["sqlite", "postgres"], indirect=True)
+def test_a_store_that_has_been_used_goes_on_in_both_processes_after_a_fork(location):
+    assert output_of(start("fork", location)) == [["child", "parent", "parent again"]]
+
+
+async def test_the_path_for_memory_makes_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with SQLiteCheckpointer(":memory:") as checkpointer:
+        graph = chain(a=logs("a"), gate=gate).with_checkpointer(checkpointer).compile()
+        await graph.run(invocation_id="job")
+    assert (await graph.invoke(resume_invocation="job", signal_payload={})).log == ["a"]
+    assert (list(tmp_path.iterdir()), await SQLiteCheckpointer(":memory:").list()) == ([], [])
+
+
+async def test_a_checkpointer_keeps_no_state_of_a_run_that_is_over(database):
+    class Marker(State):
+        n: int = 0
+
+    async with SQLiteCheckpointer(database, sync=False) as checkpointer:
+        graph = chain(Marker, a=returns(n=1)).with_checkpointer(checkpointer).compile()
+        finals = [weakref.ref(await graph.invoke()) for _ in range(3)]
+        await checkpointer.list()
+        gc.collect()
+        assert [final() for final in finals] == [None] * 3

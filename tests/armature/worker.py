@@ -8,9 +8,10 @@ import sys
 from itertools import count
 
 from conformkit.armature.checkpoint import SQLiteCheckpointer
-from conformkit.armature.sessions import SQLiteSessionStore
-from conformkit.armature.suspension import SignalDescriptor, SQLiteSuspensionStore, SuspensionRecordInvalid, suspend
-from tests.armature.graphs import chain, double, logs, nested_fan_out
+from conformkit.armature.sessions import SessionRecord, SQLiteSessionStore
+from conformkit.armature.suspension import SQLiteSuspensionStore, SuspensionRecordInvalid
+from tests.armature.graphs import chain, double, gate, logs, nested_fan_out
+from tests.armature.stores import stores_at
 
 ROWS = [[row * 10 + column for column in range(10)] for row in range(6)]
 BALLAST = ["x" * 1000] * 200
@@ -33,9 +34,6 @@ async def fan_out(database, resume=None):
 
 
 def approval(database, act=None):
-    async def gate(state):
-        await suspend(SignalDescriptor("approval"))
-
     builder = chain(ask=logs("asked"), gate=gate, act=act or logs("acted"))
     return (
         builder.with_session_store(SQLiteSessionStore(database))
@@ -66,6 +64,25 @@ async def race(database):
             say((await graph.run(resume_invocation=line.strip(), signal_payload={})).outcome)
         except SuspensionRecordInvalid as error:
             say(error.category)
+
+
+async def fork(location):
+    store = stores_at(location).sessions
+
+    async def save(name):
+        await store.save(name, SessionRecord(name, {}))
+
+    def fork_and_wait():
+        if (child := os.fork()) == 0:
+            signal.alarm(30)
+            asyncio.run(save("child"))
+            os._exit(0)
+        os.waitpid(child, 0)
+
+    await save("parent")
+    await asyncio.to_thread(fork_and_wait)
+    await save("parent again")
+    say([each.session_id for each in await store.list()])
 
 
 if __name__ == "__main__":

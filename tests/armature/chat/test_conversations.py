@@ -1,15 +1,26 @@
 """A chat harness keeps history in order, and delivers resumed turns."""
 
 import asyncio
+import json
 from typing import Annotated
 
+import httpx2
 import pytest
 
 from conformkit.armature.chat import ChatHarness, ChatState
 from conformkit.armature.graph import END, GraphBuilder, State, append
-from conformkit.armature.llm import AssistantMessage, Message, ProviderUnavailable, SystemMessage, UserMessage
+from conformkit.armature.llm import (
+    AssistantMessage,
+    LlmTokenEvent,
+    Message,
+    OpenAIProvider,
+    ProviderUnavailable,
+    SystemMessage,
+    UserMessage,
+)
 from conformkit.armature.sessions import InMemorySessionStore, SQLiteSessionStore
 from conformkit.armature.suspension import SignalDescriptor, suspend
+from tests.armature.graphs import chain
 
 
 class Conversation(ChatState):
@@ -186,3 +197,37 @@ async def test_a_signal_sent_twice_does_not_answer_the_next_question():
     _, first, second = await asyncio.gather(chat.send("s", user("keeps the session busy")), approve(), approve())
     assert (first.outcome, second.outcome) == ("suspended", "errored")
     assert texts((await approve()).replies) == ["done"]
+
+
+async def test_the_turns_of_one_session_take_turns_across_harnesses(stores):
+    chats = [chat_over(says("ok"), store=stores.sessions) for _ in range(2)]
+    turns = await asyncio.gather(*(chat.send("s", user("hi")) for chat in chats * 3))
+    assert sorted(len(turn.final_state.messages) for turn in turns) == [2, 4, 6, 8, 10, 12]
+    assert [texts(turn.replies) for turn in turns] == [["ok"]] * 6
+
+
+async def test_what_was_said_during_a_pause_in_a_subgraph_survives_too():
+    async def ask(state):
+        await suspend(SignalDescriptor("go"), accepts=["approved"])
+
+    inner = chain(Conversation, ask=ask, reply=says("done")).compile()
+    chat = ChatHarness(chain(Conversation, inner=inner).with_session_store(InMemorySessionStore()).compile())
+    first, _ = await chat.send("s", user("one")), await chat.send("s", user("two"))
+    turn = await chat.signal({"approved": True}, suspension_id=first.suspension_id)
+    assert (texts(turn.replies), texts(turn.final_state.messages)) == (["done"], ["one", "two", "done"])
+
+
+async def test_a_streamed_turn_gives_a_models_tokens_before_its_outcome():
+    chunks = [{"delta": {"content": "Hel"}}, {"delta": {"content": "lo"}, "finish_reason": "stop"}]
+    body = (
+        "".join(f"data: {json.dumps({'choices': [{'index': 0, **each}]})}\n\n" for each in chunks) + "data: [DONE]\n\n"
+    )
+    reply = httpx2.Response(200, text=body, headers={"content-type": "text/event-stream"})
+    model = OpenAIProvider(base_url="http://model.test", model="m", transport=httpx2.MockTransport(lambda _: reply))
+
+    async def answer(state):
+        return {"messages": [(await model.complete(state.messages, stream=True)).message]}
+
+    *events, turn = [each async for each in chat_over(answer).send_streaming("s", user("hi"))]
+    assert [event.delta for event in events if isinstance(event, LlmTokenEvent)] == ["Hel", "lo"]
+    assert texts(turn.replies) == ["Hello"]

@@ -29,9 +29,9 @@ async def sqlite(tmp_path):
         yield checkpointer
 
 
-@pytest.fixture(params=["memory", "sqlite"])
-def store(request, sqlite):
-    return sqlite if request.param == "sqlite" else InMemoryCheckpointer()
+@pytest.fixture
+def store(stores):
+    return stores.checkpointer
 
 
 async def crashed(builder, store, initial=None):

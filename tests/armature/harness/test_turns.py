@@ -10,7 +10,8 @@ from conformkit.armature.graph import END, GraphBuilder, State, append
 from conformkit.armature.harness import Harness, InMemorySignalCoordinator, Transmission
 from conformkit.armature.llm import ProviderInvalidRequest, ProviderRateLimit
 from conformkit.armature.sessions import InMemorySessionStore
-from conformkit.armature.suspension import SignalDescriptor, suspend
+from conformkit.armature.suspension import InMemorySuspensionStore, SignalDescriptor, suspend
+from tests.armature.graphs import Hanging, fails, returns
 
 
 class Order(State):
@@ -36,8 +37,9 @@ def raising(error):
     return node
 
 
-def chain(*nodes, store=None):
+def chain(*nodes, store=None, pauses=None, checkpointer=None):
     builder = GraphBuilder(Order).with_session_store(store or InMemorySessionStore()).set_entry("0")
+    builder.with_suspension_store(pauses).with_checkpointer(checkpointer)
     for index, node in enumerate(nodes):
         builder.add_node(str(index), node).add_edge(str(index), str(index + 1) if index + 1 < len(nodes) else END)
     return builder.compile()
@@ -179,3 +181,93 @@ async def test_a_signal_can_come_again_after_a_store_failed_its_resume():
     checkpointer.save = full
     assert (await harness.handle(Transmission(signal_id="go"))).error_category == "checkpoint_save_failed"
     assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"
+
+
+@pytest.mark.parametrize("name", ["signal_id", "suspension_id"])
+@pytest.mark.parametrize("with_invocation", [False, True])
+async def test_any_worker_takes_a_signal_once_and_a_repeat_does_not_answer_the_next_pause(
+    stores, name, with_invocation
+):
+    here, there = (Harness(chain(waits_for("first"), waits_for("second"), pauses=stores.suspensions)) for _ in range(2))
+    paused = await here.handle(Transmission())
+    ids = {name: "first" if name == "signal_id" else paused.suspension_id}
+    signal = Transmission(**ids, invocation_id=paused.invocation_id if with_invocation else None)
+    accepted, repeated = await there.handle(signal), await there.handle(signal)
+    assert (accepted.descriptor.signal_id, repeated.error_category) == ("second", "harness_signal_correlation_failed")
+
+
+async def test_a_signal_passes_over_the_pauses_of_another_graph_in_the_store(stores):
+    other = GraphBuilder(Order).set_entry("ask").add_node("ask", waits_for("go")).add_edge("ask", END)
+    await other.with_suspension_store(stores.suspensions).compile().run()
+    harness = Harness(chain(waits_for("go"), pauses=stores.suspensions))
+    paused = await harness.handle(Transmission())
+    assert (await harness.handle(Transmission(signal_id="go"))).invocation_id == paused.invocation_id
+
+
+@pytest.mark.parametrize("error", [ProviderRateLimit("why"), ConnectionError("why")])
+async def test_a_signal_that_met_a_transient_error_can_be_sent_again(stores, error):
+    harness = Harness(chain(waits_for("go"), fails(error, 1), pauses=stores.suspensions))
+    await harness.handle(Transmission())
+    assert (await harness.handle(Transmission(signal_id="go"))).error_bucket == "retryable_transient"
+    assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"
+
+
+class Unknown(Exception):
+    pass
+
+
+def caused(error, cause):
+    error.__cause__ = cause
+    return error
+
+
+@pytest.mark.parametrize(
+    ("node", "is_retryable"),
+    [
+        (raising(KeyError("why")), False),
+        (raising(RuntimeError("why")), False),
+        (raising(FileNotFoundError("why")), False),
+        (raising(ExceptionGroup("tasks", [TimeoutError(), TypeError()])), False),
+        (returns(log="not a list"), False),
+        (raising(caused(RuntimeError("why"), TimeoutError())), True),
+        (raising(ExceptionGroup("tasks", [TimeoutError()])), True),
+        (raising(Unknown("why")), True),
+    ],
+)
+async def test_a_mistake_in_the_program_is_not_called_retryable(node, is_retryable):
+    turn = await Harness(chain(node)).handle(Transmission())
+    assert turn.error_bucket == ("retryable_transient" if is_retryable else "session_terminating")
+
+
+async def test_a_signal_that_could_not_be_looked_up_is_retryable():
+    class Down(InMemorySuspensionStore):
+        async def load(self, invocation_id):
+            raise ConnectionError("the store is down")
+
+    turn = await Harness(chain(note, pauses=Down())).handle(Transmission(invocation_id="job"))
+    assert turn.error_bucket == "retryable_transient"
+
+
+async def test_a_failed_turn_goes_on_from_its_checkpoint_by_the_id_that_it_carries():
+    harness = Harness(chain(note, fails(ConnectionError(), 1), checkpointer=InMemoryCheckpointer()))
+    failed = await harness.handle(Transmission(session_id="s"))
+    done = await harness.resume(failed.invocation_id)
+    assert (done.session_id, done.state.log) == ("s", ["noted"])
+
+
+async def test_a_recovered_turn_is_subscribed_to_its_signal():
+    graph = chain(hanging := Hanging(), waits_for("go"), checkpointer=InMemoryCheckpointer())
+    harness = Harness(graph, coordinator=InMemorySignalCoordinator())
+    await hanging.abandon(harness.handle(Transmission(session_id="s")))
+    assert [(turn.outcome, turn.session_id) for turn in await harness.recover()] == [("suspended", "s")]
+    assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"
+
+
+async def test_a_streamed_turn_ends_with_its_outcome_whatever_that_is():
+    harness = Harness(chain(waits_for("go"), raising(KeyError())))
+    for transmission, told in [
+        (Transmission(), ["started", "suspended", "suspended"]),
+        (Transmission(signal_id="go"), ["started", "completed", "errored"]),
+        (Transmission(signal_id="go"), ["errored"]),
+    ]:
+        assert [getattr(each, "phase", None) or each.outcome async for each in harness.stream(transmission)] == told

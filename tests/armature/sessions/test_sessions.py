@@ -4,7 +4,6 @@ import pytest
 
 from conformkit.armature.graph import NodeException, State
 from conformkit.armature.sessions import (
-    InMemorySessionStore,
     SessionFilter,
     SessionLoadFailed,
     SessionRecord,
@@ -18,10 +17,9 @@ from conformkit.armature.sessions import (
 from tests.armature.graphs import Work, chain, fails, fan_out, logs, returns
 
 
-@pytest.fixture(params=["memory", "sqlite"])
-async def store(request, tmp_path):
-    async with SQLiteSessionStore(tmp_path / "sessions.db") as sqlite:
-        yield sqlite if request.param == "sqlite" else InMemorySessionStore()
+@pytest.fixture
+def store(stores):
+    return stores.sessions
 
 
 class Memory(State):

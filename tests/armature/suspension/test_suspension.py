@@ -10,27 +10,18 @@ from conformkit.armature.pipeline import FailureIsolationMiddleware, RetryConfig
 from conformkit.armature.sessions import InMemorySessionStore
 from conformkit.armature.suspension import (
     InMemorySuspensionStore,
-    SignalDescriptor,
-    SQLiteSuspensionStore,
     SuspensionInUnsupportedContext,
     SuspensionPersistenceFailed,
     SuspensionRecordInvalid,
     SuspensionResumePayloadInvalid,
     suspend,
 )
-from tests.armature.graphs import Transient, Work, chain, double, fails, fan_out, logs, observe
-
-APPROVAL = SignalDescriptor("approval", {"kind": "review"})
+from tests.armature.graphs import APPROVAL, Transient, Work, chain, double, fails, fan_out, gate, logs, observe
 
 
-@pytest.fixture(params=["memory", "sqlite"])
-async def store(request, tmp_path):
-    async with SQLiteSuspensionStore(tmp_path / "paused.db") as sqlite:
-        yield sqlite if request.param == "sqlite" else InMemorySuspensionStore()
-
-
-async def gate(state, *_):
-    await suspend(APPROVAL)
+@pytest.fixture
+def store(stores):
+    return stores.suspensions
 
 
 async def paused(builder, store, *arguments, **options):

@@ -1,0 +1,87 @@
+"""What is particular to the PostgreSQL stores: making their tables, and losing their server."""
+
+import asyncio
+
+import psycopg
+import pytest
+
+from conformkit.armature.checkpoint import PostgresCheckpointer
+from conformkit.armature.errors import StoreError
+from conformkit.armature.sessions import PostgresSessionStore, SessionRecord
+from tests.armature.graphs import chain, double, fan_out, gate, logs
+from tests.armature.stores import opened
+
+
+def execute(postgres, statement):
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.description and cursor.fetchall()
+
+
+async def test_many_stores_may_start_at_once_on_an_empty_database(postgres):
+    async def start(name):
+        async with PostgresSessionStore(postgres) as store:
+            await store.save(name, SessionRecord(name, {}))
+
+    await asyncio.gather(*map(start, "abcdefghijkl"))
+    assert execute(postgres, "SELECT version, (SELECT count(*) FROM armature_sessions) FROM armature_format") == [
+        (1, 12)
+    ]
+
+
+async def test_a_later_format_is_refused_and_left_untouched(postgres):
+    async with PostgresSessionStore(postgres) as store:
+        await store.list()
+    execute(postgres, "UPDATE armature_format SET version = 2")
+    with pytest.raises(StoreError, match="format 2, and this release reads up to 1"):
+        await store.list()
+    assert execute(postgres, "SELECT version FROM armature_format") == [(2,)]
+
+
+@pytest.mark.parametrize("mode", ["fast", "immediate"])
+async def test_a_run_and_a_pause_outlast_a_restart_of_the_server(postgres_server, postgres, mode):
+    async def restart(state):
+        postgres_server.stop(mode)
+        starting.append(asyncio.create_task(asyncio.to_thread(postgres_server.start)))
+        return {"log": ["restarted"]}
+
+    starting = []
+    async with opened(postgres) as stores:
+        builder = chain(a=logs("a"), restart=restart, f=fan_out(double), gate=gate, again=restart)
+        graph = (
+            builder.with_checkpointer(stores.checkpointer)
+            .with_session_store(stores.sessions, take_turns=True)
+            .compile()
+        )
+        await graph.run({"items": list(range(50))}, invocation_id="job", session_id="s")
+        await starting.pop()
+        await graph.run(resume_invocation="job", signal_payload={})
+        await starting.pop()
+        session = await graph.load_session("s")
+        assert (session.log, session.results) == (["a", "restarted", "restarted"], list(range(0, 100, 2)))
+        assert [each.status for each in await stores.checkpointer.list()] == ["completed"]
+
+
+async def test_a_server_that_stays_away_is_reported_and_used_again_when_it_returns(postgres_server, postgres):
+    async with PostgresSessionStore(postgres, reconnect_timeout=0.1) as store:
+        await store.list()
+        postgres_server.stop()
+        try:
+            with pytest.raises(StoreError, match="cannot use PostgreSQL"):
+                await store.list()
+        finally:
+            postgres_server.start()
+        assert await store.list() == []
+
+
+async def test_a_server_that_was_never_there_is_reported_without_the_password(tmp_path):
+    store = PostgresCheckpointer(f"host={tmp_path} password=hunter2")
+    with pytest.raises(StoreError, match="No such file") as raised:
+        await store.list()
+    assert "hunter2" not in f"{store!r} {raised.value}"
+
+
+def test_a_connection_string_that_makes_no_sense_is_refused_without_being_quoted():
+    with pytest.raises(ValueError, match="neither a postgresql:// URL") as raised:
+        PostgresCheckpointer("postgresql+psycopg://ada:hunter2@/shop")
+    assert "hunter2" not in str(raised.value)
