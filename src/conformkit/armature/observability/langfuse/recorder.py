@@ -18,7 +18,8 @@ class InMemoryLangfuseClient:
     """Records traces and sends nothing.
 
     Given a `tracer_provider`, it is also provider-faithful: like the real SDK, it emits each observation through that
-    provider as a span with `langfuse.observation.*` attributes, so a test sees which exporters they reach.
+    provider as a span with `langfuse.observation.*` attributes, and a trace's input and output on one more, as
+    `langfuse.trace.*`. So a test sees which exporters they reach.
     """
 
     takes_late_calls = True
@@ -36,6 +37,7 @@ class InMemoryLangfuseClient:
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
         entry = self._entry_for(trace)
         entry.update(trace)
+        entry.began = time
         return entry
 
     def start_late_observation(
@@ -56,6 +58,7 @@ class _Entry(Generic[Entity]):
     entity: Entity
     mirror: _Mirror | None
     children: list[_Entry[LangfuseObservation]] = field(default_factory=list)
+    began: int = 0
 
     def start_observation(self, observation: LangfuseObservation, time: int) -> _Entry[LangfuseObservation]:
         child = _Entry(observation, self.mirror.child(observation.name, time) if self.mirror else None)
@@ -68,6 +71,8 @@ class _Entry(Generic[Entity]):
     def end(self, time: int) -> None:
         if self.mirror and isinstance(self.entity, LangfuseObservation):
             self.mirror.emit(self.entity, time)
+        elif self.mirror and isinstance(self.entity, LangfuseTrace):
+            self.mirror.child(self.entity.name, self.began).emit_trace(self.entity, time)
 
 
 def _snapshot(entries: list[_Entry[LangfuseObservation]]) -> tuple[LangfuseObservation, ...]:
@@ -99,8 +104,13 @@ class _Mirror:
             "model.parameters": observation.model_parameters,
             "usage_details": observation.usage,
         } | {f"metadata.{key}": value for key, value in observation.metadata.items()}
+        self._end({f"observation.{name}": value for name, value in fields.items()}, time)
+
+    def emit_trace(self, trace: LangfuseTrace, time: int) -> None:
+        self._end({"observation.type": "span", "trace.input": trace.input, "trace.output": trace.output}, time)
+
+    def _end(self, fields: dict[str, object], time: int) -> None:
         for name, value in fields.items():
             if value is not None:
-                text = value if isinstance(value, str) else json.dumps(value)
-                self.span.set_attribute(f"langfuse.observation.{name}", text)
+                self.span.set_attribute(f"langfuse.{name}", value if isinstance(value, str) else json.dumps(value))
         self.span.end(time)

@@ -13,8 +13,6 @@ mock_llm:
     body:
       choices: [{index: 0, message: {role: assistant, content: Noted.}, finish_reason: stop}]
 
-disable_provider_payload: false
-
 expected:
   llm_spans:
     - attributes: {openarmature.llm.output.content: Noted.}
@@ -24,3 +22,11 @@ expected:
           marker_pattern: '𝄞…\[truncated, 90030 bytes total\]$'
           utf8_valid: true
           prefix_of_full_serialization: true
+
+cases:
+  - name: with_the_bare_flag
+    spec_versions: {until: "0.115.0"}
+    disable_provider_payload: false
+  - name: with_the_observers_settings
+    spec_versions: {since: "0.115.0"}
+    otel_observer: {disable_provider_payload: false}

@@ -1,6 +1,6 @@
 """The Langfuse observer (observability §8)."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
 
 
 def _directives() -> Directives:
@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.langfuse.checks import observations, traces
+    from conformkit.suites.openarmature.areas.langfuse.checks import back_ends, calls, isolation, lineage, traces
 
-    return [observations.CHECKS, traces.CHECKS]
+    return [traces.CHECKS, calls.CHECKS, lineage.CHECKS, back_ends.CHECKS, isolation.CHECKS]
 
 
 def _play() -> Play:
@@ -21,4 +21,10 @@ def _play() -> Play:
     return PLAY
 
 
-AREA = Area(_directives, _checks, _play)
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.langfuse.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

@@ -23,6 +23,8 @@ class LangfuseObservation(TypedDict):
 
 
 class LangfuseTrace(TypedDict):
+    """One invocation, or one detached part of it, with its top-level observations."""
+
     id: str
     name: str | None
     metadata: dict[str, Any]

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
+from conformkit.suites.openarmature.areas.telemetry.directives import ByteCap
 from conformkit.suites.openarmature.fixture.entries import Directives, Input
+from conformkit.suites.openarmature.fixture.shapes import dated
 from conformkit.suites.openarmature.scenario import BRANCH, CASE
 
 StateHook = Literal["returns_null", "returns_job_input_summary", "returns_job_output_summary", "returns_state_snapshot"]
@@ -19,21 +21,28 @@ class ObserverSettings(Struct, frozen=True):
     disable_llm_spans: bool | None = None
     disable_provider_payload: bool | None = None
     disable_state_payload: bool | None = None
-    payload_byte_cap: Annotated[int, Meta(ge=256)] | None = None
+    payload_byte_cap: ByteCap | None = None
     trace_input_from_state: StateHook | None = None
     trace_output_from_state: StateHook | None = None
 
 
 class ClientSettings(Struct, frozen=True):
-    """With `credentials` the implementation builds the client. A `supplied` one is bound to `provider`."""
+    """With `credentials` the implementation builds the client. A `supplied` one is bound to `provider`.
+
+    With `preexisting_same_key_client`, the application has already built one for the key, on the global provider.
+    """
 
     mode: Literal["credentials", "supplied"]
     provider: Literal["global", "isolated"] = "global"
+    preexisting_same_key_client: Annotated[bool, dated(since="0.110.0")] = False
+    accept_shared_provider: Annotated[bool, dated(since="0.110.0")] = False
 
 
 def _client_faults(client: Json) -> Iterator[str]:
     if client["mode"] == "credentials" and "provider" in client:
         yield "`provider` applies only to `mode: supplied`."
+    if client["mode"] == "supplied" and client.get("preexisting_same_key_client"):
+        yield "`preexisting_same_key_client` applies only to `mode: credentials`."
 
 
 DIRECTIVES: Directives = {

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from conformkit.runner.driver import Json
+from conformkit.runner.driver import DriverError, Json
 from conformkit.suites.openarmature.areas.langfuse.channels import LangfuseObservation, LangfuseTrace
 from conformkit.suites.openarmature.areas.langfuse.directives import ClientSettings, ObserverSettings, StateHook
-from conformkit.suites.openarmature.player.stage import Part, Repertoire
+from conformkit.suites.openarmature.areas.telemetry.directives import OtelSettings
+from conformkit.suites.openarmature.player.stage import Part, Repertoire, Stage
 
 if TYPE_CHECKING:
     from conformkit.armature.observability import langfuse
@@ -26,44 +27,74 @@ _HOOKS: dict[StateHook, Callable[[Any], Json]] = {
 
 
 class Langfuse(Part):
-    """One observer and one recorder serve all steps, so a step that rewrites an earlier trace is seen to."""
+    """One observer and one recorder serve all steps, so a step that rewrites an earlier trace is seen to.
+
+    If the implementation refuses to build the observer, the steps run without it, and that error is their outcome.
+    """
 
     reads = (*_SETTINGS, "langfuse_client", "caller_invocation_label")
     capabilities = ("observability",)
 
-    _observer: "langfuse.LangfuseObserver | None" = None
-    _recorder: "langfuse.InMemoryLangfuseClient"
-    _seen: list[Json]
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._client = stage.setup.get("langfuse_client", ClientSettings)
+        self._observer: langfuse.LangfuseObserver | None = None
+        self._recorder: langfuse.InMemoryLangfuseClient | None = None
+        self._refusal: Exception | None = None
+        self._seen: list[LangfuseTrace] = []
 
     async def before_step(self) -> None:
         # Not in `start`, where the caller's global tracer provider may not be installed yet.
-        if self._observer is None:
-            self._observer, self._seen = self._build(self.stage.setup.get("langfuse_client", ClientSettings)), []
+        if self.stage.index == 0 and self._is_composed():
+            try:
+                self._observer = self._build()
+            except Exception as error:
+                if not isinstance(getattr(error, "category", None), str) or isinstance(error, DriverError):
+                    raise
+                self._refusal = error
 
     def invoke_options(self, options: dict[str, Any]) -> None:
-        options["observers"].append(self._observer)
+        if self._observer is not None:
+            options["observers"].append(self._observer)
         if (label := self.stage.args.get("caller_invocation_label", str)) is not None:
             options["label"] = label
 
     async def after_step(self) -> None:
-        traces = self.stage.plain([_trace(each) for each in self._recorder.traces])
-        self.stage.record["langfuse_traces"] = [each for each in traces if each not in self._seen]
-        self._seen = traces
+        if self._refusal is not None:
+            self.stage.note_error(self._refusal)
+        if self._recorder is not None:
+            traces = self.stage.plain([_trace(each) for each in self._recorder.traces])
+            self.stage.record["langfuse_traces"] = [each for each in traces if each not in self._seen]
+            self._seen = traces
 
-    def _build(self, client: ClientSettings | None) -> "langfuse.LangfuseObserver":
+    def _is_composed(self) -> bool:
+        """A case that does without the OTel observer has this one only if it names it (§5.5).
+
+        Any other case gets it, since a driver is not told whether something is asserted of Langfuse.
+        """
+        setup = self.stage.setup
+        otel = setup.get("otel_observer", OtelSettings) or OtelSettings()
+        return otel.attached or any(name in setup for name in self.reads)
+
+    def _build(self) -> "langfuse.LangfuseObserver":
         observer: type[langfuse.LangfuseObserver] = self.api.langfuse.LangfuseObserver
-        if client is not None and client.mode == "credentials":
-            return observer.from_credentials(
-                **_CREDENTIALS, client_factory=lambda _, provider: self._record_on(provider), **self._options()
-            )
-        return observer(self._record_on(client and self._supplied_provider(client)), **self._options())
+        client = self._client
+        if client is None:
+            return observer(self._record_on(None), **self._options())
+        if client.mode == "supplied":
+            return observer(self._record_on(self._provider(shared=client.provider == "global")), **self._options())
+        # Like the SDK, which keeps one client for each key, and then ignores the provider of a later one (§6.4).
+        earlier = self._record_on(self._provider(shared=True)) if client.preexisting_same_key_client else None
+        return observer.from_credentials(
+            **_CREDENTIALS, client_factory=lambda _, provider: earlier or self._record_on(provider), **self._options()
+        )
 
-    def _supplied_provider(self, client: ClientSettings) -> Any:
+    def _provider(self, *, shared: bool) -> Any:
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.trace import get_tracer_provider
 
         # Unless the case installs a global provider, that is the host program's own, and may export anywhere.
-        is_global = client.provider == "global" and self.stage.setup.get("caller_global_otel_active", bool)
+        is_global = shared and self.stage.setup.get("caller_global_otel_active", bool)
         return get_tracer_provider() if is_global else TracerProvider(shutdown_on_exit=False)
 
     def _record_on(self, provider: Any) -> "langfuse.InMemoryLangfuseClient":
@@ -77,6 +108,8 @@ class Langfuse(Part):
         for settings in filter(None, (setup.get(name, ObserverSettings) for name in _SETTINGS)):
             written = {name: value for name, value in msgspec.structs.asdict(settings).items() if value is not None}
             options |= {name: _HOOKS.get(value, value) for name, value in written.items()}
+        if self._client and self._client.accept_shared_provider:
+            options["accept_shared_provider"] = True
         return options
 
 

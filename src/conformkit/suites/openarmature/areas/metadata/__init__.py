@@ -1,6 +1,6 @@
 """Invocation metadata and queryable observers (observability §3.4, §9)."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
 
 
 def _directives() -> Directives:
@@ -21,4 +21,10 @@ def _play() -> Play:
     return PLAY
 
 
-AREA = Area(_directives, _checks, _play)
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.metadata.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(_directives, _checks, _play, _faults)

@@ -1,6 +1,6 @@
 """Nodes that call an LLM or run a tool, so that observers have something to report (§5.1, §5.5)."""
 
-from conformkit.suites.openarmature.areas.area import Area, Directives, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Play
 
 
 def _directives() -> Directives:
@@ -9,10 +9,16 @@ def _directives() -> Directives:
     return DIRECTIVES
 
 
+def _checks() -> AllChecks:
+    from conformkit.suites.openarmature.areas.node_calls.checks import CHECKS
+
+    return [CHECKS]
+
+
 def _play() -> Play:
     from conformkit.suites.openarmature.areas.node_calls.play import PLAY
 
     return PLAY
 
 
-AREA = Area(_directives, tuple, _play)
+AREA = Area(_directives, _checks, _play)

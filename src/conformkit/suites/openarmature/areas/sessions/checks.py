@@ -5,7 +5,7 @@ from conformkit.suites.openarmature.areas.graphs.checks import error, final_stat
 from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
 from conformkit.suites.openarmature.areas.observers.checks.assertions import node_events
 from conformkit.suites.openarmature.areas.sessions.channels import CHANNELS
-from conformkit.suites.openarmature.areas.telemetry.checks.signals import log_records
+from conformkit.suites.openarmature.areas.telemetry.checks.logs import log_records
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered

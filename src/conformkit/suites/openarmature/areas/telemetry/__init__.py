@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.telemetry.checks import signals, span_claims, spans
+    from conformkit.suites.openarmature.areas.telemetry.checks import call_claims, logs, metrics, spans, tree_claims
 
-    return [signals.CHECKS, span_claims.CHECKS, spans.CHECKS]
+    return [spans.CHECKS, tree_claims.CHECKS, call_claims.CHECKS, logs.CHECKS, metrics.CHECKS]
 
 
 def _play() -> Play:

@@ -22,6 +22,8 @@ NO_RESOURCE = Resource.get_empty()
 
 
 class SpanCapture(SpanProcessor):
+    """Notes each span as it ends. Without `note` it is idle."""
+
     def __init__(self, note: Callable[[Span], None] | None = None) -> None:
         self.note = note
 
@@ -50,6 +52,7 @@ def capturing_global_spans(note: Callable[[Span], None]) -> Iterator[None]:
 
 
 def emit_global_span(name: str) -> None:
+    """Make a span through the global provider, under whichever span is current."""
     trace.get_tracer("conformkit.external").start_span(name).end()
 
 
@@ -62,6 +65,7 @@ class _LogCapture(LogRecordProcessor):
         self._note(
             {
                 "body": record.body,
+                "event_name": record.event_name or None,
                 "level": record.severity_text,
                 "attributes": dict(record.attributes or {}),
                 "trace_id": trace.format_trace_id(record.trace_id) if record.trace_id else None,

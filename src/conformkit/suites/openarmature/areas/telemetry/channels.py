@@ -1,16 +1,20 @@
 """What OpenTelemetry exported (§6.3, §6.9). Ids are lowercase hex, and null where OTel has an invalid one."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from conformkit.suites.openarmature.observation import Channel
 
 
 class SpanEvent(TypedDict):
+    """Something that happened during a span, such as an `exception`."""
+
     name: str
     attributes: dict[str, Any]
 
 
 class SpanLink(TypedDict):
+    """The span that a link points to."""
+
     trace_id: str
     span_id: str
 
@@ -30,7 +34,10 @@ class Span(TypedDict):
 
 
 class LogRecord(TypedDict):
+    """`level` is the severity's text, and `event_name` the `EventName` that a diagnostic has (observability §7)."""
+
     body: Any
+    event_name: NotRequired[str | None]
     level: str | None
     attributes: dict[str, Any]
     trace_id: str | None

@@ -1,26 +1,18 @@
-"""Faults in invocation metadata, spans, logs, metrics and Langfuse traces (observability)."""
+"""Faults in spans, logs and metrics (observability §4 to §7, §11)."""
 
-from collections.abc import Iterator
+import logging
 from dataclasses import replace
 from typing import Any
 
-from msgspec import structs
-
-from conformkit.armature import _metadata
-from conformkit.armature.graph.invocation import Request
+from conformkit.armature._diagnostics import EVENT_NAME
+from conformkit.armature.events import Scope
 from conformkit.armature.llm import reporting
-from conformkit.armature.observability import budget, langfuse, otel, payload
-from conformkit.armature.observability.langfuse import observer as langfuse_observer
-from conformkit.armature.observability.langfuse import scopes
+from conformkit.armature.observability import budget, otel, payload
 from conformkit.armature.observability.otel import logs, observer
 from conformkit.armature.observability.payload import PayloadCap
 from conformkit.armature.observability.tree import TreeObserver
 from conformkit.audit.faults import Fault, Patch, around
-from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped, then
-
-
-def _every_open_span(_: Real, tree: TreeObserver[Any], _scope: object) -> Iterator[Any]:
-    return (handle for held in tree._open.values() for _, handle in held.units)
+from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, then
 
 
 def _unit_attributes(change: Real, when: Real) -> Patch:
@@ -44,13 +36,29 @@ def _cut_anywhere(cut: Real, cap: PayloadCap, text: str) -> str:
     return text.encode(errors="replace")[: cap.max_bytes - len(marker.encode())].decode(errors="replace") + marker
 
 
-def _payload_by_default(kind: type) -> Patch:
+def payload_by_default(kind: type) -> Patch:
+    """Make an observer of this class show payloads unless it is told not to."""
     return around(
         kind,
         "__init__",
         lambda real, *arguments, **options: real(*arguments, **options, disable_provider_payload=False),
         lambda *_, **options: "disable_provider_payload" not in options,
     )
+
+
+def _nothing_began_in(tree: TreeObserver[Any], scope: Scope | None) -> bool:
+    """Whether the scope is an instance or a branch whose first node is still to come."""
+    if scope is None or scope.kind not in ("instance", "branch") or scope not in tree._open:
+        return False
+    return not any(each.parent is scope for each in (*tree._open, *tree._callers))
+
+
+def _under_the_invocation(caller: Real, tree: TreeObserver[Any], scope: Scope) -> object:
+    return _under_the_invocation(caller, tree, scope.parent) if scope.parent else caller(tree, scope)
+
+
+def _unnamed(emit: Real, bridge: logs.LogBridge, record: logging.LogRecord) -> None:
+    emit(bridge, logging.makeLogRecord({key: value for key, value in vars(record).items() if key != EVENT_NAME}))
 
 
 class _InclusiveBound(budget.Bound):
@@ -60,36 +68,6 @@ class _InclusiveBound(budget.Bound):
 
 
 FAULTS = (
-    Fault(
-        "reserved-metadata-name-accepted",
-        "Refuses the reserved prefixes in metadata, and not the reserved names.",
-        around(_metadata, "_check_key", skipped, _metadata._RESERVED_KEYS.__contains__),
-    ),
-    Fault(
-        "nested-metadata-accepted",
-        "Takes a mapping as a metadata value.",
-        around(_metadata, "_check_value", skipped, lambda _, value: isinstance(value, dict)),
-    ),
-    Fault(
-        "metadata-reaches-every-open-span",
-        "Adds a node's metadata to its siblings' spans and to their shared parents.",
-        around(TreeObserver, "_augmented", _every_open_span),
-    ),
-    Fault(
-        "open-spans-not-annotated",
-        "Adds a node's metadata only to the spans that start later.",
-        around(TreeObserver, "_augmented", always(())),
-    ),
-    Fault(
-        "correlation-id-is-invocation-id",
-        "Uses the invocation's id when the caller gives no correlation id.",
-        around(
-            Request,
-            "lineage",
-            then(lambda lineage: structs.replace(lineage, correlation_id=lineage.invocation_id)),
-            lambda request, resumed: not (request.correlation_id or resumed),
-        ),
-    ),
     Fault(
         "namespace-joined",
         "Writes a nested node's namespace as one dotted string.",
@@ -130,12 +108,7 @@ FAULTS = (
     Fault(
         "span-payload-on-by-default",
         "Puts prompts and replies on spans unless it is told not to.",
-        _payload_by_default(otel.OTelObserver),
-    ),
-    Fault(
-        "langfuse-payload-on-by-default",
-        "Sends prompts and replies to Langfuse unless it is told not to.",
-        _payload_by_default(langfuse.LangfuseObserver),
+        payload_by_default(otel.OTelObserver),
     ),
     Fault(
         "inline-image-not-redacted",
@@ -174,14 +147,15 @@ FAULTS = (
         around(logs, "cross_cutting", then(_without("openarmature.correlation_id"))),
     ),
     Fault(
-        "langfuse-user-not-promoted",
-        "Leaves `userId` in the metadata, and does not set the trace's user.",
-        around(scopes, "promoted_user_id", skipped, lambda metadata: "userId" in metadata)
-        + around(langfuse_observer, "promoted_user_id", skipped, lambda metadata: "userId" in metadata),
+        "orphan-parent-depends-on-timing",
+        "Puts a wrapper's call under the invocation, unless a node has already begun in its instance or branch.",
+        around(TreeObserver, "_caller", _under_the_invocation, _nothing_began_in),
+        since="0.118.0",
     ),
     Fault(
-        "langfuse-user-fixed-at-start",
-        "Does not set the trace's user from a `userId` that a node adds.",
-        around(langfuse_observer._Open, "revise", skipped, lambda _, **changes: changes.get("user_id")),
+        "diagnostic-without-event-name",
+        "Logs the spec's warnings without their event names.",
+        around(logs.LogBridge, "emit", _unnamed, lambda _, record: hasattr(record, EVENT_NAME)),
+        since="0.115.0",
     ),
 )

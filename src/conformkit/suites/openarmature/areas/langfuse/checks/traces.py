@@ -1,4 +1,4 @@
-"""Assertions and claims on Langfuse traces, and on the tracer providers that observations reach (§5.5)."""
+"""Assertions and claims on Langfuse traces (§5.8; observability §8.4.1)."""
 
 import hashlib
 import json
@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.areas.langfuse.channels import CHANNELS
+from conformkit.runner.versions import Dated
+from conformkit.suites.openarmature.areas.langfuse.channels import CHANNELS, LangfuseObservation, LangfuseTrace
+from conformkit.suites.openarmature.areas.telemetry.checks.payloads import TRUNCATIONS
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
 from conformkit.suites.openarmature.judge.match import Matcher
@@ -16,7 +18,7 @@ from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Read, Re
 from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, first, given, last, scoped, step
-from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans, spans
+from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans
 from conformkit.suites.openarmature.judge.values import EXACT, VALUE
 from conformkit.suites.openarmature.scenario import EXPECTED
 
@@ -25,7 +27,7 @@ traces = channel("langfuse_traces")
 _TRUNCATED = re.compile(r"(.*)…\[truncated, (\d+) bytes total\]", re.DOTALL)
 
 
-def _level(observation: Json) -> Json:
+def _level(observation: LangfuseObservation) -> str:
     """Langfuse reads an unset level as `DEFAULT`."""
     return observation.get("level") or "DEFAULT"
 
@@ -38,14 +40,6 @@ def _is_truncated(payload: Json) -> bool:
     """Text that ends in the marker of observability §5.5.5, and is shorter than the size which the marker gives."""
     marked = _TRUNCATED.fullmatch(payload) if isinstance(payload, str) else None
     return marked is not None and len(payload.encode(errors="replace")) < int(marked[2])
-
-
-def _carries_observation(span: Json) -> bool:
-    return any(key.startswith("langfuse.observation.") for key in span["attributes"])
-
-
-def _observations_among(exported: Query) -> Query:
-    return exported.where(it.map(_carries_observation)).count()
 
 
 level = it.map(_level)
@@ -65,8 +59,13 @@ OBSERVATION: Matcher = Record(
         "input_is_raw_string_with_marker": Read(it["input"].map(_is_truncated), BOOLEAN),
         "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
         **_METADATA,
+        "metadata_truncation": Read(it["metadata"], TRUNCATIONS),
         "children": Unordered(Recursive(lambda: OBSERVATION)),
-    }
+    },
+    dates={
+        "metadata_truncation": Dated(since="0.116.0"),
+        "prompt_entity_link_absent": Dated(until="0.120.0", replacement="`absent_keys: [prompt_entity_link]`"),
+    },
 )
 
 TRACE = Record(
@@ -79,21 +78,25 @@ TRACE = Record(
     }
 )
 
-_on_global = _observations_among(channel("global_spans"))
+
+class Placed(LangfuseObservation):
+    """An observation with those that enclose it, outermost first."""
+
+    above: list[LangfuseObservation]
 
 
-def _descend(observations: list[Json], above: list[Json]) -> Iterator[Json]:
+def _descend(observations: list[LangfuseObservation], above: list[LangfuseObservation]) -> Iterator[Placed]:
     for observation in observations:
         yield {**observation, "above": above}
         yield from _descend(observation["children"], [*above, observation])
 
 
-def observations_of(trace: Json) -> list[Json]:
-    """A trace's observations at any depth. Each also has `above`: those that enclose it, outermost first."""
+def observations_of(trace: LangfuseTrace) -> list[Placed]:
+    """A trace's observations at any depth."""
     return list(_descend(trace["observations"], []))
 
 
-def _subtree(observation: Json) -> list[Json]:
+def _subtree(observation: LangfuseObservation) -> list[Placed]:
     return list(_descend([observation], []))
 
 
@@ -179,30 +182,6 @@ ASSERTIONS = {
             step["langfuse_traces"].each("id").lacks(first["langfuse_traces"].only()["id"]),
             BOOLEAN,
             help="This step left the first invocation's Langfuse trace as it was.",
-        ),
-        Assertion(
-            "langfuse_observations_on_global",
-            EXPECTED,
-            _on_global.at_least(1),
-            BOOLEAN,
-            section="5.5",
-            help="A Langfuse observation reached the exporter of the global tracer provider.",
-        ),
-        Assertion(
-            "no_langfuse_observations_on_global",
-            EXPECTED,
-            _on_global.equals(0),
-            BOOLEAN,
-            section="5.5",
-            help="No Langfuse observation reached the exporter of the global tracer provider.",
-        ),
-        Assertion(
-            "no_langfuse_observations_on_private",
-            EXPECTED,
-            _observations_among(spans).equals(0),
-            BOOLEAN,
-            section="5.5",
-            help="No Langfuse observation reached the exporter of the implementation's own OTel observer.",
         ),
     ],
 }

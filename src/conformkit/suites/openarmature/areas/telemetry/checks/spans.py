@@ -1,13 +1,14 @@
-"""Assertions on spans, their payload attributes and their traces (§5.8, §5.11; proposal 0127 §4.5)."""
+"""Assertions on spans and their traces (§5.8, §5.11)."""
 
 import json
-import re
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.areas.observers.checks.assertions import events, node_events
-from conformkit.suites.openarmature.areas.telemetry.channels import CHANNELS
+from conformkit.suites.openarmature.areas.observers.channels import Event
+from conformkit.suites.openarmature.areas.observers.checks.assertions import node_events
+from conformkit.suites.openarmature.areas.telemetry.channels import CHANNELS, Span
+from conformkit.suites.openarmature.areas.telemetry.checks.payloads import PAYLOAD_FIELDS
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
 from conformkit.suites.openarmature.judge.match import Matcher
@@ -23,7 +24,7 @@ from conformkit.suites.openarmature.judge.records import (
     Recursive,
     Written,
 )
-from conformkit.suites.openarmature.judge.relations import AT_MOST, CONTAINS, LACKS
+from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.sources import channel, given, param, steps
 from conformkit.suites.openarmature.judge.spans import (
@@ -39,84 +40,10 @@ from conformkit.suites.openarmature.judge.spans import (
     spans,
     traces,
 )
-from conformkit.suites.openarmature.judge.values import EXACT, VALUE, Data
+from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.scenario import EXPECTED
 
-_MARKER = re.compile(r"…\[truncated, [0-9]+ bytes total\]\Z")
-_INLINE_IMAGE = re.compile(r";base64,([A-Za-z0-9+/=]{1,64})")
-
-# The field of a typed event that holds each payload attribute's whole value.
-_SOURCES = {
-    "openarmature.llm.input.messages": "input_messages",
-    "openarmature.llm.output.content": "output_content",
-    "openarmature.llm.output.tool_calls": "output_tool_calls",
-    "openarmature.llm.request.extras": "request_extras",
-    "openarmature.embedding.input.strings": "input_strings",
-    "openarmature.embedding.request.extras": "request_extras",
-    "openarmature.rerank.query": "query",
-    "openarmature.rerank.documents": "documents",
-    "openarmature.rerank.results": "output_results",
-    "openarmature.tool.call.arguments": "arguments",
-    "openarmature.tool.call.result": "result",
-}
-
-
-def _byte_length(text: str) -> int:
-    return len(text.encode(errors="surrogatepass"))
-
-
-def _is_valid_utf8(text: str) -> bool:
-    """A sequence that was cut in two arrives as a surrogate, or as a replacement character before the marker."""
-    return not re.search("[\ud800-\udfff]", text) and not _MARKER.sub("", text).endswith("\ufffd")
-
-
-def _found_in(text: str, pattern: str) -> list[str]:
-    try:
-        return [pattern] if re.search(pattern, text) else []
-    except re.error as error:
-        raise ValueError(error) from None
-
-
-def _begins_the_whole(text: str, key: str, events: list[Json]) -> bool:
-    kept, field = _MARKER.sub("", text), _SOURCES[key]
-    values = [event[field] for event in events if field in event]
-    wholes = [value for value in values if isinstance(value, str)] + [
-        json.dumps(value, ensure_ascii=escaped, separators=(",", ":"), sort_keys=True)
-        for value in values
-        for escaped in (False, True)
-    ]
-    return bool(kept) and any(whole.startswith(kept) for whole in wholes)
-
-
-def _kinds_absent(text: str, requests: list[Json]) -> list[str]:
-    if not (prefixes := _INLINE_IMAGE.findall(json.dumps(requests))):
-        raise LookupError("no request carried an inline image")
-    return [] if any(prefix in text for prefix in prefixes) else ["synthetic_base64_prefix"]
-
-
-_TRUNCATION = Record(
-    {
-        "max_bytes": Read(it.map(_byte_length), AT_MOST),
-        "marker_pattern": Param(str, among=it.map(_found_in, param("marker_pattern"))),
-        "utf8_valid": Read(it.map(_is_valid_utf8), BOOLEAN),
-        "prefix_of_full_serialization": Read(it.map(_begins_the_whole, param("name"), events), BOOLEAN),
-    }
-)
-_FORBIDDEN = Record(
-    {
-        "forbidden_substring_kind": Param(
-            Literal["synthetic_base64_prefix"], among=it.map(_kinds_absent, channel("wire_requests"))
-        )
-    }
-)
-
-PAYLOAD_FIELDS: dict[str, Matcher] = {
-    "attribute_parses_as_messages": Read(it["attributes"], ByName(Read(it.json(), Ordered(VALUE)))),
-    "attribute_parses_as_object": Read(it["attributes"], ByName(Read(it.json(), EXACT))),
-    "attribute_truncation": Read(it["attributes"], ByName(_TRUNCATION)),
-    "attribute_does_not_contain": Read(it["attributes"], ByName(_FORBIDDEN)),
-}
-
+_SUBGRAPH_NAME = "openarmature.subgraph.name"
 
 ATTRIBUTES = Written(dict[str, Any], Data(typed=True))
 ABSENT_KEYS = Each(Written(str, LACKS))
@@ -154,27 +81,28 @@ def _trace_states_error(trace: Json) -> bool:
     return _tree_states_error(trace.get("span_tree", ()))
 
 
-def _by_observer(tree: list[Json], observers: list[Json]) -> dict[str, Json]:
+def _by_observer(tree: list[Span], observers: list[Json]) -> dict[str, Span]:
     (root,) = tree
     return {observer["name"]: root for observer in observers if observer.get("behavior") == "otel"}
 
 
-def _only_work_has_spans(spans: list[Json], events: list[Json]) -> bool:
-    names = {INVOCATION_SPAN, *CALL_SPANS}
+def _only_work_has_spans(spans: list[Span], events: list[Event]) -> bool:
+    names: set[str | None] = {INVOCATION_SPAN, *CALL_SPANS}
     names.update(name for event in events for name in (*event["namespace"], event.get("branch_name")))
     return all(span["name"] in names or span["name"] == span["attributes"].get(_SUBGRAPH_NAME) for span in spans)
 
 
-def _is_the_runtimes(span: Json) -> bool:
+def _is_the_runtimes(span: Span) -> bool:
     return any(text.startswith("openarmature.") for text in (span["name"], *span["attributes"]))
 
 
-_SUBGRAPH_NAME = "openarmature.subgraph.name"
 _Aspect = Literal["span_tree_structure", "span_names", "span_status", "span_attributes_excluding_ignored"]
 _Nondeterministic = Literal["openarmature.invocation_id", "openarmature.correlation_id", "openarmature.timing.*"]
 
 
 def _runs_agree(steps: list[Json], runs: list[int], aspects: list[_Aspect], ignored: list[str]) -> bool:
+    """Whether the runs' spans are alike in these aspects, whatever the order of siblings."""
+
     def content(span: Json) -> str:
         kept = {k: v for k, v in span["attributes"].items() if not any(fnmatchcase(k, each) for each in ignored)}
         shown = {
@@ -207,6 +135,7 @@ _DETERMINISM = Record(
     required=("compare_runs", "compare", "require_equal"),
 )
 
+_own_trace = traces.where(~is_detached).only()
 _llm_attributes = llm_spans.only()["attributes"]
 
 
@@ -223,6 +152,8 @@ ASSERTIONS = {
             span_tree,
             _TREE,
             reads_error=_tree_states_error,
+            section="5.8",
+            lifted="0.120.0",
             help="Every span outside detached traces, as a tree whose siblings are unordered.",
         ),
     ],
@@ -233,6 +164,8 @@ ASSERTIONS = {
             span_tree.map(_by_observer, given("observers")),
             ByName(_SPAN),
             reads_error=lambda roots: _tree_states_error(roots.values()),
+            until="0.120.0",
+            replacement="`span_tree`",
             section="5.8",
             help="The invocation span and all beneath it, under the name of an `otel` observer.",
         ),
@@ -244,20 +177,24 @@ ASSERTIONS = {
             traces,
             Unordered(_TRACE),
             reads_error=lambda written: bool(written) and all(map(_trace_states_error, written)),
+            section="5.8",
+            lifted="0.120.0",
             help="Every trace: the invocation's own, and each detached one.",
         ),
         Assertion(
             "parent_trace",
             EXPECTED,
-            traces.where(~is_detached).only(),
+            _own_trace,
             _TRACE,
             reads_error=_trace_states_error,
+            until="0.120.0",
+            replacement="`span_tree`",
             help="The one trace that is not detached.",
         ),
         Assertion(
             "detached_trace_count",
             EXPECTED,
-            traces.nonempty().where(is_detached).count(),
+            _own_trace.then(traces).where(is_detached).count(),
             INTEGER,
             help="How many detached traces there are.",
         ),
@@ -266,6 +203,8 @@ ASSERTIONS = {
             EXPECTED,
             invocation_spans.each(attribute("openarmature.invocation_id")).distinct().count(),
             INTEGER,
+            until="0.120.0",
+            replacement="an `expected` block on each invocation",
             help="How many invocations the spans show.",
         ),
         Assertion(
@@ -305,12 +244,22 @@ ASSERTIONS = {
             BOOLEAN,
             help="Each span is of an invocation, a node, a branch or a call, and so none is of an edge.",
         ),
-        Assertion("llm_span_attributes", EXPECTED, _llm_attributes, ATTRIBUTES, help="Attributes of the one LLM span."),
+        Assertion(
+            "llm_span_attributes",
+            EXPECTED,
+            _llm_attributes,
+            ATTRIBUTES,
+            until="0.120.0",
+            replacement="`attributes` in an entry of `llm_spans`",
+            help="Attributes of the one LLM span.",
+        ),
         Assertion(
             "llm_span_attributes_absent",
             EXPECTED,
             _llm_attributes,
             ABSENT_KEYS,
+            until="0.120.0",
+            replacement="`attributes_absent` in an entry of `llm_spans`",
             help="Attributes that the one LLM span lacks.",
         ),
         Assertion(
