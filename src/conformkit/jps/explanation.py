@@ -31,6 +31,8 @@ class Step(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
+    """A disposition, and a step for the applicability, the required evidence, and each exception and rule."""
+
     disposition: Disposition
     steps: tuple[Step, ...]
 

@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 DEEPEST = 200
 """Validation and evaluation recurse, so a deeper document could outgrow Python's default stack."""
 
-ANALYSIS_WORK = 2_000_000
+ANALYSIS_WORK = 1_000_000
 """The steps that one check of the authors' tools may take, each an edge of a decision diagram."""
 
 

@@ -118,7 +118,8 @@ def test_graph_rows_are_unsupported_with_one_message(tmp_path):
     result = conformkit("pack", "test", tmp_path)
     assert (result.exit_code, result.stdout.count("graphs belong to")) == (1, 1)
     assert conformkit("pack", "test", tmp_path, "-k", "not graphs/").exit_code == 0
-    assert conformkit("lint", tmp_path).exit_code == 0
+    linted = conformkit("lint", tmp_path)
+    assert (linted.exit_code, "Read as judgment-pack 0.6.0" in linted.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("command", [("pack", "test"), ("run",)])

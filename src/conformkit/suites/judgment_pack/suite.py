@@ -55,7 +55,9 @@ class ManifestSuite:
         self._pack = pack
 
     def version_of(self, file: Path) -> SuiteVersion:
-        return SuiteVersion("0.2.0-draft")
+        """A project's is that of its packs."""
+        cases = self.load(file) if is_of_project(file, self._pack) else ()
+        return SuiteVersion(next((case.spec_version for case in cases if case.spec_version), "0.2.0-draft"))
 
     def load(self, file: Path) -> Sequence[Case | BrokenCase]:
         from conformkit.suites.judgment_pack.load import load_file
