@@ -23,3 +23,7 @@ def origin(case):
 
 def witnesses_of(claim, cases, driver):
     return ()
+
+
+def examine_laws(cases, driver):
+    return ()

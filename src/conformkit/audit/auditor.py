@@ -2,7 +2,7 @@
 
 import gc
 import signal
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformkit.audit.results import Audit, Kills, Origin, Tally, Unaudited
+from conformkit.audit.results import Audit, Kills, Origin, Survivor, Tally, Unaudited, Witness
 from conformkit.audit.trial import Trial, try_case
 from conformkit.builtin import BUILTIN, is_builtin
 from conformkit.drivers.reference import open_reference
@@ -80,6 +80,7 @@ class Auditor:
         for case, findings in examined:
             tallies[case.group] = tallies.get(case.group, Tally()) + findings.tally
         brief, groups = self._brief, dict.fromkeys(case.group for case, _ in tried)
+        laws = list(self._laws([case for case, _ in examined]))
         return Audit(
             versions=tuple(dict.fromkeys(f"{case.spec} {case.spec_version}" for case in self.cases)),
             notices=notices_of(self.cases, self._driver.info),
@@ -91,10 +92,24 @@ class Auditor:
             inapplicable=tuple(self._inapplicable),
             tallies=tallies,
             unaudited=tuple(trial for _, trial in outcomes if isinstance(trial, Unaudited)),
-            survivors=tuple(survivor for _, findings in examined for survivor in findings.survivors),
+            survivors=(
+                *(survivor for _, findings in examined for survivor in findings.survivors),
+                *(each for each in laws if isinstance(each, Survivor)),
+            ),
             faults=tuple(row for spec in self._faults for row in self._matrix(spec, tried)),
-            witnesses=tuple(witness for _, findings in examined for witness in findings.witnesses),
+            witnesses=(
+                *(witness for _, findings in examined for witness in findings.witnesses),
+                *(each for each in laws if isinstance(each, Witness)),
+            ),
         )
+
+    def _laws(self, cases: Sequence[Case]) -> Iterable[Witness | Survivor]:
+        """Laws are examined with the whole built-in suite, which is meant to give each something to look at."""
+        paths = [path.resolve() for path in self._brief.paths or [BUILTIN]]
+        if not self._brief.keywords and any(BUILTIN.resolve().is_relative_to(path) for path in paths):
+            for spec, examiner in self._examiners.items():
+                own = [case for case in cases if case.spec == spec and is_builtin(Path(case.file))]
+                yield from examiner.examine_laws(own, self._driver)
 
     def _applies(self, case: AnyCase) -> bool:
         return not (isinstance(case, Case) and case.gate) or case.gate.admits(self._driver.info.capabilities)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from conformkit.builtin import BUILTIN, fitted
+from conformkit.builtin import BUILTIN, companions, fitted, relevant
 from conformkit.cli.console import INTERRUPTED, say, with_progress
 from conformkit.cli.options import (
     INPUT_FILE,
@@ -59,6 +59,9 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
     help="Write such a file from this run, or bring it up to date.",
 )
 @click.option("--pack", type=click.Path(dir_okay=False), help="The pack to hold a `jpack` matrix to.")
+@click.option(
+    "--thorough", is_flag=True, help="Add the built-in cases for the suite's capabilities, and fail on a broken law."
+)
 @load_options
 @click.option("-v", "--verbose", is_flag=True, help="List every case, not only those that need attention.")
 @output_options
@@ -89,16 +92,17 @@ def command(
     known = read_known_failures(known_failures) if known_failures else KnownFailures()
     to_update = read_known_failures(known_output) if known_output and known_output.exists() else known
     files = discover(paths or [BUILTIN], SPECS)
+    added, loading = companions(files, SPECS, options) if options.thorough else ([], options)
     job = Job(
-        files=[(SPECS[name], file) for name in files for file in files[name]],
-        options=options,
+        files=[*((SPECS[name], file) for name in files for file in files[name]), *added],
+        options=loading,
         open_driver=partial(open_driver, driver, SPECS, specs=list(files), timeout=timeout),
         fit=partial(fitted, paths),
         timeout=timeout,
         digests=part is not None,
     )
     with _crew(job, jobs) as crew:
-        played, ids = _play(crew, job, keywords, part)
+        played, ids = _play(crew, job, [file for _, file in added], keywords, part)
         run = known.applied_to(played, ids, paths)
         # The reports come before the drivers are closed, which a second Ctrl-C may cut short.
         try:
@@ -123,13 +127,15 @@ def _crew(job: Job, size: int) -> Iterator[Crew]:
             yield pool
 
 
-def _play(crew: Crew, job: Job, keywords: Sequence[str], part: tuple[int, int] | None) -> tuple[Run, set[str]]:
+def _play(
+    crew: Crew, job: Job, added: Sequence[Path], keywords: Sequence[str], part: tuple[int, int] | None
+) -> tuple[Run, set[str]]:
     """The run, and the ids of all the cases that were loaded, chosen or not."""
     info, loaded = crew.info, crew.load_all()
     places = [(file, index) for file, each in enumerate(loaded) for index in range(len(each.cases))]
     listings = with_unique_ids([case for each in loaded for case in each.cases])
     tickets = {case.id: Ticket(*place, case) for place, case in zip(places, listings, strict=True)}
-    cases, shard = select(listings, keywords), None
+    cases, shard = select(relevant(listings, added), keywords), None
     if part:
         cases, shard = take_shard(cases, *part, (loaded[tickets[case.id].file].content for case in cases))
     finished: dict[str, Result] = {}
@@ -161,6 +167,7 @@ def _rerun_flags(driver: str, timeout: float, options: LoadOptions) -> Iterator[
     yield from ["--driver", driver] if driver != "reference" else []
     yield from [f"--timeout={timeout:g}"] if timeout != DEFAULT_TIMEOUT else []
     yield from [] if options.errata else ["--no-errata"]
+    yield from ["--thorough"] if options.thorough else []
     yield from ["--strict-homes"] if options.strict_homes else []
     yield from [f"--capability={options.capability}"] if options.capability else []
     yield from [f"--spec-version={options.spec_version}"] if options.spec_version else []

@@ -3,9 +3,11 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from click import style, unstyle
 
+from conformkit.builtin import is_builtin
 from conformkit.reports.details import explanation, tally
 from conformkit.reports.diff import Diff
 from conformkit.reports.matrix import Matrix
@@ -13,6 +15,7 @@ from conformkit.reports.text import clip, counted, printable
 from conformkit.runner.results import Result, Verdict
 from conformkit.runner.runs import Coverage, Run, Summary
 
+_SHOWN_REMARKS = 3
 COLOURS = {
     Verdict.PASSED: "green",
     Verdict.FAILED: "red",
@@ -87,7 +90,11 @@ def _case(result: Result, flags: Sequence[str]) -> Iterator[str]:
     if result.known is not None:
         yield f"  known: {printable(result.known)}"
     if result.verdict.is_against:
-        command = shlex.join(["conformkit", "run", result.file, "-k", result.id, *flags])
+        is_told = not is_builtin(Path(result.file)) or any(flag.startswith("--spec-version") for flag in flags)
+        pinned = [] if is_told else [f"--spec-version={result.spec_version}"]
+        command = shlex.join(
+            ["conformkit", "run", result.file, "-k", result.id.removesuffix(f"@{result.spec_version}"), *flags, *pinned]
+        )
         yield style(f"  rerun: {printable(command)}", dim=True)
         yield ""
 
@@ -105,7 +112,15 @@ def _inapplicable(run: Run) -> Iterator[str]:
 
 
 def _remarks(run: Run) -> Iterator[str]:
-    lines = [f"{result.id}: {remark}" for result in run.cases if result.acceptable for remark in result.remarks]
+    """A remark that many cases share, as when an implementation breaks one law throughout, is shown for a few."""
+    alike: dict[str, list[str]] = {}
+    for result in (result for result in run.cases if result.acceptable):
+        for remark in result.remarks:
+            alike.setdefault(remark.partition(": ")[0], []).append(f"{result.id}: {remark}")
+    lines = []
+    for shared in alike.values():
+        lines += shared[:_SHOWN_REMARKS]
+        lines += [f"and {len(shared) - _SHOWN_REMARKS:,} more like it"] if shared[_SHOWN_REMARKS:] else []
     return _section("Remarks, which change no verdict", lines, "blue")
 
 

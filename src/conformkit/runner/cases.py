@@ -36,7 +36,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     """What a report needs to know of a case. `group` is its row in the summary table.
 
     `remarks` go into its own entry of a report, and a `notice` at the head of any report that holds it.
-    `errata` says what was corrected.
+    `needs` are the capabilities that a driver must declare, and `errata` says what was corrected.
     """
 
     id: str
@@ -45,18 +45,19 @@ class Listing(Struct, frozen=True, kw_only=True):
     group: str
     file: str
     line: int
+    needs: frozenset[str] = frozenset()
     errata: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     notice: str | None = None
 
 
 class Case(Listing, frozen=True, kw_only=True):
-    """A loaded case. `needs` are the capabilities that a driver must declare."""
+    """A loaded case. Unless it is `held_to_laws`, a law that its Observation breaks is only remarked on."""
 
     scenario: Json
     expectation: Expectation
-    needs: frozenset[str]
     gate: Gate | None = None
+    held_to_laws: bool = False
 
 
 class BrokenCase(Listing, frozen=True, kw_only=True):
@@ -76,6 +77,7 @@ Listed = TypeVar("Listed", bound=Listing)
 class LoadOptions(Struct, frozen=True, kw_only=True):
     """`capability` is for loose fixtures, whose folder does not tell it. `plugins` are module names.
 
+    `thorough` holds every case to the laws, as the built-in ones always are.
     `spec_version` overrides what a suite tells of its own version. `targets` pairs each spec with the version that
     the driver targets, which the built-in suite is fitted to. `pack` is the file for rows that name none.
     """
@@ -84,6 +86,7 @@ class LoadOptions(Struct, frozen=True, kw_only=True):
     strict_homes: bool = False
     capability: str | None = None
     plugins: tuple[str, ...] = ()
+    thorough: bool = False
     spec_version: str | None = None
     targets: tuple[tuple[str, str], ...] = ()
     pack: str | None = None

@@ -85,7 +85,7 @@ def unplayed(case: Listing, error: CaseError) -> Result:
 
 def _judge(case: Case, observation: Json, timeout: float) -> Judgment:
     try:
-        return call_within(timeout, lambda: case.expectation.judge(observation))
+        return call_within(timeout, lambda: case.expectation.judge(observation)).enforced(laws=case.held_to_laws)
     except DeadlineExceeded:
         message = f"judging took more than {timeout:g} s. Does a pattern in the fixture backtrack without end?"
         raise DriverError(Category.INTERNAL, message) from None

@@ -67,11 +67,22 @@ class Unchecked(Struct, frozen=True):
 
 
 class Judgment(Struct, frozen=True):
-    """What a judge makes of one Observation. Remarks are shown, and never change the verdict."""
+    """What a judge makes of one Observation. Remarks are shown, and never change the verdict.
+
+    `breaches` are the laws that it breaks. They do not count until the judgment is `enforced`.
+    """
 
     failures: tuple[Failure, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     remarks: tuple[str, ...] = ()
+    breaches: tuple[Failure, ...] = ()
+
+    def enforced(self, *, laws: bool) -> "Judgment":
+        """With each breach as a failure if the case is held to the laws, and otherwise as a remark."""
+        if laws:
+            return Judgment(self.failures + self.breaches, self.unchecked, self.remarks)
+        remarks = (f"{each.path} is broken, which fails under --thorough: {each.observed}" for each in self.breaches)
+        return Judgment(self.failures, self.unchecked, (*self.remarks, *remarks))
 
     @property
     def verdict(self) -> Verdict:

@@ -32,7 +32,9 @@ def content_of(cases: Sequence[AnyCase], options: LoadOptions) -> str:
     files = {Path(case.file) for case in cases}
     texts = [read_file(file).replace(b"\r\n", b"\n") for file in files if file.is_file()]
     played = [(case.spec_version, case.errata, isinstance(case, Case) and case.scenario) for case in cases]
-    return digest_of([ascii([__version__, options.errata, options.strict_homes, options.plugins, texts, played])])
+    return digest_of(
+        [ascii([__version__, options.errata, options.thorough, options.strict_homes, options.plugins, texts, played])]
+    )
 
 
 def digest_of(ids: Iterable[str]) -> str:

@@ -23,6 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, re
     timeout: Annotated[float, Meta(gt=0)] = DEFAULT_TIMEOUT
     known_failures: str | None = None
     errata: bool = True
+    thorough: bool = False
     strict_homes: bool = False
     capability: str | None = None
     spec_version: str | None = None

@@ -10,6 +10,7 @@ from conformkit.runner.cases import LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.findings import Rule
+from conformkit.runner.laws import Law
 from conformkit.runner.specs import Engine, Spec, Suite
 from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.fixture.folders import fixtures_under
@@ -91,6 +92,11 @@ class OpenArmature(Spec):
     def prose(self, path: Path) -> dict[str, Path]:
         files = (file for pattern in ("spec/*/spec.md", "*/spec.md", "spec.md") for file in sorted(path.glob(pattern)))
         return {file.resolve().parent.name: file for file in files}
+
+    def laws(self) -> Sequence[Law]:
+        from conformkit.suites.openarmature.areas import AREAS
+
+        return [law for area in AREAS for checks in area.checks() for law in checks.laws]
 
     def schema(self, name: str, version: str) -> dict[str, Json] | Sequence[object]:
         from conformkit.suites.openarmature.edition import edition_of

@@ -1,6 +1,6 @@
 """One case examined: every leaf of its Expectation needs a mutant, and every mutant must fail."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from conformkit.audit.results import Findings, Origin, Survivor, Tally, Witness
@@ -29,4 +29,9 @@ def examine(case: Case, observation: Json) -> Findings:
 
 def witnesses_of(claim: str, cases: Iterable[AnyCase], driver: Driver) -> Iterable[Witness]:
     """None: a row makes no named claim."""
+    return ()
+
+
+def examine_laws(cases: Sequence[Case], driver: Driver) -> Iterable[Witness | Survivor]:
+    """Nothing: a row states its whole disposition, so the spec has no laws."""
     return ()

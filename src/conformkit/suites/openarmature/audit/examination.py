@@ -14,6 +14,7 @@ from conformkit.runner.playing import observe
 from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.audit.assertions import Mutation
 from conformkit.suites.openarmature.audit.edits import Edit, choices, inside
+from conformkit.suites.openarmature.audit.laws import examine_laws
 from conformkit.suites.openarmature.audit.mutants import Step
 from conformkit.suites.openarmature.audit.witnesses import Search, Target
 from conformkit.suites.openarmature.fixture.problems import KeyPath
@@ -23,6 +24,8 @@ from conformkit.suites.openarmature.judge.match import Claim
 from conformkit.suites.openarmature.judge.records import Param, Read
 from conformkit.suites.openarmature.judge.relations import OneOf
 from conformkit.suites.openarmature.observation import read_observation
+
+__all__ = ["examine", "examine_laws", "origin", "witnesses_of"]
 
 _BLOCKS_OF_CLAIMS = "invariants"
 

@@ -130,7 +130,7 @@ class Search:
     def _fails(self, target: Target, observation: Json) -> bool:
         """Whether the Observation is still well formed, and the whole judgment blames the target."""
         try:
-            failures = self._expectation.judge(observation).failures
+            failures = self._expectation.judge(observation).enforced(laws=True).failures
         except DriverError:
             return False
         place, _ = self._expectation.place(target.path)

@@ -1,11 +1,12 @@
 """The Expectation of a case, and its judgment."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
 from conformkit.runner.results import Failure, Judgment, Unchecked
@@ -68,7 +69,15 @@ class Expectation:
         if len(runs) != due:
             return Judgment((self._failure(Mismatch((*self.root, "run_count"), due, len(runs))),))
         judgments = [self.judge_run(run) for run in runs]
-        return next((judgment for judgment in judgments if judgment.failures), judgments[0])
+        judgment = next((judgment for judgment in judgments if judgment.failures), judgments[0])
+        return replace(judgment, breaches=tuple(self._breaches(runs)))
+
+    def _breaches(self, runs: Sequence[Observation]) -> Iterator[Failure]:
+        """The first breach of each law."""
+        views = [View(self.scenario, run) for run in runs]
+        for law in self.rulebook.laws:
+            if breach := next((breach for view in views for breach in law.breaches(view)), None):
+                yield Failure(law.path, self.document.locate(self.root).line, law.help, breach, f"see {law.section}")
 
     def judge_run(self, observation: Observation) -> Judgment:
         ledger = Ledger(self.repeated_tokens)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.judge.assertion import Assertion
+from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.match import Claim, Matcher
 from conformkit.suites.openarmature.judge.states import StateRule, read_key
 from conformkit.suites.openarmature.judge.view import View
@@ -39,14 +40,16 @@ class Checks(Struct, frozen=True, kw_only=True):
     claims: Mapping[str, Claims] = {}
     families: Mapping[str, Families] = {}
     state_rules: Sequence[StateRule] = ()
+    laws: Sequence[StepLaw] = ()
 
 
 class Rulebook:
-    """All that judging a case needs of its Edition: one capability's claims, the state rules and the channels."""
+    """All that judging a case needs of its Edition: one capability's claims, the laws, state rules and channels."""
 
     def __init__(self, checks: Sequence[Checks], capability: str, version: str) -> None:
         self.version = version
         self.channels = channels_of(checks)
+        self.laws = [law for each in checks for law in each.laws if law.stands_in(version)]
         self.claims = _claims_of(checks, CANONICAL, version) | _claims_of(checks, capability, version)
         families = (each.families.get(owner, {}) for owner in (capability, CANONICAL) for each in checks)
         self._families = [family for table in families for family in table.items()]

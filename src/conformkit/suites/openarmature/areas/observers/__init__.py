@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.observers.checks import assertions, node_events, typed_events
+    from conformkit.suites.openarmature.areas.observers.checks import assertions, laws, node_events, typed_events
 
-    return [assertions.CHECKS, node_events.CHECKS, typed_events.CHECKS]
+    return [assertions.CHECKS, laws.CHECKS, node_events.CHECKS, typed_events.CHECKS]
 
 
 def _play() -> Play:
