@@ -6,7 +6,7 @@ from typing import Protocol, TypeAlias, TypeVar
 from msgspec import Struct
 
 from conformkit.runner.driver import Json
-from conformkit.runner.results import CaseError, Judgment
+from conformkit.runner.results import CaseError, Judgment, Verdict
 
 
 class Expectation(Protocol):
@@ -52,12 +52,16 @@ class Listing(Struct, frozen=True, kw_only=True):
 
 
 class Case(Listing, frozen=True, kw_only=True):
-    """A loaded case. Unless it is `held_to_laws`, a law that its Observation breaks is only remarked on."""
+    """A loaded case. Unless it is `held_to_laws`, a law that its Observation breaks is only remarked on.
+
+    `caveats` are remarks that go with one verdict, such as that a failure goes beyond the spec.
+    """
 
     scenario: Json
     expectation: Expectation
     gate: Gate | None = None
     held_to_laws: bool = False
+    caveats: Mapping[Verdict, str] = {}
 
 
 class BrokenCase(Listing, frozen=True, kw_only=True):

@@ -35,7 +35,7 @@ def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) ->
         judgment.verdict,
         failures=judgment.failures,
         unchecked=judgment.unchecked,
-        remarks=judgment.remarks,
+        remarks=(*judgment.remarks, *filter(None, [case.caveats.get(judgment.verdict)])),
         seconds=_since(started),
     )
 

@@ -1,6 +1,8 @@
 import pytest
 
+from conformkit.suites.openarmature import edition
 from conformkit.suites.openarmature.drivers.reference import play
+from conformkit.suites.openarmature.fixture.errata import Caveat
 from tests.running import driver_of
 from tests.suites.openarmature.fixtures import GRAPH, PASSING, result_of
 
@@ -70,3 +72,10 @@ def test_each_run_of_a_repeated_case_is_judged(tmp_path):
 @pytest.mark.parametrize("observation", [{}, [], {"steps": []}, {"steps": [{"outcome": "fine"}]}])
 def test_a_malformed_observation_is_the_drivers_error(tmp_path, observation):
     assert result_of(tmp_path, PASSING, driver=driver_of(lambda _: observation)).error.category == "driver_protocol"
+
+
+def test_a_caveat_goes_with_one_verdict_and_does_not_change_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(edition, "caveats", lambda: [Caveat(("graph-engine/001-case",), "The prose allows any n.")])
+    passed, failed = (result_of(tmp_path, PASSING.replace("state: {n: 1}", f"state: {{n: {n}}}")) for n in (1, 2))
+    assert (passed.verdict, passed.remarks) == ("passed", ())
+    assert (failed.verdict, failed.remarks) == ("failed", ("The prose allows any n.",))

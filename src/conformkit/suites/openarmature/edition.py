@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from conformkit.plugins import additions_of
+from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.areas import AREAS
 from conformkit.suites.openarmature.areas.area import Area
 from conformkit.suites.openarmature.fixture.detection import nearest
-from conformkit.suites.openarmature.fixture.errata import Erratum, errata_of
+from conformkit.suites.openarmature.fixture.errata import Erratum, caveats, errata_of
 from conformkit.suites.openarmature.fixture.extensions import plug_in
 from conformkit.suites.openarmature.fixture.homes.recorded import Recorded, recorded
 from conformkit.suites.openarmature.fixture.vocabulary import Vocabulary
@@ -38,6 +39,11 @@ class Edition:
     def errata(self, capability: str) -> Sequence[Erratum]:
         """Those for one directory of the public corpus."""
         return [erratum for erratum in errata_of(capability) if erratum.stands_in(self.version)]
+
+    def caveats(self, case_id: str) -> dict[Verdict, str]:
+        """What a report adds to each verdict of a public case."""
+        own = (each for each in caveats() if each.covers(case_id) and each.stands_in(self.version))
+        return {Verdict(each.on): each.reason for each in own}
 
     @cached_property
     def homes(self) -> Recorded:
