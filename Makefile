@@ -5,10 +5,11 @@ NODE_DRIVER := examples/node-driver
 CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
 BENCH_VENV := .venv-bench
 LIVE_VENV := .venv-live
+MUTANTS_VENV := .venv-mutants
 OFFICIAL_VENV := .venv-official
 OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
 
-.PHONY: run test check audit wheel bench live official generate
+.PHONY: run test check audit wheel bench live mutants official generate
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
@@ -27,6 +28,9 @@ bench: $(BENCH_VENV)/.peers
 
 live: $(LIVE_VENV)/.live
 	$(LIVE_VENV)/bin/pytest -v live $(ARGS)
+
+mutants: $(MUTANTS_VENV)/.mutants
+	@$(MUTANTS_VENV)/bin/python -m mutants $(ARGS)
 
 audit: $(VENV)/.run
 	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
@@ -67,6 +71,12 @@ $(LIVE_VENV)/.live: pyproject.toml constraints.txt live/requirements.txt
 	$(PYTHON) -m venv $(LIVE_VENV)
 	$(LIVE_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
 		--requirement live/requirements.txt pytest pytest-asyncio
+	@touch $@
+
+$(MUTANTS_VENV)/.mutants: pyproject.toml constraints.txt mutants/requirements.txt
+	$(PYTHON) -m venv $(MUTANTS_VENV)
+	$(MUTANTS_VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable . \
+		--requirement mutants/requirements.txt
 	@touch $@
 
 # The package's log bridge holds OpenTelemetry below our pins, so those are left out.
