@@ -15,7 +15,8 @@ MUST = re.compile(r"(?<![A-Za-z0-9])MUST(?![A-Za-z0-9])")
 _HEADING = re.compile(r"(#+)\s+(?:([0-9]+(?:\.[0-9]+)*)\.?\s+)?(.*)")
 _ITEM = re.compile(r"\s*(?:[-*+]\s|[0-9]+[.)]\s|\||```)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\bcf)[.!?][*_)\"]*\s+(?=[A-Z*`(\[§])")
-_LAYOUT = re.compile(r"\]\([^)]*\)|[*\[>]|^\s*(?:[-+]|[0-9]+[.)])\s", re.MULTILINE)
+_LAYOUT = re.compile(r"\[([^]]*)\]\([^)]*\)|^[\s>]*(?:(?:[-+*]|[0-9]+[.)])\s)?|\*", re.MULTILINE)
+"""Links, of which the text is kept, and the marks of quotes, lists and emphasis."""
 
 
 class Requirement(Struct, frozen=True):
@@ -94,7 +95,7 @@ def _requirements(lines: list[str], first: int) -> Iterator[Requirement]:
             text = sentence = block.text[start:end]
             if sentence.rstrip("*_ ").endswith(":"):
                 text = "\n".join([sentence, *(each.text for each in _introduced(block, blocks[index + 1 :]))])
-            words = " ".join(_LAYOUT.sub("", text).split())
+            words = " ".join(_LAYOUT.sub(r"\1", text).split())
             for place, must in enumerate(MUST.finditer(sentence)):
                 digest = hashlib.sha256(f"{place} {words}".encode()).hexdigest()[:8]
                 yield Requirement(block.line + block.text.count("\n", 0, start + must.start()), words, digest)
