@@ -27,7 +27,12 @@ CAPABILITIES = (
 ADAPTER = "conformance-adapter"
 """A directory of fixtures that is no capability: its cases test the adapter, with any capability's directives."""
 
-GATES = {"langfuse_bound_provider_detection": "It can tell which tracer provider a Langfuse client is bound to."}
+GATES = {
+    "langfuse_token_budget_warning_level": "It gives a Langfuse generation that is over its budget the level WARNING.",
+    "llm_strict_native_schema": "It sends OpenAI `strict: true` with a schema that allows it.",
+    "llm_prompt_augmentation_fallback": "It asks for JSON in the prompt when a server takes no schema.",
+    "langfuse_bound_provider_detection": "It can tell which tracer provider a Langfuse client is bound to.",
+}
 """The capabilities that a driver may declare only to choose between gated cases (§5.17)."""
 
 # A position is a kind of mapping whose keys are directives. Each kind of step adds one of its own.

@@ -83,7 +83,7 @@ def test_a_wrong_trace_fails_the_check_that_names_its_fault(shared, selector, ke
 def test_a_client_built_on_the_global_provider_is_caught_leaking(shared, monkeypatch):
     from opentelemetry.trace import get_tracer_provider
 
-    monkeypatch.setattr(observer, "isolated_provider", get_tracer_provider)
+    monkeypatch.setattr(observer, "TracerProvider", get_tracer_provider)
     assert failing_keys(shared, "157") == {"no_langfuse_observations_on_global"}
 
 

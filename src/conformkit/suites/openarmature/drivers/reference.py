@@ -9,7 +9,15 @@ from conformkit.suites.openarmature.drivers import repertoire
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
 
-CAPABILITIES = frozenset({*scenario.CAPABILITIES, "langfuse_bound_provider_detection"})
+CAPABILITIES = frozenset(
+    {
+        *scenario.CAPABILITIES,
+        "langfuse_bound_provider_detection",
+        "langfuse_token_budget_warning_level",
+        "llm_strict_native_schema",
+        "llm_prompt_augmentation_fallback",
+    }
+)
 
 _PACKAGES = (
     *("errors", "events", "context", "graph", "pipeline", "checkpoint", "sessions", "suspension"),

@@ -12,7 +12,7 @@ from conformkit.suites.openarmature.scenario import is_reference, resolve_refere
 
 UUID4 = r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"
 UUID_HEX = r"[0-9a-f]{32}"
-BINDING_TOKEN = re.compile(r"<(?:trace_id|span_id|corr_id|invocation_id)_\w+>")
+BINDING_TOKEN = re.compile(r"<(?:trace_id|span_id|corr_id|invocation_id|call_id|path|tool_name)_\w+>")
 
 
 def _text_like(pattern: str) -> Callable[[Json], bool]:

@@ -10,7 +10,7 @@ from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
 from conformkit.suites.openarmature.areas.telemetry.directives import ByteCap
 from conformkit.suites.openarmature.fixture.entries import Directives, Input
 from conformkit.suites.openarmature.fixture.shapes import dated
-from conformkit.suites.openarmature.scenario import BRANCH, CASE
+from conformkit.suites.openarmature.scenario import BRANCH, CASE, NODE
 
 StateHook = Literal["returns_null", "returns_job_input_summary", "returns_job_output_summary", "returns_state_snapshot"]
 
@@ -58,6 +58,9 @@ DIRECTIVES: Directives = {
             help="Uses the provider-faithful Langfuse client, and says who builds it.",
         ),
         Input("caller_invocation_label", INVOKING, str, help="A label for the invocation, which names its trace."),
+        Input(
+            "inputs", NODE, dict[str, str], since="0.120.0", help="Each subgraph field's source, as in graph-engine."
+        ),
         Input(
             "augment_metadata_from_outer_item",
             BRANCH,

@@ -158,4 +158,16 @@ FAULTS = (
         around(logs.LogBridge, "emit", _unnamed, lambda _, record: hasattr(record, EVENT_NAME)),
         since="0.115.0",
     ),
+    Fault(
+        "unhonored-schema-unreported",
+        "Logs nothing when a model that was constrained to a schema answers in prose.",
+        around(reporting.CallReport, "schema_not_honored", skipped),
+        since="0.119.0",
+    ),
+    Fault(
+        "unhonored-schema-reported-twice",
+        "Logs that a schema was not honored once for each observer.",
+        around(reporting.CallReport, "schema_not_honored", lambda warn, report: (warn(report), warn(report))),
+        since="0.119.0",
+    ),
 )

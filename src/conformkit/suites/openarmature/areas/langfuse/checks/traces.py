@@ -10,6 +10,7 @@ from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.langfuse.channels import CHANNELS, LangfuseObservation, LangfuseTrace
 from conformkit.suites.openarmature.areas.telemetry.checks.payloads import TRUNCATIONS
+from conformkit.suites.openarmature.areas.telemetry.checks.spans import ABSENT_KEYS
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
 from conformkit.suites.openarmature.judge.match import Matcher
@@ -44,39 +45,80 @@ def _is_truncated(payload: Json) -> bool:
 
 level = it.map(_level)
 
-_METADATA: dict[str, Matcher] = {"metadata": VALUE, "metadata_absent": Read(it["metadata"], Each(Written(str, LACKS)))}
+_UNSET_FIELDS = Literal["input", "output", "statusMessage", "model", "modelParameters", "usage", "prompt_entity_link"]
+_UNSET_TRACE_FIELDS = Each(Written(Literal["input", "output", "userId", "sessionId"], LACKS))
+_METADATA: dict[str, Matcher] = {"metadata": VALUE, "metadata_absent": Read(it["metadata"], ABSENT_KEYS)}
 
-OBSERVATION: Matcher = Record(
-    {
-        "type": Written(Literal["span", "generation", "event", "embedding", "retriever", "tool"]),
-        "name": TEXT,
-        "level": Read(level, Written(Literal["DEBUG", "DEFAULT", "WARNING", "ERROR"])),
-        **plain("statusMessage", "input", "output", "model", "modelParameters", "prompt_entity_link"),
-        # Fixtures show that a counter is omitted by leaving it out.
-        "usage": EXACT,
-        "usageDetails": Read(it["usage"], EXACT),
-        "input_parses_as_messages": Read(it["input"].map(_parsed), Ordered()),
-        "input_is_raw_string_with_marker": Read(it["input"].map(_is_truncated), BOOLEAN),
-        "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
-        **_METADATA,
-        "metadata_truncation": Read(it["metadata"], TRUNCATIONS),
-        "children": Unordered(Recursive(lambda: OBSERVATION)),
-    },
-    dates={
-        "metadata_truncation": Dated(since="0.116.0"),
-        "prompt_entity_link_absent": Dated(until="0.120.0", replacement="`absent_keys: [prompt_entity_link]`"),
-    },
-)
+# The keys that say what an observation's mapping lacks, each with the mapping's name in the channel.
+_ABSENCES = {
+    "usage_absent_keys": "usage",
+    "usageDetails_absent_keys": "usage",
+    "modelParameters_absent_keys": "modelParameters",
+}
+_DATES = {
+    "metadata_truncation": Dated(since="0.116.0"),
+    "prompt_entity_link_absent": Dated(until="0.120.0", replacement="`absent_keys: [prompt_entity_link]`"),
+    **dict.fromkeys(("absent_keys", *_ABSENCES), Dated(since="0.120.0")),
+}
 
-TRACE = Record(
-    {
-        **plain("id", "name", "sessionId", "userId"),
-        "input": EXACT,
-        "output": EXACT,
-        **_METADATA,
-        "observations": Unordered(OBSERVATION),
-    }
-)
+
+def _trace_entry(usage: Matcher) -> Record:
+    """What may be written of a trace and its observations, whose usage is compared by the given matcher."""
+    observation: Matcher = Record(
+        {
+            "type": Written(Literal["span", "generation", "event", "embedding", "retriever", "tool"]),
+            "name": TEXT,
+            "level": Read(level, Written(Literal["DEBUG", "DEFAULT", "WARNING", "ERROR"])),
+            **plain("statusMessage", "input", "output", "model", "modelParameters", "prompt_entity_link"),
+            "usage": usage,
+            "usageDetails": Read(it["usage"], usage),
+            "input_parses_as_messages": Read(it["input"].map(_parsed), Ordered()),
+            "input_is_raw_string_with_marker": Read(it["input"].map(_is_truncated), BOOLEAN),
+            "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
+            **_METADATA,
+            "metadata_truncation": Read(it["metadata"], TRUNCATIONS),
+            **{key: Read(it.without_nulls()[name].otherwise({}), ABSENT_KEYS) for key, name in _ABSENCES.items()},
+            "absent_keys": Read(it.without_nulls(), Each(Written(_UNSET_FIELDS, LACKS))),
+            "children": Unordered(Recursive(lambda: observation)),
+        },
+        dates=_DATES,
+    )
+    return Record(
+        {
+            **plain("id", "name", "sessionId", "userId"),
+            "input": EXACT,
+            "output": EXACT,
+            **_METADATA,
+            "absent_keys": Read(it.without_nulls(), _UNSET_TRACE_FIELDS),
+            "observations": Unordered(observation),
+        },
+        dates={"absent_keys": _DATES["absent_keys"]},
+    )
+
+
+def _on_traces(entry: Record, *, since: str | None = None, until: str | None = None) -> list[Assertion]:
+    return [
+        Assertion(
+            "langfuse_trace",
+            EXPECTED,
+            traces.only(),
+            entry,
+            since=since,
+            until=until,
+            section="5.8",
+            help="The one Langfuse trace that was written.",
+        ),
+        Assertion(
+            "langfuse_traces",
+            EXPECTED,
+            traces,
+            Unordered(entry),
+            since=since,
+            until=until,
+            section="5.8",
+            help="Every Langfuse trace, in any order.",
+        ),
+    ]
 
 
 class Placed(LangfuseObservation):
@@ -153,21 +195,17 @@ _detached_from = traces.where(it["id"].differs_from(_own_trace_id)).each(metadat
 
 ASSERTIONS = {
     "observability": [
+        # Before proposal 0127, fixtures showed that a counter is omitted by leaving it out.
+        *_on_traces(_trace_entry(usage=EXACT), until="0.120.0"),
+        *_on_traces(_trace_entry(usage=VALUE), since="0.120.0"),
         Assertion(
-            "langfuse_trace",
+            "langfuse_trace_absent_keys",
             EXPECTED,
-            traces.only(),
-            TRACE,
+            trace.without_nulls(),
+            _UNSET_TRACE_FIELDS,
+            since="0.120.0",
             section="5.8",
-            help="The one Langfuse trace that was written.",
-        ),
-        Assertion(
-            "langfuse_traces",
-            EXPECTED,
-            traces,
-            Unordered(TRACE),
-            section="5.8",
-            help="Every Langfuse trace, in any order.",
+            help="Fields that the one Langfuse trace leaves unset.",
         ),
         Assertion(
             "no_langfuse_observations_emitted",

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.observers.channels import CHANNELS
 from conformkit.suites.openarmature.areas.observers.directives import EventType
 from conformkit.suites.openarmature.judge import raised
@@ -97,6 +98,8 @@ collected = scoped.each("collected_events").map(_joined).named("collected")
 _FIELDS = Written(dict[str, Any], VALUE)
 _TYPED_FIELDS = Written(dict[str, Any], Data(keys={**VERBATIM, "event_type": Read(it["type"])}))
 
+_ABSENT = Each(Written(str, LACKS))
+
 _types = it.each("type")
 _of_type = it.where(type=param("event_type"))
 
@@ -104,7 +107,7 @@ _EVENT = Record(
     {
         "event_type": Read(it["type"], Written(EventType)),
         "fields": Read(it, _FIELDS),
-        "fields_absent_keys": Read(it, ByName(Each(Written(str, LACKS)))),
+        "fields_absent_keys": Read(it.without_nulls(), any_form(_ABSENT, ByName(_ABSENT))),
     },
     required=("event_type",),
 )
@@ -143,7 +146,11 @@ _COLLECTOR = Record(
         "captured_event_field_values_cover": Read(it, _COVER),
         "relative_order_of_events_matching": Read(it, _RELATIVE_ORDER),
         "sentinel_node_event_emission_is_impl_defined": REMARK,
-    }
+    },
+    dates={
+        "contains_exactly_n_events_of_type": Dated(until="0.120.0", replacement="`event_count`"),
+        "does_not_contain_event_of_type": Dated(until="0.120.0", replacement="`event_count` with `count: 0`"),
+    },
 )
 
 _completed = it.where(node_name=param("node_name"), phase="completed").only()
@@ -239,6 +246,8 @@ ASSERTIONS = {
             node_events,
             _FAILED_NODE,
             reads_error=True,
+            section="5.5",
+            lifted="0.120.0",
             help="The node's one `completed` event holds an error that classifies to this category.",
         ),
     ],

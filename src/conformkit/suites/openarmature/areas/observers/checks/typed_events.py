@@ -4,6 +4,7 @@ import json
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.checks import error
+from conformkit.suites.openarmature.areas.node_calls.checks import llm_replies, llm_reply
 from conformkit.suites.openarmature.areas.observers.checks.assertions import collected, events
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import restates
@@ -71,7 +72,7 @@ _has_call_id = it["call_id"].matches(".+")
 
 _calls = together(*(given_directives(f"calls_{kind}") for kind in ("llm", "embed", "rerank")))
 _call = _calls.flatten().only().named("call")
-_reply = given("mock_llm").otherwise(given("mock_embedding")).otherwise(given("mock_rerank")).only()["body"]
+_reply = llm_replies.otherwise(given("mock_embedding")).otherwise(given("mock_rerank")).only()["body"]
 _as_supplied = _event["request_params"].equals(_call["config"].map(_declared))
 _run = channel("node_runs").only()
 
@@ -273,13 +274,14 @@ CLAIMS: Claims = {
     "no_error_category_field_on_tool_failure_event": of_type("ToolCallFailedEvent").only().lacks("error_category"),
     "standalone_tool_call_id_is_null": _tool_ran["tool_call_id"].equals(None),
     "tool_call_id_matches_requesting_llm_output_tool_calls_id": _requested_tools.contains(_tool_ran["tool_call_id"]),
+    # Token events
     "n_content_chunks_emit_n_token_events": _tokens.count().equals(_sent("content").count()),
     "chunk_index_monotonic_from_zero": _tokens.then(_in_sequence),
     "ordered_deltas_concatenate_to_assembled_content": _joined(_said("content")).equals(completion["output_content"]),
     "exactly_one_terminal_llm_completion_event": _ends_with_one("LlmCompletionEvent"),
     "zero_token_events_on_non_streamed_call": exactly(0, "LlmTokenEvent"),
     "atomic_path_unchanged_by_streaming_capability": completion["output_content"].equals(
-        given("mock_llm").only()["body"]["choices"][0]["message"]["content"]
+        llm_reply["choices"][0]["message"]["content"]
     ),
     # Tool calls
     "tool_call_argument_deltas_emit_no_token_events": _one_for_each_content_chunk,
