@@ -112,3 +112,18 @@ def test_a_form_that_could_mean_nothing_is_refused(tmp_path, written):
 def test_spans_are_not_found_absent_when_no_observer_looked(tmp_path):
     case = GRAPH + "otel_observer: {attached: false}\nexpected: {no_spans_emitted: true}"
     assert result(tmp_path, case).verdict == "failed"
+
+
+def test_a_span_id_of_zeros_is_no_id(tmp_path):
+    def outside_any_span(scenario):
+        observation = play(scenario)
+        observation["steps"][0]["log_records"][0]["span_id"] = "0" * 16
+        return observation
+
+    case = LOGGING + "expected: {log_records: [{span_id: <span_id_a>}]}"
+    assert result_of(tmp_path, case, capability="observability", driver=driver_of(outside_any_span)).verdict == "failed"
+
+
+def test_langfuse_metadata_is_json_where_null_is_not_missing(tmp_path):
+    case = GRAPH + "expected: {langfuse_trace: {observations: [{metadata: {unheard_of: null}}]}}"
+    assert result(tmp_path, case).verdict == "failed"

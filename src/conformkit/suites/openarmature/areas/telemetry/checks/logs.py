@@ -1,5 +1,6 @@
 """Assertions and claims on log records (§5.5; observability §7)."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -21,10 +22,11 @@ from conformkit.suites.openarmature.judge.spans import attribute, invocation_spa
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 
-def _with_valid_ids(record: LogRecord) -> dict[str, object]:
+def _with_valid_ids(record: LogRecord) -> Mapping[str, object]:
     """An id of zeros is OpenTelemetry's way to say that there is none."""
     ids = {"trace_id": record["trace_id"], "span_id": record["span_id"]}
-    return {**record, **{name: None for name, value in ids.items() if not (value or "").strip("0")}}
+    invalid = {name: None for name, value in ids.items() if value and not value.strip("0")}
+    return {**record, **invalid} if invalid else record
 
 
 log_records = channel("log_records").each(it.map(_with_valid_ids)).named("log_records")
