@@ -1,0 +1,99 @@
+# What pins each MUST of conformance-adapter. The labels are model-labelled.
+- {section: Conformance Adapter, digest: 2fdab4c2, about: the keywords, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 1, digest: c312248c, about: an overview of primitives, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 1, digest: b9155e27, about: an overview of assertions, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 1, digest: 74f1d9c6, about: behavior is the same in each language, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 2, digest: 8199aa2b, about: what a primitive is, adapter: It binds an adapter.}
+- {section: 2, digest: 929eb925, about: what an assertion is, adapter: It binds an adapter.}
+- {section: 3.1, digest: 434fc0a3, about: a fixture's number is never used again, adapter: It binds a fixture's author.}
+- {section: 3.1, digest: cd58f182, about: fixtures are found by walking the folders, adapter: It binds an adapter.}
+- {section: 3.2, digest: 75a52f20, about: harness notes are honored, adapter: It binds an adapter.}
+- {section: 4.2, digest: f748f679, about: cases share nothing, adapter: It binds an adapter.}
+- {section: 4.4, digest: 61db9d6b, about: a fixture's version is checked, adapter: It binds an adapter.}
+- {section: 4.4, digest: a62a8e2d, about: older fixtures are accepted, adapter: It binds an adapter.}
+- {section: 4.4, digest: 4ab19b64, about: newer fixtures are refused, adapter: It binds an adapter.}
+- {section: 5, digest: f2bcfa8f, about: each directive's behavior is honored, adapter: It binds an adapter.}
+- {section: 5.1, digest: 56577646, about: named operations follow their fixture's prose, adapter: It binds an adapter.}
+- {section: 5.1, digest: 49c8641c, about: a suspending node really suspends, adapter: It binds an adapter.}
+- {section: 5.1, digest: 46983622, about: a node drains and takes a snapshot, adapter: It binds an adapter.}
+- {section: 5.1, digest: aeff1833, about: the marking middleware is supported, adapter: It binds an adapter.}
+- {section: 5.1, digest: f1ae40f6, about: a mock's causes are really chained, adapter: It binds an adapter.}
+- {section: 5.2, digest: ce0d743c, about: record types may be elements, adapter: It binds an adapter.}
+- {section: 5.2, digest: 922acd84, about: type strings become typed fields, adapter: It binds an adapter.}
+- {section: 5.2, digest: ee56e366, about: a bare list admits any element, adapter: It binds an adapter.}
+- {section: 5.2, digest: f9b0bac3, about: a default has its field's type, adapter: It binds a fixture's author.}
+- {section: 5.2, digest: 018a276f, about: the initial state is validated, adapter: It binds an adapter.}
+- {section: 5.5, digest: 5fe4c500, about: an accumulator can be read, adapter: It binds an adapter.}
+- {section: 5.5, digest: cfefe701, about: an observer's error disturbs nothing, adapter: It explains a directive by a rule that is classified at graph-engine §6.}
+- {section: 5.5, digest: cfd0edf8, about: when Langfuse is isolated, adapter: It explains a directive by a rule that is classified at observability §6.}
+- {section: 5.5, digest: d0812d84, about: from which providers Langfuse is isolated, adapter: It explains a directive by a rule that is classified at observability §6.}
+- {section: 5.5, digest: 86906f82, about: observers leave the state alone, adapter: It explains a directive by a rule that is classified at graph-engine §6.}
+- {section: 5.6, digest: 9a68d899, about: the named session store is built, adapter: It binds an adapter.}
+- {section: 5.6, digest: acd5d452, about: a session store in memory exists, adapter: It binds an adapter.}
+- {section: 5.6, digest: a03a8bc7, about: the named checkpointer is built, adapter: It binds an adapter.}
+- {section: 5.6, digest: b6ba142a, about: a checkpointer in memory exists, adapter: It binds an adapter.}
+- {section: 5.7, digest: 4dc0310d, about: two spellings of an invocation are one, adapter: It binds an adapter.}
+- {section: 5.7, digest: 78ac9193, about: placeholders for earlier ids are resolved, adapter: It binds an adapter.}
+- {section: 5.8, digest: d907e716, about: an empty list of warnings asserts none, adapter: It binds an adapter.}
+- {section: 5.8, digest: c0b4066b, about: which warnings are required, adapter: It explains a directive by a rule that is classified at graph-engine §2.}
+- {section: 5.8, digest: 3088f181, about: claims on events are verified, adapter: It binds an adapter.}
+- {section: 5.9, digest: 7f40f95e, about: claims are verified, adapter: It binds an adapter.}
+- {section: 5.9, digest: 226b7f27, about: each claim has its logic, adapter: It binds an adapter.}
+- {section: 5.9, digest: ca03ee70, about: the canonical claims are bound, adapter: It binds an adapter.}
+- {section: 5.9, digest: fceff346, about: a fixture's own claims are bound, adapter: It binds an adapter.}
+- {section: 5.10, digest: 1cac22c5, about: matchers mean the same everywhere, adapter: It binds an adapter.}
+- {section: 5.10, digest: b3a9d209, about: a binding token keeps its value, adapter: It binds an adapter.}
+- {section: 5.11, digest: 3b9f6954, about: a reask template gains no words, adapter: It binds an adapter.}
+- {section: 5.12, digest: 70c3b2d7, about: a message is searched for a substring, adapter: It binds an adapter.}
+- {section: 5.13, digest: 269a2e22, about: a carried key names a field, adapter: It binds a fixture's author.}
+- {section: 5.13, digest: d072c80b, about: a carried mapping matches by its keys, adapter: It binds an adapter.}
+- {section: 5.13, digest: 935d614c, about: only two suffixes exist, adapter: It binds a fixture's author.}
+- {section: 5.13, digest: 535f6f1b, about: no key is made up, adapter: It binds a fixture's author.}
+- {section: 5.13, digest: bece6cb3, about: no field's name ends like a suffix, adapter: It binds a fixture's author.}
+- {section: 5.14, digest: 134383f9, about: the chunk size reaches the provider, adapter: It binds an adapter.}
+- {section: 5.15, digest: de5a8ed9, about: requests are asserted in the vendor's shape, adapter: It binds an adapter.}
+- {section: 5.15, digest: 005e2bf7, about: replies are mocked in the vendor's shape, adapter: It binds an adapter.}
+- {section: 5.15, digest: 4ca0a6c1, about: the asserted body is the one sent, adapter: It binds an adapter.}
+- {section: 5.15, digest: 2b95a8ef, about: an unwritten field is absent from the body, adapter: It binds an adapter.}
+- {section: 5.15, digest: faf2b0e1, about: requests are counted, adapter: It binds an adapter.}
+- {section: 5.15, digest: 4bd09454, about: listed keys are absent from the body, adapter: It binds an adapter.}
+- {section: 5.15, digest: 38e0f26d, about: listed headers are present, adapter: It binds an adapter.}
+- {section: 6, digest: c8c2736d, about: the primitives are provided, adapter: It binds an adapter.}
+- {section: 6.2, digest: 6763fc42, about: a session store in memory ships, adapter: It binds an adapter.}
+- {section: 6.2, digest: 158917be, about: a checkpointer in memory ships, adapter: It binds an adapter.}
+- {section: 6.3, digest: f6774049, about: spans are captured on a private provider, adapter: It binds an adapter.}
+- {section: 6.3, digest: 2483ceb1, about: the observability notes are honored, adapter: It binds an adapter.}
+- {section: 6.5, digest: a8baece1, about: suspending is not simulated, adapter: It binds an adapter.}
+- {section: 6.5, digest: 51be61a6, about: resuming is not simulated, adapter: It binds an adapter.}
+- {section: 6.5, digest: a33c5424, about: a resume keeps its invocation's id, adapter: It binds an adapter.}
+- {section: 6.7, digest: b8ecd871, about: marking middleware is real middleware, adapter: It binds an adapter.}
+- {section: 6.7, digest: fc5373a1, about: that middleware can suspend, adapter: It binds an adapter.}
+- {section: 6.8, digest: 82a60e0c, about: a caching prompt backend ships, adapter: It binds an adapter.}
+- {section: 6.9, digest: 40057027, about: measurements are captured, adapter: It binds an adapter.}
+- {section: 7, digest: a4e6b610, about: open orders are asserted by claims, adapter: It binds a fixture's author.}
+- {section: 7, digest: 9fbfbbcf, about: claims are honored by name, adapter: It binds an adapter.}
+- {section: 7, digest: 58e6f80c, about: no open order is imposed, adapter: It binds an adapter.}
+- {section: 8, digest: c76b9cf1, about: an adapter's duties, adapter: It binds an adapter.}
+- {section: 8.1, digest: f4a59119, about: every fixture runs by default, adapter: It binds an adapter.}
+- {section: 8.2, digest: a8561501, about: parsing loses nothing, adapter: It binds an adapter.}
+- {section: 8.2, digest: c63cd0fa, about: an unknown directive is refused, adapter: It binds an adapter.}
+- {section: 8.3, digest: 1586412f, about: no specified behavior is simulated, adapter: It binds an adapter.}
+- {section: 8.3, digest: 147ff8ef, about: each construct is the implementation's own, adapter: It binds an adapter.}
+- {section: 8.3, digest: b525b4ff, about: a node's directives run as written, adapter: It binds an adapter.}
+- {section: 8.5, digest: dda159cc, about: a later version is refused, adapter: It binds an adapter.}
+- {section: 9, digest: d0fa14ea, about: the four error categories are raised, adapter: It binds an adapter.}
+- {section: 9, digest: 74ca6176, about: an unknown directive is named with its place, adapter: It binds an adapter.}
+- {section: 9, digest: e54e41f7, about: no default is inferred for a broken fixture, adapter: It binds an adapter.}
+- {section: 9, digest: af1b843b, about: an unsupported version raises, adapter: It binds an adapter.}
+- {section: 9, digest: aee982bc, about: a missing primitive raises, adapter: It binds an adapter.}
+- {section: 9, digest: 969a2ace, about: the four categories are the least set, adapter: It binds an adapter.}
+- {section: 10, digest: 70cb1e91, about: two runs give one outcome, adapter: It binds an adapter.}
+- {section: History, digest: 0e727cb9, about: asserting no warnings, unobservable: It is part of the change history.}
+- {section: History, digest: 972d57f7, about: naming carried keys, unobservable: It is part of the change history.}
+- {section: History, digest: a119037e, about: deriving new keys, unobservable: It is part of the change history.}
+- {section: History, digest: d2649597, about: the general rule for carried keys, unobservable: It is part of the change history.}
+- {section: History, digest: 3168d3be, about: made-up stems, unobservable: It is part of the change history.}
+- {section: History, digest: 7580194e, about: suffixes in field names, unobservable: It is part of the change history.}
+- {section: History, digest: 217bb160, about: the chunk size, unobservable: It is part of the change history.}
+- {section: History, digest: 9cdd21d7, about: isolating a built client, unobservable: It is part of the change history.}
+- {section: History, digest: 104fdd2b, about: leaving a supplied client alone, unobservable: It is part of the change history.}
