@@ -14,6 +14,8 @@ class ObserverQuery(TypedDict):
 
 
 class ReturnedMapping(TypedDict):
+    """A mapping that the implementation returned, and whether it let the caller change it."""
+
     value: dict[str, Any]
     mutable: bool
 

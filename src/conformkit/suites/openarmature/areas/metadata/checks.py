@@ -5,6 +5,7 @@ from typing import Literal
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.checks import error, final_state
 from conformkit.suites.openarmature.areas.metadata.channels import CHANNELS
+from conformkit.suites.openarmature.areas.observers.channels import Event
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events, node_events
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import NAMED_CLAIMS
@@ -55,15 +56,18 @@ _RESULT = Record(
 
 
 def _due_in_instances(fan_out: Json, state: Json, baseline: Json) -> list[Json]:
+    """The metadata that each instance should read: the caller's, and what it adds from its own item."""
     sources = fan_out["augment_metadata_from_field"]
     return [baseline | {key: item[name] for key, name in sources.items()} for item in state[fan_out["items_field"]]]
 
 
-def _events_before_body(events: list[Json], node: str) -> int:
+def _events_before_body(events: list[Event], node: str) -> int:
+    """How many node events can have been sent when the node's body runs: those up to its own `started`."""
     return [event["node_name"] for event in events].index(node) + 1
 
 
 def _static_path(edges: list[Json], entry: str) -> list[str]:
+    """The nodes that a graph of static edges runs, in order."""
     following = {edge["from"]: edge["to"] for edge in edges}
     path = [entry]
     while following[path[-1]] not in ("END", *path):
@@ -130,6 +134,7 @@ ASSERTIONS = {
 
 
 CLAIMS: Claims = {
+    # Reading the metadata in a fan-out, and outside any invocation
     "per_instance_reads_isolated_from_siblings": _inner_reads.count().equals(_due_inside.count())
     & _due_inside.all(_inner_reads.contains(it)),
     "outermost_read_sees_pre_fan_out_baseline_only": _outer_read.equals(given("caller_metadata")),
@@ -156,6 +161,7 @@ CLAIMS: Claims = {
     "explicit_drop_removes_bucket": scoped.all(_bucket_reads.each(it.equals(None)).equals([False, True])),
     "per_invocation_id_bucket_isolation": scoped.all(_bucket_owners.equals(together(it["invocation_id"]))),
     "accumulator_exposes_drop_method": scoped.all(it["observer_queries"].each("method").contains("drop")),
+    # Reading the metadata in a node
     "read_returns_caller_baseline": _has_baseline,
     "read_returns_in_node_write": _sees_the_write,
     "read_returns_immutable_mapping": _reads.none(it["mutable"]),

@@ -21,10 +21,14 @@ class QueryableObserver(Struct, frozen=True):
 
 
 class ObserverCall(Struct, frozen=True):
+    """A node's call on one of `queryable_observers`."""
+
     observer_name: str
 
 
 class ObserverRead(ObserverCall, frozen=True):
+    """A call whose result the node writes to `state_field`."""
+
     method: Literal["get_count", "get_snapshot", "get_bucket_for_current_invocation"]
     state_field: str
 

@@ -5,6 +5,7 @@ import json
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.checks import error
 from conformkit.suites.openarmature.areas.node_calls.checks import llm_replies, llm_reply
+from conformkit.suites.openarmature.areas.observers.channels import Event
 from conformkit.suites.openarmature.areas.observers.checks.assertions import collected, events
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import restates
@@ -15,10 +16,12 @@ from conformkit.suites.openarmature.judge.spans import llm_spans
 
 
 def of_type(kind: str) -> Query:
+    """The events of one family, in the order of their delivery."""
     return events.where(type=kind).named(kind)
 
 
 def exactly(count: int, kind: str) -> Query:
+    """Whether the family has just so many events."""
     return of_type(kind).count().equals(count)
 
 
@@ -49,7 +52,7 @@ def _declared(config: Json) -> Json:
     return {name: value for name, value in config.items() if name != "extras"}
 
 
-def _failure_category(failure: Json) -> Json:
+def _failure_category(failure: Event) -> object:
     return failure.get("error_category", "node_exception")
 
 
@@ -114,20 +117,22 @@ def _tool_calls(deltas: list[Json]) -> list[Json]:
     ]
 
 
-def _by_call(tokens: list[Json]) -> list[list[Json]]:
+def _by_call(tokens: list[Event]) -> list[list[Event]]:
     call_ids = dict.fromkeys(token["call_id"] for token in tokens)
     return [[token for token in tokens if token["call_id"] == call_id] for call_id in call_ids]
 
 
-def _counts_from_zero(indices: list[Json]) -> bool:
+def _counts_from_zero(indices: list[int]) -> bool:
     return indices == list(range(len(indices)))
 
 
 def _sent(field: str) -> Query:
+    """The pieces of text that the mock's chunks have under a key of their deltas."""
     return _streamed.where(it[field].matches("(?s).+")).each(field)
 
 
 def _said(kind: str) -> Query:
+    """The pieces of text that the token events of one kind have."""
     return _tokens.where(delta_kind=kind).each("delta")
 
 
@@ -140,6 +145,7 @@ def _blocks(kind: str) -> Query:
 
 
 def _ends_with_one(kind: str) -> Query:
+    """Whether the stream has one terminal event of this type, and no token event after it."""
     types = events.each("type").where(it.matches("Llm(Token|Completion|Failed)Event"))
     return exactly(1, kind) & types[-1].equals(kind)
 
