@@ -1,17 +1,18 @@
 """Faults in embedding and reranking (retrieval-provider)."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 from msgspec.structs import replace as replace_field
 
-from conformkit.armature.retrieval import chunks, embedding, rerank, validation, wire
+from conformkit.armature.retrieval import chunks, cohere, embedding, rerank, tei, validation, wire
 from conformkit.armature.retrieval.embedding import EmbeddingClient
 from conformkit.armature.retrieval.rerank import RerankClient
-from conformkit.audit.faults import Fault, around
+from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.areas.retrieval import play
 from conformkit.suites.openarmature.areas.retrieval.directives import RetrievalReply
 from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
@@ -57,6 +58,61 @@ def _is_chunked(parts: Sequence[object], *_: object) -> bool:
     return len(parts) > 1
 
 
+def _extra_wins(mapping: ModuleType, key: str) -> Patch:
+    def wrong(join: Real, body: dict[str, object], extras: Mapping[str, object], **rules: object) -> object:
+        return join(body | {key: extras[key]}, extras, **rules)
+
+    return around(mapping, "with_extras", wrong, lambda body, extras, **_: key in body and key in extras)
+
+
+def _always_managed(mapping: ModuleType, key: str) -> Patch:
+    def wrong(join: Real, body: dict[str, object], extras: Mapping[str, object], **rules: object) -> object:
+        return join(body | {key: None}, extras, **rules)
+
+    return around(mapping, "with_extras", wrong, lambda body, extras, **_: key not in body and key in extras)
+
+
+_MANAGED_KEY_FAULTS = (
+    Fault(
+        "empty-precision-as-malformed",
+        "Ignores an extra `embedding_types` that holds an empty string.",
+        around(
+            cohere,
+            "with_extras",
+            lambda join, body, extras, **rules: join(body, {**extras, "embedding_types": []}, **rules),
+            lambda _, extras, **_rules: isinstance(listed := extras.get("embedding_types"), list) and "" in listed,
+        ),
+        since="0.117.0",
+    ),
+    *(
+        Fault(
+            name,
+            f"Lets an extra replace the `{key}` that the mapping sets.",
+            _extra_wins(mapping, key),
+            since="0.117.0",
+        )
+        for name, mapping, key in (
+            ("cohere-extra-replaces-output-dimension", cohere, "output_dimension"),
+            ("cohere-extra-replaces-input-type", cohere, "input_type"),
+            ("tei-extra-replaces-dimensions", tei, "dimensions"),
+            ("tei-extra-replaces-prompt-name", tei, "prompt_name"),
+        )
+    ),
+    *(
+        Fault(
+            name,
+            f"Refuses an extra `{key}` although the mapping sets none.",
+            _always_managed(mapping, key),
+            since="0.117.0",
+        )
+        for name, mapping, key in (
+            ("cohere-output-dimension-always-managed", cohere, "output_dimension"),
+            ("tei-prompt-name-always-managed", tei, "prompt_name"),
+        )
+    ),
+)
+
+
 _STATUS_BY_WORD = {"auth": 401, "ratelimit": 429, "invalid": 400}
 
 
@@ -67,6 +123,7 @@ def _status_from_raises(on_wire: Real, reply: RetrievalReply) -> Any:
 
 
 FAULTS = (
+    *_MANAGED_KEY_FAULTS,
     Fault(
         "raises-overrides-category",
         "Takes a mock failure's category from the name under `raises`, not from its status.",

@@ -10,6 +10,7 @@ from conformkit.suites.openarmature.areas.retrieval.checks.responses import (
     completed,
     config,
     extras,
+    fails_with,
     provider,
     sent,
     texts,
@@ -63,10 +64,32 @@ _precisions = body["embedding_types"]
 _float_only = _precisions.equals(["float"])
 _float_once = _precisions.where(it.equals("float")).count().equals(1)
 _has_extra_precisions = extras["embedding_types"].all(_precisions.contains(it))
+_has_unknown_precision = ~extras["embedding_types"].all(it.matches("^(float|u?int8|u?binary|base64)$"))
+
+
+def _after_float(precisions: list[str]) -> list[str]:
+    return list(dict.fromkeys(["float", *precisions]))
 
 
 def _extra_changes_nothing(key: str) -> Query:
     return completed & sent(1) & body[key].otherwise(extras[key]).equals(extras[key])
+
+
+def _extra_refused(key: str) -> Query:
+    """To drop the extra or to forward it would be to send a request."""
+    return extras.contains(key) & fails_with("provider_invalid_request") & sent(0)
+
+
+def _extra_forwarded(key: str) -> Query:
+    return _has(key, extras[key])
+
+
+def _undeclared(field: str) -> Query:
+    return config[field].otherwise(None).equals(None)
+
+
+_input_type_prefix = provider[config["input_type"].map("{}_prefix".format, name="prefix_key")]
+_only_the_callers_prompt_name = body["prompt_name"].otherwise(None).equals(extras["prompt_name"].otherwise(None))
 
 
 CLAIMS: Claims = {
@@ -139,15 +162,41 @@ CLAIMS: Claims = {
     "wire_request_embedding_types_contains_all_extras_precisions": _has_extra_precisions,
     "extras_embedding_types_merged_not_replaced": _precisions[0].equals("float") & _has_extra_precisions,
     "malformed_extras_embedding_types_treated_as_absent": _float_only,
+    "unrecognized_precision_string_is_not_malformed": _has_unknown_precision & _has_extra_precisions,
+    "no_error_raised_on_unrecognized_precision": _has_unknown_precision & completed,
+    "empty_string_element_is_not_malformed": extras["embedding_types"].contains("") & _has_extra_precisions,
+    "wire_request_embedding_types_merged_mapping_value_first": _precisions.equals(
+        extras["embedding_types"].map(_after_float)
+    ),
     "malformed_list_not_salvaged": _float_only,
     "matching_extras_truncate_is_noop": _extra_changes_nothing("truncate"),
     "matching_extras_truncation_is_noop": _extra_changes_nothing("truncation"),
     "matching_extras_dimensions_no_op": completed & _has("dimensions", extras["dimensions"]),
     "matching_value_omitted_body_stays_minimal": _bare,
     "truncate_absent_from_wire": _omits("truncate"),
+    # A wire key is managed only while the mapping produces it (proposal 0122)
+    "declared_dimensions_conflict_on_renamed_wire_key_rejected_pre_send": (
+        config["dimensions"].differs_from(extras["output_dimension"]) & _extra_refused("output_dimension")
+    ),
+    "extras_output_dimension_neither_dropped_nor_forwarded": _extra_refused("output_dimension"),
+    "conflicting_extras_input_type_rejected_pre_send": _extra_refused("input_type"),
+    "conflicting_extras_prompt_name_rejected_pre_send": _extra_refused("prompt_name"),
+    "always_managed_key_has_no_declared_absent_branch": _undeclared("input_type") & _extra_refused("input_type"),
+    "matching_extras_output_dimension_no_op": completed & _extra_forwarded("output_dimension"),
+    "matching_extras_input_type_no_op": completed & _extra_forwarded("input_type"),
+    "extras_output_dimension_forwarded_untouched": _extra_forwarded("output_dimension"),
+    "extras_prompt_name_forwarded_untouched": _extra_forwarded("prompt_name"),
+    "unmanaged_when_declared_field_absent": _undeclared("dimensions") & _extra_forwarded("output_dimension"),
+    "no_error_raised_when_declared_field_absent": _undeclared("dimensions") & completed,
+    "unmanaged_when_key_not_produced": _undeclared("input_type") & _extra_forwarded("prompt_name"),
+    "mapping_produced_no_prompt_name": sent(1) & _only_the_callers_prompt_name,
+    "wire_body_stays_minimal_prompt_name_absent": _omits("prompt_name"),
+    "client_side_prefix_applied_to_input": chunks.only().equals(texts.map(_prefixed, _input_type_prefix)),
     # A body that has a member twice cannot be read, so each of these also says "once".
     "wire_truncate_is_managed_none_unduplicated": _has("truncate", "NONE"),
     "wire_truncation_is_managed_false_unduplicated": _has("truncation", False),
+    "wire_output_dimension_is_declared_value_once": _has("output_dimension", config["dimensions"]),
+    "wire_input_type_emitted_once": sent(1) & body.contains("input_type"),
     "wire_dimensions_is_declared_value_once": _has("dimensions", config["dimensions"]),
 }
 
