@@ -7,15 +7,11 @@ nodes:
 edges:
   - {from: gate, to: END}
 
-observers:
-  - {name: tracing, attach: graph, target: outer, behavior: otel}
-
 invocations:
   - caller_invocation_id: order-7
     expected: {outcome: suspended}
   - resume_invocation: order-7
     signal_payload: {approved: true}
     expected:
-      otel_spans:
-        tracing:
-          attributes: {openarmature.invocation_id: order-7}
+      span_tree:
+        - attributes: {openarmature.invocation_id: order-7}
