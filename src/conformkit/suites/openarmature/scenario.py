@@ -29,6 +29,7 @@ ADAPTER = "conformance-adapter"
 
 GATES = {
     "langfuse_token_budget_warning_level": "It gives a Langfuse generation that is over its budget the level WARNING.",
+    "anthropic_fallback_tool_coercion": "It forces a tool call when an Anthropic model takes no schema.",
     "llm_strict_native_schema": "It sends OpenAI `strict: true` with a schema that allows it.",
     "llm_prompt_augmentation_fallback": "It asks for JSON in the prompt when a server takes no schema.",
     "langfuse_bound_provider_detection": "It can tell which tracer provider a Langfuse client is bound to.",

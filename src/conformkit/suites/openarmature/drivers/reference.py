@@ -12,6 +12,7 @@ from conformkit.suites.openarmature.player.binding import Binding
 CAPABILITIES = frozenset(
     {
         *scenario.CAPABILITIES,
+        "anthropic_fallback_tool_coercion",
         "langfuse_bound_provider_detection",
         "langfuse_token_budget_warning_level",
         "llm_strict_native_schema",

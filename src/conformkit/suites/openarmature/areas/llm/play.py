@@ -134,7 +134,11 @@ class BareProvider(Part):
 
 def _named_model(mock: MockProvider) -> str | None:
     bodies = (body for reply in mock.responses for body in reply.stream_body or [reply.body])
-    return next((body["model"] for body in bodies if isinstance(body, dict) and type(body.get("model")) is str), None)
+    for body in bodies:
+        match body:
+            case {"model": str(model)} | {"data": {"message": {"model": str(model)}}}:
+                return model
+    return None
 
 
 async def _call(stage: Stage) -> None:

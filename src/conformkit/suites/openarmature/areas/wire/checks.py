@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from urllib.parse import urlsplit
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL
@@ -12,7 +13,7 @@ from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.records import INTEGER, TEXT, ByName, Read, Written, any_form
 from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.rulebook import CANONICAL, Checks, Claims
-from conformkit.suites.openarmature.judge.sources import channel
+from conformkit.suites.openarmature.judge.sources import channel, given
 from conformkit.suites.openarmature.judge.values import EXACT
 from conformkit.suites.openarmature.judge.view import NotObserved
 from conformkit.suites.openarmature.scenario import CASE, INVOCATION
@@ -40,6 +41,15 @@ def _refuse_repeats(members: list[tuple[str, Json]]) -> None:
             raise NotObserved(f"the request's body has `{name}` {count} times in one object")
 
 
+def _compared_url(url: str, mapping: str) -> str:
+    """Gemini's host is the mock's to choose, and its key may go in the query or in a header (§5.16)."""
+    if mapping != "gemini":
+        return url
+    parts = urlsplit(url)
+    query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] != "key")
+    return f"{parts.path}?{query}" if query else parts.path
+
+
 wire_requests = channel("wire_requests")
 body = it.map(_body).named("body")
 wire_bodies = wire_requests.each(body).named("wire_bodies")
@@ -59,7 +69,21 @@ ASSERTIONS = {
             help="The whole body of the one request, or of each request in order.",
         ),
         Assertion(
-            "expected_wire_url", _AT, wire_requests.each("url"), Every(TEXT), help="The URL that every request goes to."
+            "expected_wire_url",
+            _AT,
+            wire_requests.each("url"),
+            Every(TEXT),
+            until="0.121.0",
+            help="The URL that every request goes to.",
+        ),
+        Assertion(
+            "expected_wire_url",
+            _AT,
+            wire_requests.each(it["url"].map(_compared_url, given("mapping").otherwise("openai"))),
+            Every(TEXT),
+            since="0.121.0",
+            section="5.16",
+            help="The URL that every request goes to. For Gemini, its path and query, without `key`.",
         ),
         Assertion(
             "expected_wire_headers",

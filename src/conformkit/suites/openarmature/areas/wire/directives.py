@@ -13,9 +13,12 @@ Status = Annotated[int, Meta(ge=200, le=599)]
 LITERAL_ERROR = "X-Mock-Raises"
 """The header of a reply whose error must surface under the envelope's own type and message."""
 
+TOOL_CHOICE_ECHO = "<request_tool_choice_name>"
+"""In a reply, stands for the name of the tool that the request forced."""
+
 
 class MockReply(Struct, frozen=True):
-    """`body` goes as JSON, and each item of `stream_body` as a server-sent event.
+    """`body` goes as JSON, and each item of `stream_body` as a server-sent event, which `{event, data}` names.
 
     With `connection_failure` the connection breaks: after the events if there are any, and otherwise at once.
     """

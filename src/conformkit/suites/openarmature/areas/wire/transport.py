@@ -4,9 +4,10 @@ import json
 from collections.abc import AsyncIterator, Sequence
 
 import httpx2
+import msgspec
 
 from conformkit.suites.openarmature.areas.wire.channels import Operation, WireRequest
-from conformkit.suites.openarmature.areas.wire.directives import MockReply
+from conformkit.suites.openarmature.areas.wire.directives import TOOL_CHOICE_ECHO, MockReply
 from conformkit.suites.openarmature.areas.wire.play import Wire
 from conformkit.suites.openarmature.player.stage import Stage
 
@@ -38,11 +39,12 @@ class MockServer(httpx2.AsyncBaseTransport):
         if server := self.routes.get(request.url.path):
             return await server.handle_async_request(request)
         answers = self._given < len(self._replies) and self._path in (None, request.url.path)
-        self._stage.note("wire_requests", self._describe(request, await request.aread(), answers))
+        sent = self._describe(request, await request.aread(), answers)
+        self._stage.note("wire_requests", sent)
         if not answers:
             raise UnexpectedRequest(f"The mock has no reply for request {self._given + 1}, to {request.url.path}.")
         self._given += 1
-        return _response(self._replies[self._given - 1])
+        return _response(_echoing(self._replies[self._given - 1], sent))
 
     def _describe(self, request: httpx2.Request, content: bytes, answers: bool) -> WireRequest:
         try:
@@ -60,6 +62,16 @@ class MockServer(httpx2.AsyncBaseTransport):
         }
 
 
+def _echoing(reply: MockReply, request: WireRequest) -> MockReply:
+    """The reply, with the name of the tool that the request forced wherever it asks for that."""
+    match request["body"]:
+        case {"tool_choice": {"name": str(name)} | {"function": {"name": str(name)}}}:
+            written = json.dumps([reply.body, reply.stream_body])
+            body, stream_body = json.loads(written.replace(json.dumps(TOOL_CHOICE_ECHO), json.dumps(name)))
+            return msgspec.structs.replace(reply, body=body, stream_body=stream_body)
+    return reply
+
+
 def _response(reply: MockReply) -> httpx2.Response:
     headers = {name: str(value) for name, value in reply.headers.items()}
     if reply.stream_body is not None:
@@ -73,6 +85,10 @@ def _response(reply: MockReply) -> httpx2.Response:
 
 async def _events(reply: MockReply) -> AsyncIterator[bytes]:
     for event in reply.stream_body or ():
-        yield f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode()
+        match event:
+            case {"event": str(name), "data": data}:
+                yield f"event: {name}\ndata: {json.dumps(data)}\n\n".encode()
+            case _:
+                yield f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode()
     if reply.connection_failure:
         raise httpx2.ReadError("The mock drops the connection.")

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Literal
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.llm.channels import CHANNELS
 from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL, Config
 from conformkit.suites.openarmature.areas.wire.checks import body, wire_bodies, wire_requests
@@ -18,6 +19,7 @@ from conformkit.suites.openarmature.judge.records import (
     BOOLEAN,
     INTEGER,
     TEXT,
+    ByName,
     Read,
     Record,
     Recursive,
@@ -75,7 +77,8 @@ response = call.map(_response).named("response")
 error_category = call["error"].then(raised.category).map(_category, call).named("error_category")
 replies = given("mock_provider")["responses"].named("replies")
 last_reply = replies[call["wire_requests"][-1]["reply"]].named("last_reply")
-no_token_events = channel("events").where(type="LlmTokenEvent").count().equals(0)
+token_events = channel("events").where(type="LlmTokenEvent").named("token_events")
+no_token_events = token_events.count().equals(0)
 
 
 def unchanged(argument: str) -> Query:
@@ -95,7 +98,17 @@ _MESSAGE = Record(
         ),
     }
 )
-_RAW_CHECK = Record({"required_keys": Read(it.map(_keys_kept, last_reply), Each(Written(str, CONTAINS)))})
+_RAW_CHECK = Record(
+    {
+        "required_keys": Read(it.map(_keys_kept, last_reply), Each(Written(str, CONTAINS))),
+        "equals": Read(it, ByName(EXACT)),
+    },
+    dates={"equals": Dated(since="0.121.0")},
+)
+_TOKEN_EVENT = Record(
+    {"chunk_index": INTEGER, "delta_kind": Written(Literal["content", "reasoning"]), "delta": TEXT},
+    required=("chunk_index", "delta_kind", "delta"),
+)
 _RESPONSE = Record(
     {
         "message": _MESSAGE,
@@ -135,7 +148,7 @@ _MAY_BE_ABSENT = (
 
 def _with_model(sent: Json, url: str) -> Json:
     """Gemini's model is in the path, and fixtures write it as if it were in the body (llm-provider §8.3.1)."""
-    if not (route := re.search(r"/models/([^/]+):generateContent", url)):
+    if not (route := re.search(r"/models/([^/]+):(?:generate|streamGenerate)Content", url)):
         return sent
     if "model" in sent:
         raise NotObserved("the body has a `model`, which belongs in the path alone")
@@ -209,6 +222,13 @@ _WIRE: Data = Data(
 """A whole body. `*` stands for a text that the spec leaves to the implementation."""
 
 _BODY = Written(dict[str, Json], _WIRE)
+_COPIED = (
+    *("input_schema", "schema", "parameters", "parametersJsonSchema", "responseSchema", "responseJsonSchema"),
+    *("input", "args"),
+)
+_NAMED_MEMBERS = Data(keys={**dict.fromkeys(_COPIED, EXACT), "arguments": any_form(JSON_TEXT, EXACT)})
+"""Part of a body. What is copied from the case's own inputs is still compared whole (§5.16)."""
+
 _CHECKS = Record(
     {
         **{f"{key}_absent": _absent(key) for key in _MAY_BE_ABSENT},
@@ -261,6 +281,23 @@ ASSERTIONS = {
             wire_requests.each(body.map(_with_model, it["url"])),
             any_form(Read(it.only(), _BODY), Ordered(_BODY)),
             help="The whole body of the one request, or of each in order. `*` stands for any text.",
+        ),
+        Assertion(
+            "expected_wire_request_includes",
+            (CASE, LLM_CALL),
+            wire_requests.each(body.map(_with_model, it["url"])).only(),
+            Written(dict[str, Json], _NAMED_MEMBERS),
+            since="0.120.0",
+            section="5.16",
+            help="Members that the body of the one request has, among others.",
+        ),
+        Assertion(
+            "token_events",
+            EXPECTED,
+            token_events,
+            Ordered(_TOKEN_EVENT),
+            since="0.121.0",
+            help="Every `LlmTokenEvent` of the call, in order.",
         ),
         Assertion(
             "expected_wire_request_checks",
