@@ -9,7 +9,8 @@ from typing import Any
 
 from conformkit.armature._http import codec, endpoint, extras, failures
 from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
-from conformkit.armature.llm.mappings import anthropic, openai
+from conformkit.armature.llm.mappings import anthropic, gemini_stream, openai
+from conformkit.armature.llm.mappings.anthropic_stream import AnthropicAssembly
 from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
 from conformkit.armature.llm.provider import HttpProvider
 from conformkit.armature.llm.request import Request
@@ -186,6 +187,24 @@ FAULTS = (
         "retry-overrides-accumulate",
         "Lays each retry's override over the one before, not over the call's config.",
         around(retry, "config_of_retry", _accumulated),
+    ),
+    Fault(
+        "anthropic-message-delta-ignored",
+        "Takes a streamed reply's usage and stop reason from `message_start` alone.",
+        around(AnthropicAssembly, "_update_message", skipped),
+        since="0.121.0",
+    ),
+    Fault(
+        "gemini-parts-not-rejoined",
+        "Keeps each streamed piece of a Gemini text as a part of its own.",
+        around(gemini_stream, "_rejoined", lambda _, parts: iter(parts)),
+        since="0.121.0",
+    ),
+    Fault(
+        "gemini-cut-stream-accepted",
+        "Returns what came of a Gemini stream that ended without a finish reason.",
+        around(gemini_stream.GeminiAssembly, "is_whole", lambda *_: True),
+        since="0.121.0",
     ),
     Fault(
         "last-override-not-carried",
