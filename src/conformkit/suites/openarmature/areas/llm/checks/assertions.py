@@ -32,7 +32,7 @@ from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, step, steps
 from conformkit.suites.openarmature.judge.values import EXACT, Data
 from conformkit.suites.openarmature.judge.view import NotObserved, same
-from conformkit.suites.openarmature.scenario import CASE, EXPECTED
+from conformkit.suites.openarmature.scenario import CASE, EXPECTED, INVOCATION
 
 
 def _response(record: Json) -> Json:
@@ -222,6 +222,8 @@ _WIRE: Data = Data(
 """A whole body. `*` stands for a text that the spec leaves to the implementation."""
 
 _BODY = Written(dict[str, Json], _WIRE)
+_LITERAL: Data = Data(exact=True, keys={"arguments": any_form(JSON_TEXT, Recursive(lambda: _LITERAL))})
+_LITERAL_BODY = Written(dict[str, Json], _LITERAL)
 _COPIED = (
     *("input_schema", "schema", "parameters", "parametersJsonSchema", "responseSchema", "responseJsonSchema"),
     *("input", "args"),
@@ -280,11 +282,21 @@ ASSERTIONS = {
             (CASE, LLM_CALL),
             wire_requests.each(body.map(_with_model, it["url"])),
             any_form(Read(it.only(), _BODY), Ordered(_BODY)),
+            until="0.120.0",
             help="The whole body of the one request, or of each in order. `*` stands for any text.",
         ),
         Assertion(
-            "expected_wire_request_includes",
+            "expected_wire_request",
             (CASE, LLM_CALL),
+            wire_requests.each(body.map(_with_model, it["url"])),
+            any_form(Read(it.only(), _LITERAL_BODY), Ordered(_LITERAL_BODY)),
+            since="0.120.0",
+            section="5.16",
+            help="The whole body of the one request, or of each in order. `<any-string>` stands for any text.",
+        ),
+        Assertion(
+            "expected_wire_request_includes",
+            (CASE, INVOCATION, LLM_CALL),
             wire_requests.each(body.map(_with_model, it["url"])).only(),
             Written(dict[str, Json], _NAMED_MEMBERS),
             since="0.120.0",
