@@ -267,6 +267,8 @@ ASSERTIONS = {
             EXPECTED,
             channel("wire_requests").count(),
             INTEGER,
+            until="0.120.0",
+            replacement="`expected_wire_request_count`",
             help="How many requests reach the provider.",
         ),
         Assertion(
@@ -316,6 +318,8 @@ ASSERTIONS = {
             (CASE, LLM_CALL),
             wire_bodies,
             _CHECKS,
+            until="0.120.0",
+            replacement="`expected_wire_request_absent_keys`",
             help="Facts about every request's body, such as `tool_choice_absent`.",
         ),
         Assertion(
