@@ -11,7 +11,7 @@ from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.audit.checks import Check, check_of
 from conformkit.suites.openarmature.audit.contradiction import contradicts, unlike_token
 from conformkit.suites.openarmature.audit.edits import Edit, shown
-from conformkit.suites.openarmature.audit.mutants import Step, proposals, walk
+from conformkit.suites.openarmature.audit.mutants import Visit, proposals, walk
 from conformkit.suites.openarmature.fixture.problems import KeyPath
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation
 from conformkit.suites.openarmature.judge.match import Ledger, Site
@@ -47,7 +47,7 @@ class Mutation:
         self.asserted = asserted
         self._observation = observation
         self._check = check_of(asserted, asserted.view(expectation.scenario, observation), expectation.rulebook)
-        self.steps = list(walk(Step(self._check, asserted.assertion.shape, self._check)))
+        self.visits = list(walk(Visit(self._check, asserted.assertion.shape, self._check)))
         self.tested: set[KeyPath] = set()
         self.mutants = self.refused = 0
 
@@ -55,15 +55,15 @@ class Mutation:
         if contradicts(self._check):
             yield self._check.path, "It passes, though it contradicts the Observation."
             return
-        for step in self.steps:
-            for edit in proposals(step):
-                if self._survives(step, edit):
+        for visit in self.visits:
+            for edit in proposals(visit):
+                if self._survives(visit, edit):
                     yield edit.path, f"The case still passes when this {edit.words}."
-            if isinstance(step.check.matcher, Data):
-                yield from self._token_survivors(step.check)
+            if isinstance(visit.check.matcher, Data):
+                yield from self._token_survivors(visit.check)
 
-    def _survives(self, step: Step, edit: Edit) -> bool:
-        mutant = _edited(step.whole, edit)
+    def _survives(self, visit: Visit, edit: Edit) -> bool:
+        mutant = _edited(visit.whole, edit)
         reader = _Refusals(mutant.rules.version)
         mutant.matcher.shape.read(mutant.written, mutant.path, reader)
         if not (reader.refused or contradicts(mutant)):
@@ -72,8 +72,8 @@ class Mutation:
         self.refused += reader.refused
         if reader.refused:
             return False
-        if not unlike_token(step.check.written):
-            self.tested.update((edit.path, edit.path[:-1]) if not step.check.written else (edit.path,))
+        if not unlike_token(visit.check.written):
+            self.tested.update((edit.path, edit.path[:-1]) if not visit.check.written else (edit.path,))
         return not self._mismatches(mutant) and self._case_passes(_edited(self._check, edit))
 
     def _token_survivors(self, token: Check) -> Iterator[tuple[KeyPath, str]]:

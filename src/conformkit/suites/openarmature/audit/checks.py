@@ -95,7 +95,14 @@ def _data(check: Check) -> Iterable[Part]:
         return ()
     if uses_sub_keys(check):
         return ([_sub_key(check, key)] for key in check.written)
-    return (_keyed(check, key, check.matcher.keys.get(key, check.matcher)) for key in check.written)
+    return _members(check)
+
+
+def _members(check: Check) -> Iterator[Part]:
+    """The keys of a mapping whose matcher says how each is read."""
+    record = check.observed if isinstance(check.observed, dict) else {}
+    for key, written in check.written.items():
+        yield [check.at(key, *check.matcher.reading(key, written, record, check.rules.version))]
 
 
 def _sub_key(check: Check, key: str) -> Check:
@@ -109,7 +116,7 @@ def _record(check: Check) -> Iterator[Part]:
     if params := {key: check.written[key] for key in check.matcher.params if key in check.written}:
         check = check.seeing(params={**check.view.params, **params})
     for key, written in check.written.items():
-        if (matcher := check.matcher.fields.get(key)) is None:
+        if (matcher := check.matcher.matcher_of(key)) is None:
             yield []
         elif written is None and isinstance(check.observed, dict) and not isinstance(matcher, Reading):
             yield [check.at(key, _unset(matcher), check.observed.get(key))]
@@ -130,8 +137,8 @@ def _by_name(check: Check) -> Iterator[Part]:
 
 def _state(check: Check) -> Iterator[Part]:
     for key in check.written:
-        field, matcher = check.rules.state_reading(key, check.observed, check.view)
-        yield [check.at(key, matcher, _member(check.observed, field))]
+        field, matcher = check.matcher.reading(key, check.observed, check.rules, check.view)
+        yield [check.at(key, matcher, check.observed if field is None else _member(check.observed, field))]
 
 
 def _claims(check: Check) -> Iterator[Part]:
@@ -160,6 +167,6 @@ _PARTS: dict[type, Callable[[Check], Iterable[Part]]] = {
     lists.Every: lambda c: ([c.by(c.matcher.item, seen)] for seen in _items(c)),
     Data: _data,
     StateSnapshot: _state,
-    Carries: lambda c: ([c.at(key, *c.matcher.reading(key, c.observed))] for key in c.written),
+    Carries: _members,
     ClaimBlock: _claims,
 }

@@ -14,8 +14,8 @@ from conformkit.suites.openarmature.judge import lists, records, relations
 from conformkit.suites.openarmature.judge.raised import Carries
 from conformkit.suites.openarmature.judge.relations import JsonText
 from conformkit.suites.openarmature.judge.states import StateSnapshot
-from conformkit.suites.openarmature.judge.values import BINDING_TOKEN, Data
-from conformkit.suites.openarmature.judge.view import Missing
+from conformkit.suites.openarmature.judge.values import BINDING_TOKEN, Absent, Data
+from conformkit.suites.openarmature.judge.view import Missing, NotObserved
 
 # Each kind of token, and values that it must not match.
 _TOKENS: dict[re.Pattern[str], tuple[Json, ...]] = {
@@ -130,6 +130,13 @@ def _membership(check: Check) -> bool:
     return found is not check.matcher.present
 
 
+def _absence(check: Check) -> bool:
+    try:
+        return any(check.matcher.finds(name, check.observed, check.view) for name in check.written)
+    except NotObserved:
+        return True
+
+
 def _json_text(check: Check) -> bool:
     try:
         return _differ(json.loads(check.written), json.loads(check.observed))
@@ -146,6 +153,7 @@ def _param(check: Check) -> bool:
 
 _RULES: dict[type, Callable[[Check], bool]] = {
     Data: _data,
+    Absent: _absence,
     StateSnapshot: _state,
     Carries: _mapping,
     JsonText: _json_text,

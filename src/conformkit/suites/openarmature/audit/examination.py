@@ -15,7 +15,7 @@ from conformkit.runner.results import Verdict
 from conformkit.suites.openarmature.audit.assertions import Mutation
 from conformkit.suites.openarmature.audit.edits import Edit, choices, inside
 from conformkit.suites.openarmature.audit.laws import examine_laws
-from conformkit.suites.openarmature.audit.mutants import Step
+from conformkit.suites.openarmature.audit.mutants import Visit
 from conformkit.suites.openarmature.audit.witnesses import Search, Target
 from conformkit.suites.openarmature.fixture.problems import KeyPath
 from conformkit.suites.openarmature.judge.claims import ClaimBlock, Restatement
@@ -64,11 +64,11 @@ class _Examination:
         self._search = Search(expectation, observation)
         self._mutations = [Mutation(expectation, each, self._observation) for each in expectation.asserted]
         self._claims = {
-            (*step.check.path, name): (mutation.asserted, step)
+            (*visit.check.path, name): (mutation.asserted, visit)
             for mutation in self._mutations
-            for step in mutation.steps
-            if isinstance(step.check.matcher, ClaimBlock)
-            for name in step.check.written
+            for visit in mutation.visits
+            if isinstance(visit.check.matcher, ClaimBlock)
+            for name in visit.check.written
         }
 
     def findings(self) -> Findings:
@@ -83,11 +83,11 @@ class _Examination:
 
     def _unproven(self, mutation: Mutation) -> Iterator[tuple[KeyPath, str]]:
         """A leaf that has no mutant needs a witness instead. So does each query, which could be a constant."""
-        asserted, steps = mutation.asserted, mutation.steps
-        selecting = [step for step in steps if isinstance(step.check.matcher, Param | OneOf)]
+        asserted, visits = mutation.asserted, mutation.visits
+        selecting = [visit for visit in visits if isinstance(visit.check.matcher, Param | OneOf)]
         untested = (path for path, _ in _leaves(asserted) if path not in mutation.tested)
-        bare = (path for path in untested if not any(_covers(step, path, mutation.tested) for step in selecting))
-        queried = (asserted.path, *(step.check.path for step in steps if isinstance(step.check.matcher, Read)))
+        bare = (path for path in untested if not any(_covers(visit, path, mutation.tested) for visit in selecting))
+        queried = (asserted.path, *(visit.check.path for visit in visits if isinstance(visit.check.matcher, Read)))
         beside_claims = (path for path in queried if not any(related(path, claim) for claim in self._claims))
         for path in dict.fromkeys((*bare, *beside_claims)):
             if not self._search.can_fail(Target(path, [asserted], [path], _source(mutation, path))):
@@ -140,21 +140,21 @@ def _leaves(asserted: Asserted) -> list[tuple[KeyPath, Json]]:
     return [(path, value) for path, value in values if not (value and isinstance(value, dict | list))]
 
 
-def _covers(step: Step, leaf: KeyPath, tested: set[KeyPath]) -> bool:
+def _covers(visit: Visit, leaf: KeyPath, tested: set[KeyPath]) -> bool:
     """Whether a leaf asserts nothing by itself: it is one of a list of alternatives, or a choice of what to read.
 
     Such a choice cannot be ignored for being misspelt, since the loader knows all that there are.
     """
-    check = step.check
+    check = visit.check
     if not _leads(check.path, leaf):
         return False
     if isinstance(check.matcher, Param) and check.matcher.among is None:
-        return bool(choices(reduce(inside, leaf[len(check.path) :], step.shape)))
+        return bool(choices(reduce(inside, leaf[len(check.path) :], visit.shape)))
     return isinstance(check.matcher, OneOf) and check.path in tested
 
 
 def _source(mutation: Mutation, path: KeyPath) -> str:
-    checks = [step.check for step in mutation.steps if step.check.path == path]
+    checks = [visit.check for visit in mutation.visits if visit.check.path == path]
     queries = [check.matcher.query for check in checks if isinstance(check.matcher, Read)]
     return repr([mutation.asserted.assertion.reads, *queries, *(check.written for check in checks[:1])])
 

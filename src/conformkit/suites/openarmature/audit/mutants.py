@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.audit import edits
@@ -16,17 +17,18 @@ from conformkit.suites.openarmature.fixture.problems import KeyPath
 from conformkit.suites.openarmature.fixture.shapes import Shape
 from conformkit.suites.openarmature.judge import lists, records, relations
 from conformkit.suites.openarmature.judge.claims import ClaimBlock
+from conformkit.suites.openarmature.judge.expectation import descend
 from conformkit.suites.openarmature.judge.raised import Carries
 from conformkit.suites.openarmature.judge.relations import JsonText
 from conformkit.suites.openarmature.judge.states import StateSnapshot
-from conformkit.suites.openarmature.judge.values import Data
+from conformkit.suites.openarmature.judge.values import Absent, Data
 
 # The categories that a lenient judge is likeliest to take for any other.
 _CATEGORIES = ("node_exception", "provider_unavailable")
 _LONG_LIST = 32
 
 
-class Step(Struct, frozen=True):
+class Visit(Struct, frozen=True):
     """A check on the way down an assertion. `shape` is what the loader lets one write at its path.
 
     Its mutants are judged as part of `whole`. That is the assertion, but for most items of a long list, the item.
@@ -37,29 +39,29 @@ class Step(Struct, frozen=True):
     whole: Check
 
 
-def walk(step: Step) -> Iterator[Step]:
+def walk(visit: Visit) -> Iterator[Visit]:
     """The check and all within it, each against an observed value that it does not contradict."""
-    yield step
-    check, walked = step.check, set()
+    yield visit
+    check, walked = visit.check, set()
     for part in parts_of(check):
         inner = part[0] if len(part) == 1 else next((each for each in part if not contradicts(each)), None)
         if inner and inner.path not in walked:
             walked.add(inner.path)
-            yield from walk(_into(step, inner, alone=len(part) == 1))
+            yield from walk(_into(visit, inner, alone=len(part) == 1))
 
 
-def proposals(step: Step) -> Iterable[Edit]:
-    rule = rule_for(step.check.matcher, _RULES)
-    return rule(step.check, step.shape) if rule else ()
+def proposals(visit: Visit) -> Iterable[Edit]:
+    rule = rule_for(visit.check.matcher, _RULES)
+    return rule(visit.check, visit.shape) if rule else ()
 
 
-def _into(outer: Step, inner: Check, *, alone: bool) -> Step:
+def _into(outer: Visit, inner: Check, *, alone: bool) -> Visit:
     if inner.path == outer.check.path:
-        return Step(inner, outer.shape, outer.whole)
+        return Visit(inner, outer.shape, outer.whole)
     key = inner.path[-1]
     shape = edits.inside(outer.shape, key)
     by_itself = alone and isinstance(key, int) and not _is_sampled(key, outer.check.written)
-    return Step(inner, inner.matcher.shape if type(shape) is Shape else shape, inner if by_itself else outer.whole)
+    return Visit(inner, inner.matcher.shape if type(shape) is Shape else shape, inner if by_itself else outer.whole)
 
 
 def _is_sampled(index: int, items: list[Json]) -> bool:
@@ -108,7 +110,8 @@ def _misspellings(check: Check, _: Shape) -> Iterator[Edit]:
 def _mapping(check: Check, shape: Shape) -> Iterator[Edit]:
     yield from _misspellings(check, shape)
     absent = edits.inside(shape, UNHEARD_OF)
-    yield edits.addition((*check.path, UNHEARD_OF), None if absent.fits(None) else edits.example(absent))
+    values = (None, edits.example(absent))
+    yield from (edits.addition((*check.path, UNHEARD_OF), value) for value in values if absent.fits(value))
 
 
 def _whole_mapping(check: Check, shape: Shape) -> Iterator[Edit]:
@@ -155,6 +158,14 @@ def _membership(check: Check, shape: Shape) -> Iterator[Edit]:
     return (edits.change(check.path, check.written, member) for member in fitting[-1:])
 
 
+def _present_keys(check: Check, _: Shape) -> Iterator[Edit]:
+    """Each key that must be absent, in turn replaced by one that is there."""
+    keys = (path[-1] for path, _ in descend(check.observed, ()) if path)
+    present = next((key for key in keys if isinstance(key, str) and contradicts(replace(check, written=[key]))), None)
+    for index, name in enumerate(check.written if present else ()):
+        yield edits.change((*check.path, index), name, present)
+
+
 def _not_listed(check: Check, _: Shape) -> Iterator[Edit]:
     others = [each for each in check.written if each != check.observed]
     yield Edit(check.path, others or [UNHEARD_OF], f"lacks {edits.shown(check.observed)}")
@@ -167,6 +178,7 @@ def _json_text(check: Check, _: Shape) -> Iterator[Edit]:
 
 _RULES: dict[type, Callable[[Check, Shape], Iterable[Edit]]] = {
     Data: _data,
+    Absent: _present_keys,
     StateSnapshot: _whole_mapping,
     Carries: _mapping,
     ClaimBlock: _misspellings,

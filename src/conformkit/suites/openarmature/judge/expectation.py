@@ -12,6 +12,7 @@ from conformkit.runner.driver import Json
 from conformkit.runner.results import Failure, Judgment, Unchecked
 from conformkit.suites.openarmature.fixture.document import Document
 from conformkit.suites.openarmature.fixture.problems import KeyPath, spell
+from conformkit.suites.openarmature.fixture.shapes import absence_subject
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
@@ -37,7 +38,7 @@ class Asserted(Struct, frozen=True):
         return reads(self.written) if callable(reads) else reads
 
     def view(self, scenario: Scenario, observation: Observation) -> View:
-        params = {"label": self.path[-1], "step_names": self.step_names}
+        params = {"label": absence_subject(key := str(self.path[-1])) or key, "step_names": self.step_names}
         return View(scenario, observation, self.scope, params)
 
     def match(self, view: View, rules: Rulebook, ledger: Ledger) -> Match:

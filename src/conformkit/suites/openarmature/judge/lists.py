@@ -1,6 +1,6 @@
 """Matchers for lists of observed items.
 
-An unordered list is paired one to one (proposal 0127 §1.2). A greedy pairing would let a general entry take the item
+An unordered list is paired one to one (§8.4). A greedy pairing would let a general entry take the item
 that a more specific one needs, so a maximum matching is found, once for each way of binding the entries' tokens.
 """
 

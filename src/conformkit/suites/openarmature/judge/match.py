@@ -15,10 +15,12 @@ from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.fixture.problems import KeyPath
 from conformkit.suites.openarmature.fixture.shapes import ANYTHING, Shape
 from conformkit.suites.openarmature.judge.query import Query
-from conformkit.suites.openarmature.judge.view import Missing, View, same
+from conformkit.suites.openarmature.judge.view import Missing, NotObserved, View, same
 
 
 class Mismatch(Struct, frozen=True):
+    """A written value that the Observation does not bear out."""
+
     path: KeyPath
     expected: Json
     observed: Json
@@ -26,6 +28,8 @@ class Mismatch(Struct, frozen=True):
 
 
 class Bound(Struct, frozen=True):
+    """The value that a binding token took, and where it took it."""
+
     value: Json
     path: KeyPath
 
@@ -34,6 +38,8 @@ Binding: TypeAlias = dict[str, Bound]
 
 
 class Match(Struct, frozen=True):
+    """A comparison holds when it has no mismatches, and then under any of its bindings."""
+
     mismatches: tuple[Mismatch, ...] = ()
     bindings: tuple[Binding, ...] = ({},)
 
@@ -65,7 +71,8 @@ class Site(Struct, frozen=True):
     def __truediv__(self, key: str | int) -> "Site":
         return Site((*self.path, key), self.view, self.rules, self.ledger)
 
-    def seeing(self, **changes: Json) -> "Site":
+    def seeing(self, **changes: object) -> "Site":
+        """The same place, with those fields of its view changed."""
         return Site(self.path, replace(self.view, **changes), self.rules, self.ledger)
 
     def held(self) -> Match:
@@ -73,13 +80,13 @@ class Site(Struct, frozen=True):
         self.ledger.consumed.add(self.path)
         return HELD
 
-    def failed(self, expected: Json, observed: Json, message: str = "") -> Match:
+    def failed(self, expected: object, observed: object, message: str = "") -> Match:
         self.ledger.consumed.add(self.path)
         if isinstance(observed, Missing):
             message = f"nothing was observed: {observed.reason}"
         return Match((Mismatch(self.path, expected, observed, message),))
 
-    def check(self, holds: bool, expected: Json, observed: Json, message: str = "") -> Match:
+    def check(self, holds: bool, expected: object, observed: object, message: str = "") -> Match:
         return self.held() if holds else self.failed(expected, observed, message)
 
 
@@ -99,6 +106,20 @@ class Matcher(Struct, frozen=True, eq=False, dict=True):
         if not self.shape.fits(expected):
             return site.failed(expected, observed, f"{self.shape.wanted()} must be written")
         return self.match(expected, observed, site)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        """Whether what this matcher is given has the key. In a record, a null field counts as absent (§8.4).
+
+        Raises `NotObserved` when it is given no mapping.
+        """
+        return mapping(observed).get(key) is not None
+
+
+def mapping(observed: object) -> dict[str, Json]:
+    """The observed value as a mapping. Raises `NotObserved` when it is none."""
+    if not isinstance(observed, dict):
+        raise NotObserved(observed.reason if isinstance(observed, Missing) else f"{observed!r} is no mapping")
+    return observed
 
 
 Claim: TypeAlias = Query | Matcher

@@ -130,7 +130,7 @@ class Query:
 
     def without(self, others: "Query") -> "Query":
         """The items that are not among the others."""
-        return self.map(lambda items, gone: [item for item in items if item not in gone], others, name="without")
+        return self.map(lambda items, gone: [item for item in items if not holds(gone, item)], others, name="without")
 
     def flatten(self) -> "Query":
         return self.map(lambda lists: [item for inner in lists for item in inner], name="flatten")
@@ -201,7 +201,7 @@ class Query:
         return self.map(lambda container, wanted: not holds(container, wanted), member, name="lacks")
 
     def is_set(self, key: Key) -> "Query":
-        """Whether a record's field is present and not null (proposal 0127 §1.4)."""
+        """Whether a record's field is present and not null (§8.4)."""
         return self.map(lambda record, name: record.get(name) is not None, key, name="is_set")
 
     def at_least(self, bound: Any) -> "Query":

@@ -1,4 +1,4 @@
-"""Reading a raised error from its cause chain (pipeline-utilities §6.4; proposal 0127 §4.1)."""
+"""Reading a raised error from its cause chain (pipeline-utilities §6.4; the category rule of §5.8)."""
 
 from functools import cached_property
 
@@ -7,7 +7,7 @@ from conformkit.suites.openarmature.fixture.shapes import ANYTHING, MapOf, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.relations import CONTAINS
-from conformkit.suites.openarmature.judge.values import VALUE, member
+from conformkit.suites.openarmature.judge.values import VALUE, absence_in, member
 
 
 def _speaking_link(error: Json) -> Json:
@@ -45,18 +45,20 @@ class Carries(Matcher, frozen=True):
             return site.failed(expected, observed)
         return all_of(self._key(key, written, observed, site / key) for key, written in expected.items())
 
-    def reading(self, key: str, fields: dict[str, Json]) -> tuple[Matcher, Json]:
+    def reading(self, key: str, written: Json, fields: dict[str, Json], version: str) -> tuple[Matcher, Json]:
         """The matcher for a written key, and what it compares with."""
         name, _, flavor = key.rpartition("_")
         if flavor == "present":
             return VALUE, fields[name] is not None if name in fields else member(fields, name)
         if flavor == "mentions":
             return CONTAINS, member(fields, name)
-        return VALUE, member(fields, key)
+        return (
+            VALUE.reading(key, written, fields, version) if absence_in(key, version) else (VALUE, member(fields, key))
+        )
 
     def _key(self, key: str, written: Json, fields: dict[str, Json], site: Site) -> Match:
-        matcher, observed = self.reading(key, fields)
-        return matcher.match(written, observed, site)
+        matcher, observed = self.reading(key, written, fields, site.rules.version)
+        return matcher.match_any(written, observed, site)
 
 
 CARRIES = Carries()

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
 
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
-from conformkit.suites.openarmature.fixture.shapes import Deferred, Either, Fields, MapOf, Shape, shape_of
-from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of
+from conformkit.suites.openarmature.fixture.shapes import (
+    Deferred,
+    Either,
+    Fields,
+    MapOf,
+    Shape,
+    absence_subject,
+    shape_of,
+)
+from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of, mapping
 from conformkit.suites.openarmature.judge.query import Query
-from conformkit.suites.openarmature.judge.values import VALUE, Reading, member
-from conformkit.suites.openarmature.judge.view import Missing
+from conformkit.suites.openarmature.judge.values import VALUE, Absent, Reading, member
+from conformkit.suites.openarmature.judge.view import Missing, View
 
 
 class Read(Reading, frozen=True):
@@ -28,6 +35,9 @@ class Read(Reading, frozen=True):
             return site.failed(expected, observed)
         return self.matcher.match(expected, self.query.read(site.view, observed), site)
 
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return self.matcher.has(key, self.query.read(view, observed), view)
+
 
 class Param(Reading, frozen=True):
     """A key that says what its siblings read, through `param(name)`.
@@ -36,7 +46,7 @@ class Param(Reading, frozen=True):
     that it may name.
     """
 
-    type: Any
+    type: object
     among: Query | None = None
 
     @cached_property
@@ -54,8 +64,8 @@ class Record(Matcher, frozen=True):
     """A mapping with a closed set of keys, each of which asserts only when it is written.
 
     In a record of the implementation's own language an unset field may be null or missing, so here a written null
-    matches both (proposal 0127 §1.5). A misspelt key cannot hide behind that, since it is refused on loading.
-    So is a key outside its `dates`.
+    matches both (§8.4). A misspelt key cannot hide behind that, since it is refused on loading.
+    So is a key outside its `dates`. The absence forms need no field: every record takes them.
     """
 
     fields: Mapping[str, Matcher]
@@ -64,9 +74,24 @@ class Record(Matcher, frozen=True):
 
     @cached_property
     def shape(self) -> Shape:
-        return Fields(
-            {key: matcher.shape for key, matcher in self.fields.items()}, frozenset(self.required), self.dates
-        )
+        return self._keys
+
+    @cached_property
+    def _keys(self) -> Fields:
+        shapes = {key: matcher.shape for key, matcher in self.fields.items()}
+        return Fields(shapes, frozenset(self.required), self.dates, asserted=True)
+
+    def matcher_of(self, key: str) -> Matcher | None:
+        """The matcher of a field or of an absence form."""
+        if not self._keys.takes_absence(key):
+            return self.fields.get(key)
+        subject = absence_subject(key)
+        return Absent(self.fields[subject], subject) if subject else Absent(self)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        record, field = mapping(observed), self.fields.get(key)
+        derived = field.query.read(view, record) if isinstance(field, Read) else None
+        return record.get(key) is not None or not (derived is None or isinstance(derived, Missing))
 
     @cached_property
     def params(self) -> tuple[str, ...]:
@@ -82,7 +107,7 @@ class Record(Matcher, frozen=True):
         return all_of(self._field(key, written, observed, site) for key, written in expected.items())
 
     def _field(self, key: str, written: Json, observed: Json, site: Site) -> Match:
-        if (matcher := self.fields.get(key)) is None:
+        if (matcher := self.matcher_of(key)) is None:
             return (site / key).failed(written, Missing(f"`{key}` is not a key of this record"))
         if isinstance(matcher, Reading):
             return matcher.match_any(written, observed, site / key)
@@ -138,6 +163,9 @@ class Forms(Matcher, frozen=True):
             return site.failed(expected, observed, f"{self.shape.wanted()} must be written")
         return form.match(expected, observed, site)
 
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return any(form.has(key, observed, view) for form in self.forms if form.shape.fits({}))
+
 
 def any_form(*forms: Matcher) -> Forms:
     return Forms(forms)
@@ -146,7 +174,7 @@ def any_form(*forms: Matcher) -> Forms:
 class Written(Matcher, frozen=True):
     """A matcher whose written value must be of a Python type, such as `int` or a Literal."""
 
-    type: Any
+    type: object
     matcher: Matcher = VALUE
 
     @cached_property
@@ -155,6 +183,9 @@ class Written(Matcher, frozen=True):
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         return self.matcher.match(expected, observed, site)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return self.matcher.has(key, observed, view)
 
 
 class Recursive(Matcher, frozen=True):
@@ -168,6 +199,9 @@ class Recursive(Matcher, frozen=True):
 
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         return self.resolve().match(expected, observed, site)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return self.resolve().has(key, observed, view)
 
 
 class Remark(Reading, frozen=True):

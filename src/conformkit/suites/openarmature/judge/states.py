@@ -8,8 +8,8 @@ from typing import TypeAlias
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.fixture.shapes import ANYTHING, MapOf, Shape
-from conformkit.suites.openarmature.judge.match import Match, Matcher, Site, all_of
-from conformkit.suites.openarmature.judge.values import EXACT, member
+from conformkit.suites.openarmature.judge.match import Match, Matcher, Rules, Site, all_of
+from conformkit.suites.openarmature.judge.values import EXACT, Absent, absence_in, member
 from conformkit.suites.openarmature.judge.view import View
 
 
@@ -21,7 +21,7 @@ class DerivedKey(Dated, frozen=True):
 
 
 class RecordType(Dated, frozen=True):
-    """A declared field type that holds records of a spec, which match by the keys named (proposal 0127 §1.3)."""
+    """A declared field type that holds records of a spec, which match by the keys named (§8.4)."""
 
     pattern: str
     matcher: Matcher
@@ -58,6 +58,8 @@ def read_key(rules: Iterable[StateRule], key: str, state: Mapping[str, Json], vi
 
 
 class StateSnapshot(Matcher, frozen=True):
+    """A whole state: every field must be named."""
+
     @cached_property
     def shape(self) -> Shape:
         return MapOf(ANYTHING)
@@ -67,12 +69,18 @@ class StateSnapshot(Matcher, frozen=True):
             return site.failed(expected, observed, "a state is due")
         return all_of(self._fields(expected, observed, site))
 
+    def reading(self, key: str, state: dict[str, Json], rules: Rules, view: View) -> tuple[str | None, Matcher]:
+        """The field that a written key asserts, and its matcher. An absence form asserts no field's value."""
+        if subject := absence_in(key, rules.version):
+            return None, Absent(rules.state_reading(subject, state, view)[1], subject)
+        return rules.state_reading(key, state, view)
+
     def _fields(self, expected: dict[str, Json], observed: dict[str, Json], site: Site) -> Iterator[Match]:
         named = set()
         for key, written in expected.items():
-            name, matcher = site.rules.state_reading(key, observed, site.view)
+            name, matcher = self.reading(key, observed, site.rules, site.view)
             named.add(name)
-            yield matcher.match_any(written, member(observed, name), site / key)
+            yield matcher.match_any(written, observed if name is None else member(observed, name), site / key)
         if extra := [name for name in observed if name not in named]:
             yield site.failed(expected, observed, f"the state also has {', '.join(f'`{name}`' for name in extra)}")
         elif not expected:

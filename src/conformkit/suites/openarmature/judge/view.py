@@ -38,7 +38,7 @@ class View(Struct, frozen=True):
 
 
 def same(left: Json, right: Json) -> bool:
-    """Equality of JSON values: `1` equals `1.0`, and `true` is not `1` (proposal 0127 §1.1)."""
+    """Equality of JSON values: `1` equals `1.0`, and `true` is not `1` (§8.4)."""
     if isinstance(left, dict):
         return isinstance(right, dict) and left.keys() == right.keys() and all(same(left[k], right[k]) for k in left)
     if isinstance(left, list | tuple):

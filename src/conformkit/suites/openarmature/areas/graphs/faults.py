@@ -15,7 +15,7 @@ from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.areas.graphs import play
 from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
 from conformkit.suites.openarmature.player import graphs
-from conformkit.suites.openarmature.player.stage import NodeSite
+from conformkit.suites.openarmature.player.stage import GraphSite, NodeSite
 from conformkit.suites.openarmature.scenario import NodeBody
 
 
@@ -54,6 +54,11 @@ def _reducer(name: str, wrong: Callable[[Real, Any, Any], object]) -> Patch:
     return around(
         state, "_declared_reducer", then(lambda real: replace(real, reduce=partial(reduce, real))), is_declared
     )
+
+
+def _inline_first(declared: Real, site: GraphSite) -> object:
+    inline = site.args.values["subgraph"]
+    return declared(site) | {inline["name"]: inline}
 
 
 def _from_scratch(reduce: Real, prior: list[Any], update: list[Any]) -> Any:
@@ -193,6 +198,12 @@ FAULTS = (
         "merge-by-key-moves-to-end",
         "Appends a replaced item, and does not leave it in its place.",
         _reducer("merge_by_key", _updated_last),
+    ),
+    Fault(
+        "inline-subgraph-wins",
+        "Resolves a name to `subgraph`, though `subgraphs` binds it at the same site.",
+        around(graphs, "_declared_subgraphs", _inline_first, lambda site: "subgraph" in site.args.values),
+        since="0.114.0",
     ),
     Fault(
         "subgraph-inherits-state",
