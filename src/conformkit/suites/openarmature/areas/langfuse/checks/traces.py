@@ -20,7 +20,7 @@ from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, first, given, last, scoped, step
 from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans
-from conformkit.suites.openarmature.judge.values import EXACT, VALUE
+from conformkit.suites.openarmature.judge.values import DOCUMENT, EXACT
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 traces = channel("langfuse_traces")
@@ -47,7 +47,7 @@ level = it.map(_level)
 
 _UNSET_FIELDS = Literal["input", "output", "statusMessage", "model", "modelParameters", "usage", "prompt_entity_link"]
 _UNSET_TRACE_FIELDS = Each(Written(Literal["input", "output", "userId", "sessionId"], LACKS))
-_METADATA: dict[str, Matcher] = {"metadata": VALUE, "metadata_absent": Read(it["metadata"], ABSENT_KEYS)}
+_METADATA: dict[str, Matcher] = {"metadata": DOCUMENT, "metadata_absent": Read(it["metadata"], ABSENT_KEYS)}
 
 # The keys that say what an observation's mapping lacks, each with the mapping's name in the channel.
 _ABSENCES = {
@@ -69,10 +69,11 @@ def _trace_entry(usage: Matcher) -> Record:
             "type": Written(Literal["span", "generation", "event", "embedding", "retriever", "tool"]),
             "name": TEXT,
             "level": Read(level, Written(Literal["DEBUG", "DEFAULT", "WARNING", "ERROR"])),
-            **plain("statusMessage", "input", "output", "model", "modelParameters", "prompt_entity_link"),
+            **plain("statusMessage", "model", "prompt_entity_link"),
+            **dict.fromkeys(("input", "output", "modelParameters"), DOCUMENT),
             "usage": usage,
             "usageDetails": Read(it["usage"], usage),
-            "input_parses_as_messages": Read(it["input"].map(_parsed), Ordered()),
+            "input_parses_as_messages": Read(it["input"].map(_parsed), Ordered(DOCUMENT)),
             "input_is_raw_string_with_marker": Read(it["input"].map(_is_truncated), BOOLEAN),
             "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
             **_METADATA,
@@ -197,7 +198,7 @@ ASSERTIONS = {
     "observability": [
         # Before proposal 0127, fixtures showed that a counter is omitted by leaving it out.
         *_on_traces(_trace_entry(usage=EXACT), until="0.120.0"),
-        *_on_traces(_trace_entry(usage=VALUE), since="0.120.0"),
+        *_on_traces(_trace_entry(usage=DOCUMENT), since="0.120.0"),
         Assertion(
             "langfuse_trace_absent_keys",
             EXPECTED,

@@ -19,6 +19,7 @@ from conformkit.suites.openarmature.judge.records import TEXT, Read, Record, Wri
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives
 from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans, is_detached, spans
+from conformkit.suites.openarmature.judge.values import DOCUMENT
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 
@@ -107,7 +108,7 @@ ASSERTIONS = {
     "sessions": [
         # Before proposal 0127, fixtures wrote a record's trace and span ids among its attributes.
         *_assertions(Read(it.map(_with_trace_context), ATTRIBUTES), until="0.120.0"),
-        *_assertions(Written(dict[str, Any]), since="0.120.0"),
+        *_assertions(Written(dict[str, Any], DOCUMENT), since="0.120.0"),
     ],
 }
 

@@ -17,7 +17,7 @@ from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.records import BOOLEAN, ByName, Param, Read, Record
 from conformkit.suites.openarmature.judge.relations import AT_MOST
 from conformkit.suites.openarmature.judge.sources import channel, param
-from conformkit.suites.openarmature.judge.values import EXACT, VALUE
+from conformkit.suites.openarmature.judge.values import DOCUMENT, EXACT
 
 _MARKER = re.compile(r"…\[truncated, [0-9]+ bytes total\]\Z")
 _INLINE_IMAGE = re.compile(r";base64,([A-Za-z0-9+/=]{1,64})")
@@ -112,7 +112,7 @@ _FORBIDDEN = Record(
 )
 
 PAYLOAD_FIELDS: dict[str, Matcher] = {
-    "attribute_parses_as_messages": Read(it["attributes"], ByName(Read(it.json(), Ordered(VALUE)))),
+    "attribute_parses_as_messages": Read(it["attributes"], ByName(Read(it.json(), Ordered(DOCUMENT)))),
     "attribute_parses_as_object": Read(it["attributes"], ByName(Read(it.json(), EXACT))),
     "attribute_truncation": Read(it["attributes"], TRUNCATIONS),
     "attribute_does_not_contain": Read(it["attributes"], ByName(_FORBIDDEN)),
