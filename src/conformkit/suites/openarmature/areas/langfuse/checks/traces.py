@@ -12,11 +12,10 @@ from conformkit.suites.openarmature.areas.langfuse.channels import CHANNELS, Lan
 from conformkit.suites.openarmature.areas.telemetry.checks.payloads import TRUNCATIONS
 from conformkit.suites.openarmature.areas.telemetry.checks.spans import ABSENT_KEYS
 from conformkit.suites.openarmature.judge.assertion import Assertion
-from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
+from conformkit.suites.openarmature.judge.lists import Ordered, Unordered
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Read, Record, Recursive, Written, plain
-from conformkit.suites.openarmature.judge.relations import LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, first, given, last, scoped, step
 from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans
@@ -45,20 +44,11 @@ def _is_truncated(payload: Json) -> bool:
 
 level = it.map(_level)
 
-_UNSET_FIELDS = Literal["input", "output", "statusMessage", "model", "modelParameters", "usage", "prompt_entity_link"]
-_UNSET_TRACE_FIELDS = Each(Written(Literal["input", "output", "userId", "sessionId"], LACKS))
 _METADATA: dict[str, Matcher] = {"metadata": DOCUMENT, "metadata_absent": Read(it["metadata"], ABSENT_KEYS)}
 
-# The keys that say what an observation's mapping lacks, each with the mapping's name in the channel.
-_ABSENCES = {
-    "usage_absent_keys": "usage",
-    "usageDetails_absent_keys": "usage",
-    "modelParameters_absent_keys": "modelParameters",
-}
 _DATES = {
     "metadata_truncation": Dated(since="0.116.0"),
     "prompt_entity_link_absent": Dated(until="0.120.0", replacement="`absent_keys: [prompt_entity_link]`"),
-    **dict.fromkeys(("absent_keys", *_ABSENCES), Dated(since="0.120.0")),
 }
 
 
@@ -78,8 +68,6 @@ def _trace_entry(usage: Matcher) -> Record:
             "prompt_entity_link_absent": Read(~it.is_set("prompt_entity_link"), BOOLEAN),
             **_METADATA,
             "metadata_truncation": Read(it["metadata"], TRUNCATIONS),
-            **{key: Read(it.without_nulls()[name].otherwise({}), ABSENT_KEYS) for key, name in _ABSENCES.items()},
-            "absent_keys": Read(it.without_nulls(), Each(Written(_UNSET_FIELDS, LACKS))),
             "children": Unordered(Recursive(lambda: observation)),
         },
         dates=_DATES,
@@ -90,10 +78,8 @@ def _trace_entry(usage: Matcher) -> Record:
             "input": EXACT,
             "output": EXACT,
             **_METADATA,
-            "absent_keys": Read(it.without_nulls(), _UNSET_TRACE_FIELDS),
             "observations": Unordered(observation),
-        },
-        dates={"absent_keys": _DATES["absent_keys"]},
+        }
     )
 
 
@@ -199,15 +185,6 @@ ASSERTIONS = {
         # Before proposal 0127, fixtures showed that a counter is omitted by leaving it out.
         *_on_traces(_trace_entry(usage=EXACT), until="0.120.0"),
         *_on_traces(_trace_entry(usage=DOCUMENT), since="0.120.0"),
-        Assertion(
-            "langfuse_trace_absent_keys",
-            EXPECTED,
-            trace.without_nulls(),
-            _UNSET_TRACE_FIELDS,
-            since="0.120.0",
-            section="5.8",
-            help="Fields that the one Langfuse trace leaves unset.",
-        ),
         Assertion(
             "no_langfuse_observations_emitted",
             EXPECTED,

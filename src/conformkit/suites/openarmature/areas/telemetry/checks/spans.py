@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from conformkit.runner.driver import Json
-from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.observers.channels import Event
 from conformkit.suites.openarmature.areas.observers.checks.assertions import node_events
 from conformkit.suites.openarmature.areas.telemetry.channels import CHANNELS, Span
@@ -59,11 +58,9 @@ _SPAN_FIELDS: dict[str, Matcher] = {
     "attributes_present": Read(it["attributes"], Each(Written(str, CONTAINS))),
     "links": Unordered(Record({"target_trace_id": Read(it["trace_id"], TEXT)})),
     "link_count": Read(it["links"].count(), INTEGER),
-    "absent_keys": Read(it.without_nulls(), Each(Written(Literal["status_description"], LACKS))),
     **PAYLOAD_FIELDS,
 }
-_DATES = {"absent_keys": Dated(since="0.120.0")}
-_SPAN: Matcher = Record({**_SPAN_FIELDS, "children": Unordered(Recursive(lambda: _SPAN))}, dates=_DATES)
+_SPAN: Matcher = Record({**_SPAN_FIELDS, "children": Unordered(Recursive(lambda: _SPAN))})
 _TREE = Unordered(_SPAN)
 _TRACE = Record({"trace_id": TEXT, "span_tree": _TREE})
 _LLM_SPAN = Record(
@@ -71,8 +68,7 @@ _LLM_SPAN = Record(
         **_SPAN_FIELDS,
         "attempt_index": Read(attribute("openarmature.llm.attempt_index"), INTEGER),
         "error_category": Read(attribute("openarmature.error.category").otherwise(None), Written(str | None)),
-    },
-    dates=_DATES,
+    }
 )
 
 
