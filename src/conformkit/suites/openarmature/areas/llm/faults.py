@@ -189,6 +189,12 @@ FAULTS = (
         around(retry, "config_of_retry", _accumulated),
     ),
     Fault(
+        "first-violation-only",
+        "Describes only the first way in which an answer misses its schema.",
+        around(structured, "_misfit", lambda real, found: real(found[:1]), lambda found: len(found) > 1),
+        since="0.119.0",
+    ),
+    Fault(
         "anthropic-message-delta-ignored",
         "Takes a streamed reply's usage and stop reason from `message_start` alone.",
         around(AnthropicAssembly, "_update_message", skipped),

@@ -2,7 +2,9 @@
 
 import re
 from itertools import groupby
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
@@ -128,6 +130,20 @@ _RAISES = Record(
     },
     required=("category",),
 )
+_ERROR_FIELDS = ("response_schema", "output_content", "error_message", "finish_reason", "usage", "retry_after")
+_MENTIONS = any_form(
+    Written(str, CONTAINS), Written(Annotated[list[str], Meta(min_length=1)], Each(Written(str, CONTAINS)))
+)
+_CARRIES = Record(
+    {
+        **plain(*_ERROR_FIELDS),
+        **{f"{name}_present": Read(it[name].differs_from(None), BOOLEAN) for name in _ERROR_FIELDS},
+        **{f"{name}_mentions": Read(it[name], _MENTIONS) for name in ("output_content", "error_message")},
+    }
+)
+"""The fields of llm-provider §7's errors, in each flavor of §5.13. Proposal 0126 lets `_mentions` be a list."""
+
+_RAISES_WITH_LISTS = Record({**_RAISES.fields, "carries": Read(raised.exposed, _CARRIES)}, required=("category",))
 
 
 _SAMPLING = [name for name in Config.__struct_fields__ if name != "extras"]
@@ -252,7 +268,24 @@ ASSERTIONS = {
     "llm-provider": [
         Assertion("response", EXPECTED, response, _RESPONSE, help="The Response that the call returns."),
         Assertion(
-            "raises", EXPECTED, call["error"], _RAISES, reads_error=True, section="5.12", help="What the call raises."
+            "raises",
+            EXPECTED,
+            call["error"],
+            _RAISES,
+            reads_error=True,
+            section="5.12",
+            until="0.119.0",
+            help="What the call raises.",
+        ),
+        Assertion(
+            "raises",
+            EXPECTED,
+            call["error"],
+            _RAISES_WITH_LISTS,
+            reads_error=True,
+            section="5.12",
+            since="0.119.0",
+            help="What the call raises.",
         ),
         Assertion(
             "success",
