@@ -24,7 +24,7 @@ EMBEDDING = {
 }
 
 
-def failed_paths(fixture, spoil, capability="retrieval-provider"):
+def failed_paths(fixture, spoil, capability="retrieval-provider", **options):
     """Where each case of a built-in fixture fails, once `spoil` has changed what its step observed."""
 
     def spoiled(scenario):
@@ -34,7 +34,8 @@ def failed_paths(fixture, spoil, capability="retrieval-provider"):
 
     [file] = BUILTIN.glob(f"{capability}/conformance/*-{fixture}.yaml")
     assert {result.verdict for result in run(file).values()} == {"passed"}
-    return [{failure.path for failure in result.failures} for result in run(file, driver=driver_of(spoiled)).values()]
+    results = run(file, driver=driver_of(spoiled), **options)
+    return [{failure.path for failure in result.failures} for result in results.values()]
 
 
 def without_nulls(value):
@@ -43,12 +44,12 @@ def without_nulls(value):
     return {key: without_nulls(item) for key, item in value.items() if item is not None}
 
 
-def test_an_absent_field_does_not_match_null():
+def test_an_absent_field_does_not_match_null_before_proposal_0127():
     def drop_nulls(step):
         step["collected_events"]["collector"] = list(map(without_nulls, step["collected_events"]["collector"]))
 
     fields = "expected.observers.collector.contains_event.fields"
-    assert failed_paths("null-is-not-absent", drop_nulls) == [
+    assert failed_paths("null-is-not-absent", drop_nulls, spec_version="0.118.2") == [
         {f"{fields}.{name}" for name in ("usage", "response_id", "response_model", "top_k")},
         {f"{fields}.usage.input_tokens"},
     ]
