@@ -28,6 +28,7 @@ ADAPTER = "conformance-adapter"
 """A directory of fixtures that is no capability: its cases test the adapter, with any capability's directives."""
 
 GATES = {
+    "session_save_at_suspend": "It saves an invocation's session when the invocation suspends.",
     "langfuse_token_budget_warning_level": "It gives a Langfuse generation that is over its budget the level WARNING.",
     "anthropic_fallback_tool_coercion": "It forces a tool call when an Anthropic model takes no schema.",
     "llm_strict_native_schema": "It sends OpenAI `strict: true` with a schema that allows it.",

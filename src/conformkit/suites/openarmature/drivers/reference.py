@@ -16,6 +16,7 @@ CAPABILITIES = frozenset(
         "langfuse_bound_provider_detection",
         "langfuse_token_budget_warning_level",
         "llm_strict_native_schema",
+        "session_save_at_suspend",
         "llm_prompt_augmentation_fallback",
     }
 )

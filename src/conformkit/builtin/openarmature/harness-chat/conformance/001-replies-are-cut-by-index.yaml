@@ -19,4 +19,9 @@ chat_turns:
     user_message: {role: user, content: Two}
     expected:
       replies: [{role: assistant, content: Noted.}]
-      final_state: {messages_count: 4}
+      final_state:
+        messages:
+          - {role: user, content: One}
+          - {role: assistant, content: Noted.}
+          - {role: user, content: Two}
+          - {role: assistant, content: Noted.}

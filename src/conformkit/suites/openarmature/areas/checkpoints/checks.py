@@ -199,7 +199,15 @@ ASSERTIONS = {
             INTEGER,
             help="The index of the last attempt that succeeded.",
         ),
-        Assertion("migrations_run", EXPECTED, migrations.each(_edge), Ordered(TEXT), help="Each call, as `v1->v2`."),
+        Assertion(
+            "migrations_run",
+            EXPECTED,
+            migrations.each(_edge),
+            Ordered(TEXT),
+            section="5.6",
+            lifted="0.120.0",
+            help="Each call, as `v1->v2`.",
+        ),
     ],
 }
 

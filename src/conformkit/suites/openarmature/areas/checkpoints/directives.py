@@ -20,6 +20,7 @@ Migrate: TypeAlias = Literal[
     "add_v3_field",
     "identity_passthrough",
     "irrelevant",
+    "raises_during_migration",
     "raises_keyerror",
     "should_not_run",
 ]
@@ -153,6 +154,14 @@ DIRECTIVES: Directives = {
         Input("resume_with_modified_items", RESUME, dict[str, Any], help="Overwrites fields of the saved state first."),
     ],
     "observability": [
-        Block("first_run_expected", CASE, EXPECTED, step=0, help="The assertions on the run before the resume."),
+        Block(
+            "first_run_expected",
+            CASE,
+            EXPECTED,
+            step=0,
+            section="5.6",
+            lifted="0.120.0",
+            help="The assertions on the run before the resume.",
+        ),
     ],
 }

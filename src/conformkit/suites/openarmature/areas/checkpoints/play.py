@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.checkpoints import directives as written
 from conformkit.suites.openarmature.fixture.problems import did_you_mean
 from conformkit.suites.openarmature.player import invoking
@@ -27,12 +28,18 @@ from conformkit.suites.openarmature.scenario import RESUME, Step
 
 _SEEDED_ID = "seeded-invocation"
 
+
+def _raise_during_migration(_: object) -> Json:
+    raise RuntimeError("raises_during_migration")
+
+
 _MIGRATIONS: dict[written.Migrate, Callable[[dict[str, Any]], dict[str, Any]]] = {
     "add_new_field_default": lambda state: {**state, "new_field": "v2_default"},
     "add_v2_field": lambda state: {**state, "v2_field": "v2_default"},
     "add_v3_field": lambda state: {**state, "v3_field": "v3_default"},
     "identity_passthrough": dict,
     "irrelevant": dict,
+    "raises_during_migration": _raise_during_migration,
     "raises_keyerror": lambda state: state["a key that no state has"],
     "should_not_run": lambda state: state["this migration should not run"],
 }

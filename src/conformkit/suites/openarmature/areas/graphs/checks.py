@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.channels import CHANNELS
 from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
 from conformkit.suites.openarmature.judge import raised
@@ -36,6 +37,16 @@ error = step["error"].named("error")
 recoverable_state = raised.exposed["recoverable_state"]
 
 
+# A mock's exception is told from any other by the mock's name, which is its message.
+_CAUSE = Record(
+    {"exception_type": Read(it["type"], TEXT), "raised_by_mock": Read(it["message"], TEXT)},
+    dates={
+        "exception_type": Dated(until="0.120.0", replacement="`raised_by_mock`"),
+        "raised_by_mock": Dated(since="0.120.0"),
+    },
+)
+
+
 def raised_error(of: Query) -> Record:
     """What may be asserted of the error of that step."""
     return Record(
@@ -43,7 +54,7 @@ def raised_error(of: Query) -> Record:
             "category": Read(raised.category, TEXT),
             "message": Read(raised.message, TEXT),
             "cause_message": Read(raised.origin["message"], TEXT),
-            "cause": Read(raised.origin, Record({"exception_type": Read(it["type"], TEXT)})),
+            "cause": Read(raised.origin, _CAUSE),
             "raised_from": Read(raised.raised_from, TEXT),
             "raised_at": Read(
                 it.map(_stage, setup),
@@ -56,7 +67,11 @@ def raised_error(of: Query) -> Record:
             "carries": Read(raised.exposed, raised.CARRIES),
             "execution_order": Read(of["execution_order"], Ordered(TEXT)),
             "flaky_call_count": Read(of["node_runs"].where(node=of["node_runs"][-1]["node"]).count(), INTEGER),
-        }
+        },
+        dates={
+            "execution_order": Dated(until="0.120.0", replacement="it under `expected`"),
+            "flaky_call_count": Dated(until="0.120.0", replacement="it under `expected`"),
+        },
     )
 
 
@@ -149,7 +164,15 @@ ASSERTIONS = {
         ),
     ],
     "observability": [
-        Assertion("final_state_bounds", EXPECTED, final_state, ByName(_BOUNDS), help="Bounds on numeric fields."),
+        Assertion(
+            "final_state_bounds",
+            EXPECTED,
+            final_state,
+            ByName(_BOUNDS),
+            section="5.8",
+            lifted="0.120.0",
+            help="Bounds on numeric fields.",
+        ),
     ],
 }
 

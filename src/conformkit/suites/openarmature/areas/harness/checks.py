@@ -3,6 +3,7 @@
 from typing import Literal
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error
 from conformkit.suites.openarmature.areas.harness.channels import CHANNELS
 from conformkit.suites.openarmature.areas.harness.directives import SIGNAL_ARRIVAL
@@ -57,13 +58,15 @@ _MESSAGE = Record(
         **plain("content", "tool_calls", "tool_call_id"),
         "content_includes": Read(it["content"], Each(_SUBSTRING)),
         "content_matches_template": Read(_in_either_case, _SUBSTRING),
-    }
+    },
+    dates={"content_matches_template": Dated(until="0.120.0", replacement="`content_includes`")},
 )
 _MESSAGES = Ordered(_MESSAGE)
 _HISTORY: dict[str, Matcher] = {
     "messages_count": Read(it["messages"].count(), INTEGER),
     "messages_history_contains": Read(it["messages"], Subsequence(_MESSAGE)),
 }
+_RETIRED_HISTORY = dict.fromkeys(_HISTORY, Dated(until="0.120.0", replacement="the `messages` list"))
 _FIELDS: dict[str, tuple[Matcher, str]] = {
     "replies": (_MESSAGES, "The messages that the completed turn added."),
     "pending_messages": (_MESSAGES, "The messages that the turn added before it suspended."),
@@ -156,7 +159,17 @@ ASSERTIONS = {
             EXPECTED,
             step["turn"]["dispatch_path"],
             Written(Literal["3.0", "3.1", "3.2", "3.3"]),
+            section="5.8",
+            lifted="0.120.0",
             help="The section of the harness spec whose path the turn took.",
+        ),
+        Assertion(
+            "invocation_id",
+            EXPECTED,
+            step["invocation_id"],
+            TEXT,
+            since="0.120.0",
+            help="The id of the turn's invocation.",
         ),
         Assertion("invoke_args", EXPECTED, step.then(invoke_call), _INVOKE_ARGS, help="How the engine was invoked."),
         Assertion("invoke_outcome", EXPECTED, step["outcome"], OUTCOME, reads_error=True, help="How the turn ended."),
@@ -166,6 +179,8 @@ ASSERTIONS = {
             step["turn"]["error_category"],
             TEXT,
             reads_error=True,
+            section="5.8",
+            lifted="0.120.0",
             help="The category that the harness gave the turn's error.",
         ),
         Assertion(
@@ -174,6 +189,8 @@ ASSERTIONS = {
             step["turn"]["error_bucket"],
             BUCKET,
             reads_error=True,
+            section="5.8",
+            lifted="0.120.0",
             help="The bucket that the harness put the turn's error in.",
         ),
         Assertion("outbound_shape", EXPECTED, step["outbound"]["shape"], TEXT, help="The kind of answer sent back."),
@@ -208,7 +225,7 @@ ASSERTIONS = {
             "final_state",
             EXPECTED,
             step["stored_sessions"][given("session_id")]["state"],
-            any_form(*(Record(_HISTORY, required=(name,)) for name in _HISTORY), STATE),
+            any_form(*(Record(_HISTORY, required=(name,), dates=_RETIRED_HISTORY) for name in _HISTORY), STATE),
             help="The session's whole state after the turn, or `messages_count` and `messages_history_contains`.",
         ),
         Assertion(

@@ -43,6 +43,7 @@ _propagated = step["outcome"].equals("errored") & error["chain"][0]["carrier"]
 _no_event = isolations.count().equals(0)
 _ran = channel("node_runs").each(together(it["graph"], it["node"]))
 _flaky = given_nodes.where(_ran.contains(together(it["graph"], it["node"])) & it["directives"].contains("flaky"))
+_flaky_node = given_nodes.where(it["directives"].keys().any(it.matches(r"flaky\w*"))).only()
 _mocked = _flaky[0]["directives"]["flaky"]["failure_sequence"][-1]
 _fan_out = given_directives("fan_out").only()
 _slots = final_state[_fan_out["target_field"]]
@@ -92,6 +93,22 @@ ASSERTIONS = {
             NODE_EVENT,
             help="The invocation's one `completed` event.",
         ),
+        Assertion(
+            "on_caught_calls",
+            EXPECTED,
+            channel("caught_errors"),
+            Ordered(Record({"message": Read(it["chain"][0]["message"], TEXT)})),
+            since="0.120.0",
+            help="What each call of an `on_caught: record` hook was given.",
+        ),
+        Assertion(
+            "flaky_call_count",
+            EXPECTED,
+            channel("node_runs").where(graph=_flaky_node["graph"], node=_flaky_node["node"]).count(),
+            INTEGER,
+            since="0.120.0",
+            help="How often the case's one flaky node ran, over all instances and attempts.",
+        ),
         Assertion("expected_attempt_events", EXPECTED, node_events, Ordered(NODE_EVENT), help="Every node event."),
         Assertion(
             "expected_failure_isolation_event",
@@ -129,7 +146,7 @@ ASSERTIONS = {
 STATE_RULES = (
     # The spec leaves the shape of a collected failure to the implementation (pipeline-utilities §9.7).
     RecordField("errors_field", VALUE),
-    DerivedKey(r"(\w+)_list_length", Read(it.count(), INTEGER)),
+    DerivedKey(r"(\w+)_list_length", Read(it.count(), INTEGER), until="0.120.0"),
 )
 
 

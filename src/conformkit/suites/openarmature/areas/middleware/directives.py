@@ -64,7 +64,7 @@ class FailureIsolation(_Middleware, frozen=True, tag="failure_isolation"):
     event_name: str
     predicate: Predicate | None = None
     catch: list[str] | None = None
-    on_caught: OnCaught | None = None
+    on_caught: OnCaught | Literal["record"] | None = None
 
 
 class TraceRecorder(_Middleware, frozen=True, tag="trace_recorder"):

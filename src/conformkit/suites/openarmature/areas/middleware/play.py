@@ -100,7 +100,13 @@ def _failure_isolation(isolation: written.FailureIsolation, site: NodeSite) -> l
     if predicate := isolation.predicate:
         options["predicate"] = lambda error: getattr(error, "category", None) == predicate.matches_category
     outer = []
-    if isolation.on_caught:
+    if isolation.on_caught == "record":
+
+        async def record(error: Exception) -> None:
+            site.stage.note("caught_errors", error)
+
+        options["on_caught"] = record
+    elif isolation.on_caught:
         options["on_caught"], reporter = _side_channel(isolation.on_caught, site)
         outer.append(reporter)
     return [*outer, site.stage.api.pipeline.FailureIsolationMiddleware(**options)]

@@ -142,6 +142,8 @@ ASSERTIONS = {
             PROMPT_OUTCOME,
             step["backend_calls"].map(_second_backend, given("manager"), given("backends")),
             INTEGER,
+            until="0.120.0",
+            replacement="`backend_call_counts`",
             help="How often the call fetched from the manager's second backend.",
         ),
         Assertion(LABEL, EXPECTED, _captures[param("label")], _PROMPT, help="What a call captured under this name."),

@@ -1,6 +1,7 @@
 """Assertions and claims on loading, saving and migrating sessions, and on where a session's id shows."""
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error, final_state
 from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
 from conformkit.suites.openarmature.areas.observers.checks.assertions import node_events
@@ -10,7 +11,17 @@ from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered
 from conformkit.suites.openarmature.judge.query import Query, it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Param, Read, Record, Written, any_form
+from conformkit.suites.openarmature.judge.records import (
+    BOOLEAN,
+    INTEGER,
+    TEXT,
+    ByName,
+    Param,
+    Read,
+    Record,
+    Written,
+    any_form,
+)
 from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, first, given, last, param, setup, step, steps
@@ -37,7 +48,8 @@ def _first_state_of_each_instance(runs: list[Json]) -> list[Json]:
 instance_states = inner_runs.map(_first_state_of_each_instance).named("instance_states")
 
 _SAVED = Record(
-    {"state": STATE, "schema_version": TEXT, "excludes_fields": Read(it["state"], Each(Written(str, LACKS)))}
+    {"state": STATE, "schema_version": TEXT, "excludes_fields": Read(it["state"], Each(Written(str, LACKS)))},
+    dates={"excludes_fields": Dated(until="0.120.0", replacement="the whole `state`")},
 )
 _stored = it[param("load_returns_for_session_id")]
 _STORE_AFTER = Record(
@@ -53,6 +65,11 @@ _STORE_AFTER = Record(
     }
 )
 _BESIDE_OR_IN_EXPECTED = (*INVOKING, EXPECTED)
+
+
+def _with_unsaved(stored: dict[str, object], session_id: str | None) -> dict[str, object]:
+    """Only the case's own session can be null, since the store would lack any misspelt id too."""
+    return stored if session_id is None else {session_id: None, **stored}
 
 
 def _picked(state: Json, fields: list[str]) -> Json:
@@ -91,7 +108,15 @@ _SESSION_ID = attribute("openarmature.session_id")
 
 ASSERTIONS = {
     "sessions": [
-        Assertion("expected_final_state", INVOKING, final_state, STATE, help="As `final_state` under `expected`."),
+        Assertion(
+            "expected_final_state",
+            INVOKING,
+            final_state,
+            STATE,
+            until="0.120.0",
+            replacement="`final_state` under `expected`",
+            help="As `final_state` under `expected`.",
+        ),
         Assertion(
             "loaded_session_state",
             _BESIDE_OR_IN_EXPECTED,
@@ -112,9 +137,34 @@ ASSERTIONS = {
             "loaded_invoke_state_for_scratch",
             INVOKING,
             step["node_runs"][0]["state"]["scratch"],
+            until="0.120.0",
+            replacement="`entry_state` under `expected`",
             help="The field `scratch`, as the first node received it.",
         ),
-        Assertion("store_after", EXPECTED, step["stored_sessions"], _STORE_AFTER, help="What the store then holds."),
+        Assertion(
+            "store_after",
+            EXPECTED,
+            step["stored_sessions"],
+            _STORE_AFTER,
+            until="0.120.0",
+            help="What the store then holds.",
+        ),
+        Assertion(
+            "store_after",
+            EXPECTED,
+            step["stored_sessions"].map(_with_unsaved, given("session_id").otherwise(None)),
+            ByName(any_form(_SAVED, Written(None))),
+            since="0.120.0",
+            help="What the store then holds for each session id, or null if it has no record.",
+        ),
+        Assertion(
+            "entry_state",
+            EXPECTED,
+            step["node_runs"][0]["state"],
+            STATE,
+            since="0.120.0",
+            help="The state that the first node received, with the session merged in.",
+        ),
         Assertion("no_session_load", EXPECTED, loads.count().equals(0), BOOLEAN, help="No session was loaded."),
         Assertion("no_session_save", EXPECTED, saves.count().equals(0), BOOLEAN, help="No session was saved."),
         Assertion("store_untouched", EXPECTED, operations.count().equals(0), BOOLEAN, help="The store was not called."),
@@ -130,6 +180,8 @@ ASSERTIONS = {
             EXPECTED,
             channel("session_migrations").each(it.map("{0[from_version]}->{0[to_version]}".format, name="versions")),
             Ordered(TEXT),
+            section="5.6",
+            lifted="0.120.0",
             help="The session migrations that ran, each as `from->to`.",
         ),
         Assertion("inner_pre_state", EXPECTED, inner_runs[0]["state"], STATE, help="The subgraph's first state."),
@@ -138,8 +190,24 @@ ASSERTIONS = {
         ),
     ],
     "harness": [
-        Assertion("session_store_load_calls", EXPECTED, loads.count(), INTEGER, help="How often a session was loaded."),
-        Assertion("session_store_save_calls", EXPECTED, saves.count(), INTEGER, help="How often a session was saved."),
+        Assertion(
+            "session_store_load_calls",
+            EXPECTED,
+            loads.count(),
+            INTEGER,
+            section="5.6",
+            lifted="0.120.0",
+            help="How often a session was loaded.",
+        ),
+        Assertion(
+            "session_store_save_calls",
+            EXPECTED,
+            saves.count(),
+            INTEGER,
+            section="5.6",
+            lifted="0.120.0",
+            help="How often a session was saved.",
+        ),
     ],
 }
 

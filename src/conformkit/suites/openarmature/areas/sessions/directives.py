@@ -9,7 +9,9 @@ from conformkit.suites.openarmature.fixture.shapes import Primitive
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
 StoreName: TypeAlias = Annotated[str, Meta(extra={"shape": Primitive(("in_memory", "sqlite"))})]
-MigrationName: TypeAlias = Literal["add_ten_to_value", "multiply_value_by_two", "raises_keyerror"]
+MigrationName: TypeAlias = Literal[
+    "add_ten_to_value", "multiply_value_by_two", "raises_during_migration", "raises_keyerror"
+]
 
 
 class StoreBehavior(Struct, frozen=True):

@@ -32,9 +32,16 @@ from conformkit.suites.openarmature.player.stage import (
 from conformkit.suites.openarmature.player.states import state_class
 
 _SETTINGS = ("auto_save", "session_state", "seeded_session")
+
+
+def _raise_during_migration(_: object) -> Json:
+    raise RuntimeError("raises_during_migration")
+
+
 _MIGRATIONS: dict[MigrationName, Callable[[Json], Json]] = {
     "add_ten_to_value": lambda state: {**state, "value": state["value"] + 10},
     "multiply_value_by_two": lambda state: {**state, "value": state["value"] * 2},
+    "raises_during_migration": _raise_during_migration,
     "raises_keyerror": lambda _: dict[str, Json]()["missing"],
 }
 

@@ -53,7 +53,7 @@ _CHECKPOINTER = Record(
     {
         "paused_invocation_record_exists": Read(it.contains("suspended"), BOOLEAN),
         "record_type": Read(it.map(_current_type), TEXT),
-    }
+    },
 )
 
 
@@ -154,6 +154,8 @@ ASSERTIONS = {
             EXPECTED,
             channel("middleware_log"),
             Ordered(TEXT),
+            section="5.8",
+            lifted="0.120.0",
             help="Every marker that `wrap_with_middleware` logged.",
         ),
     ],

@@ -186,6 +186,8 @@ ASSERTIONS = {
             EXPECTED,
             channel("deliveries"),
             Ordered(Record({"observer": TEXT, **NODE_EVENT_FIELDS})),
+            section="5.8",
+            lifted="0.120.0",
             help="Every delivery of a node event to an observer, in order.",
         ),
         Assertion(
