@@ -295,8 +295,6 @@ DIRECTIVES: Directives = {
             "graph",
             CASE,
             Graph,
-            section="4",
-            lifted="0.120.0",
             help="A graph that is compiled, and invoked only if there is an `initial_state`.",
         ),
         Input("name", GRAPH, str, section="5.4", help="The name by which nodes refer to the subgraph."),
