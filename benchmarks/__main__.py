@@ -14,6 +14,7 @@ from benchmarks import plan
 from benchmarks.machine import describe_machine
 from benchmarks.measuring import Sources, WrongResult, compare
 from benchmarks.tables import MISSED, budget_table, growth_table, race_table, wait_table
+from tools.postgres import server_programs
 
 _CORPORA = Path(__file__).resolve().parents[2] / "shared/suites"
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -28,6 +29,8 @@ def main(corpora: Path, evaluator: Path | None, seconds: float, text: str) -> No
     """Measure Conformkit and its peers. The exit status is 1 if a target is missed or a result is wrong."""
     if not all(map(find_spec, ("openarmature", "langgraph", "zen"))):
         raise click.UsageError("The peers are not installed. `make bench` installs them, on Python 3.12 or later.")
+    if not server_programs():
+        raise click.UsageError("PostgreSQL's server is not installed. Debian's package is `postgresql`.")
     if evaluator is not None and not (evaluator / "jps_evaluator").is_dir():
         raise click.BadParameter(f"{evaluator} does not hold `jps_evaluator`", param_hint="--evaluator")
     os.environ |= {"LANGSMITH_TRACING": "false", "LANGSMITH_TRACING_V2": "false", "LANGCHAIN_TRACING_V2": "false"}

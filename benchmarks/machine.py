@@ -7,7 +7,7 @@ import sqlite3
 from importlib.metadata import version
 from pathlib import Path
 
-_PACKAGES = ("pydantic", "openarmature", "langgraph", "zen-engine")
+_PACKAGES = ("pydantic", "openarmature", "langgraph", "langgraph-checkpoint-postgres", "apache-burr", "zen-engine")
 
 
 def describe_machine() -> str:

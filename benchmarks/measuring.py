@@ -41,11 +41,15 @@ class Site:
 
 @dataclass(frozen=True)
 class Trial:
-    """Only `run` is timed, and awaited if need be. `read` turns its result into what must equal `expected`."""
+    """Only `run` is timed, and awaited if need be. `read` turns its result into what must equal `expected`.
+
+    Work that is partly a server's is timed `by_the_wall`, since the CPU time of this process would leave that out.
+    """
 
     run: Callable[[], Any]
     expected: object
     read: Callable[[Any], object] = lambda result: result
+    by_the_wall: bool = False
 
 
 class Job(NamedTuple):
@@ -136,9 +140,10 @@ async def _mean_time(job: Job, trial: Trial, seconds: float) -> float:
 
 
 async def _time(job: Job, trial: Trial) -> float:
-    start = _cpu_seconds()
+    clock = time.perf_counter if trial.by_the_wall else _cpu_seconds
+    start = clock()
     result = await _settled(trial.run())
-    seconds = _cpu_seconds() - start
+    seconds = clock() - start
     if (found := trial.read(result)) != trial.expected:
         raise WrongResult(f"{job.workload} gave {reprlib.repr(found)}, not {reprlib.repr(trial.expected)}")
     return seconds

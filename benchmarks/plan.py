@@ -51,9 +51,9 @@ class Growth:
     least: int = 1
 
 
-def _graph_race(title: str, workload: str, size: int) -> Race:
+def _graph_race(title: str, workload: str, size: int, *others: Peer) -> Race:
     peers = (Peer("`openarmature`", f"openarmature:{workload}", 3), Peer("LangGraph", f"langgraph:{workload}", 15))
-    return Race(title, Job(f"armature:{workload}", size), "node", peers)
+    return Race(title, Job(f"armature:{workload}", size), "node", (*peers, *others))
 
 
 def _pack_race(title: str, workload: str, target: int) -> Race:
@@ -72,7 +72,7 @@ WAITS = (Wait("`pack lint` on a table of 1,000 rules, cold process", Job("comman
 
 RACES = (
     _graph_race("A chain of 100", "chain", 100),
-    _graph_race("A loop of 1,000", "loop", 1_000),
+    _graph_race("A loop of 1,000", "loop", 1_000, Peer("Burr", "burr:loop", 10)),
     _graph_race("A fan-out of 1,000", "fan_out", 1_000),
     _graph_race("A fan-out of 10,000", "fan_out", 10_000),
     Race(
@@ -86,6 +86,12 @@ RACES = (
         Job("armature:checkpointed_chain", 100),
         "node",
         (Peer("`openarmature`", "openarmature:checkpointed_chain", 3),),
+    ),
+    Race(
+        "A chain of 100 with PostgreSQL checkpoints",
+        Job("armature:postgres_chain", 100),
+        "node",
+        (Peer("LangGraph", "langgraph:postgres_chain", 3),),
     ),
     Race(
         "A loaded table of 1,000 rules",

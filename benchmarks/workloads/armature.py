@@ -1,14 +1,16 @@
 """The graphs on `conformkit.armature`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from benchmarks.measuring import Site, Trial
 from benchmarks.workloads import graphs
 from conformkit.armature import graph as engine
-from conformkit.armature.checkpoint import SQLiteCheckpointer
+from conformkit.armature.checkpoint import PostgresCheckpointer, SQLiteCheckpointer
 from conformkit.armature.events import Event
+from tools.postgres import running_server
 
 chain = partial(graphs.chain, engine)
 loop = partial(graphs.loop, engine)
@@ -18,6 +20,12 @@ fan_out = partial(graphs.fan_out, engine)
 
 def checkpointed_chain(site: Site) -> Trial:
     return chain(site, _checkpointer(site))
+
+
+def postgres_chain(site: Site) -> Trial:
+    checkpointer = PostgresCheckpointer(site.cleanup.enter_context(running_server(fsync=True)).empty_schema())
+    site.cleanup.push_async_exit(checkpointer)
+    return replace(chain(site, checkpointer), by_the_wall=True)
 
 
 def checkpointed_appends(site: Site) -> Trial:

@@ -3,11 +3,14 @@
 import operator
 from itertools import pairwise
 from typing import Annotated, Any, TypedDict
+from uuid import uuid4
 
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
 from benchmarks.measuring import Site, Trial
+from tools.postgres import running_server
 
 
 class Counter(TypedDict):
@@ -32,13 +35,31 @@ async def double(state: Item) -> dict[str, list[int]]:
 
 
 def chain(site: Site) -> Trial:
-    names = [f"node{index}" for index in range(site.size)]
+    return _counting(_chain_of(site.size).compile(), site.size)
+
+
+async def postgres_chain(site: Site) -> Trial:
+    """With our durability: each step is committed before the next starts, to a server that syncs its log."""
+    conninfo = site.cleanup.enter_context(running_server(fsync=True)).empty_schema()
+    saver = await site.cleanup.enter_async_context(AsyncPostgresSaver.from_conn_string(conninfo))
+    await saver.setup()
+    graph = _chain_of(site.size).compile(checkpointer=saver)
+
+    def run() -> Any:
+        settings = {"recursion_limit": site.size + 1, "configurable": {"thread_id": str(uuid4())}}
+        return graph.ainvoke({"count": 0}, settings, durability="sync")
+
+    return Trial(run, site.size, operator.itemgetter("count"), by_the_wall=True)
+
+
+def _chain_of(length: int) -> Any:
+    names = [f"node{index}" for index in range(length)]
     builder = StateGraph(Counter)
     for name in names:
         builder.add_node(name, increment)
     for source, target in pairwise([START, *names, END]):
         builder.add_edge(source, target)
-    return _counting(builder.compile(), site.size)
+    return builder
 
 
 def loop(site: Site) -> Trial:

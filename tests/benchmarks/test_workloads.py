@@ -5,6 +5,8 @@ import pytest
 from benchmarks import plan, tables
 from benchmarks.measuring import Cost, Job, Sources, WrongResult, compare, prepared
 from benchmarks.workloads import graphs
+from tests.needs import lacking
+from tools.postgres import server_programs
 
 SIZES = {"commands:unit": 495, "commands:run_cases": 1}
 WORKLOADS = sorted(
@@ -14,6 +16,8 @@ WORKLOADS = sorted(
 
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_a_workload_gives_its_expected_result(workload, shared):
+    if "postgres" in workload and not server_programs():
+        lacking("needs PostgreSQL's server")
     with prepared(Job(workload, SIZES.get(workload, 60)), Sources(shared / "suites")) as take_turn:
         assert take_turn(0).peak_bytes > 0
 

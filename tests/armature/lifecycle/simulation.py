@@ -20,7 +20,7 @@ import click
 from tests.armature.lifecycle import workers
 from tests.armature.lifecycle.workers import LEASE_SECONDS, Order
 from tests.armature.stores import opened
-from tests.postgres import running_server
+from tools.postgres import running_server
 
 WORKERS = 3
 TURNS_IN_A_SESSION = 8
