@@ -101,13 +101,16 @@ def step_reference(index: int, outcome: str) -> str:
     return f"<from step {index} {outcome} outcome>"
 
 
+def candidates_of(text: str, earlier: int) -> tuple[list[int], list[str]]:
+    """Which of so many earlier steps a placeholder may mean, the likeliest first, and how that step must have ended."""
+    if named := _FROM_STEP.fullmatch(text):
+        return list(range(earlier))[int(named[1]) :][:1], [named[2]]
+    steps = range(earlier) if "initial" in text or "first" in text else reversed(range(earlier))
+    return list(steps), [outcome for outcome in OUTCOMES if outcome in text]
+
+
 def resolve_reference(text: str, earlier: Sequence[Mapping[str, Any]]) -> str | None:
     """The invocation id that a placeholder stands for, given the records of the steps before it."""
-    if named := _FROM_STEP.fullmatch(text):
-        candidates = [step for step in earlier[int(named[1]) :][:1] if step.get("outcome") == named[2]]
-    else:
-        outcomes = [outcome for outcome in OUTCOMES if outcome in text]
-        candidates = [step for step in earlier if step.get("outcome") in outcomes or not outcomes]
-    if not candidates:
-        return None
-    return candidates[0 if "initial" in text or "first" in text else -1].get("invocation_id")
+    steps, outcomes = candidates_of(text, len(earlier))
+    fitting = (earlier[index] for index in steps if earlier[index].get("outcome") in outcomes or not outcomes)
+    return next((step.get("invocation_id") for step in fitting), None)

@@ -1,4 +1,4 @@
-"""The areas of the suite. Each is one folder, which holds its directives, checks, player part and faults.
+"""The areas of the suite. Each is one folder, which holds its directives, checks, lowering, play and faults.
 
 The player's parts act in the order of this table.
 """

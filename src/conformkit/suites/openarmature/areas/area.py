@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from conformkit.audit.faults import Fault
     from conformkit.suites.openarmature.fixture import entries
     from conformkit.suites.openarmature.judge.rulebook import Checks
+    from conformkit.suites.openarmature.lowering.draft import Rules
     from conformkit.suites.openarmature.player.stage import Repertoire
 
 Directives: TypeAlias = "entries.Directives"
 AllChecks: TypeAlias = "Sequence[Checks]"
+Lowering: TypeAlias = "Rules"
 Play: TypeAlias = "Repertoire"
 Faults: TypeAlias = "Sequence[Fault]"
 
@@ -23,5 +25,6 @@ class Area(NamedTuple):
 
     directives: Callable[[], Directives]
     checks: Callable[[], AllChecks]
-    play: Callable[[], Play]
+    lowering: Callable[[], Lowering]
+    play: Callable[[], Play] | None = None
     faults: Callable[[], Faults] = tuple

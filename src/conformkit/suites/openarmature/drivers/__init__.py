@@ -3,10 +3,11 @@
 from functools import cache
 
 from conformkit.suites.openarmature.areas import AREAS
+from conformkit.suites.openarmature.player import plugged
 from conformkit.suites.openarmature.player.stage import Repertoire
 
 
 @cache
 def repertoire() -> Repertoire:
     """All that the areas can play."""
-    return sum((area.play() for area in AREAS), Repertoire())
+    return sum((area.play() for area in AREAS if area.play), plugged.PLAY)

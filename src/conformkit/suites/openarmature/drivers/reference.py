@@ -6,6 +6,8 @@ from conformkit.armature.versions import follow
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature import scenario
 from conformkit.suites.openarmature.drivers import repertoire
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.planning import observe
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
 
@@ -30,6 +32,9 @@ _MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for pac
 
 
 def play(data: Json) -> Json:
-    given = msgspec.convert(data, scenario.Scenario)
-    with follow(given.spec_version):
-        return playing.play(given, Binding(_MODULES, {"implementation_name": "conformkit"}), repertoire())
+    return observe(msgspec.convert(data, scenario.Scenario), _play_plan)
+
+
+def _play_plan(plan: Plan) -> Json:
+    with follow(plan.spec_version):
+        return playing.play(plan, Binding(_MODULES, {"implementation_name": "conformkit"}), repertoire())

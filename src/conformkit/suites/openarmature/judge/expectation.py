@@ -127,7 +127,8 @@ class Expectation:
         for step in observation.steps:
             for request in step.get("wire_requests", ()):
                 if request["reply"] is None:
-                    yield Mismatch(self.root, "no request", request["url"], "the mock has no reply for this request")
+                    reason = request.get("refusal", "the mock has no reply for this request")
+                    yield Mismatch(self.root, "no request", request["url"], reason)
 
     def _settle_restatements(self, ledger: Ledger, mismatches: list[Mismatch]) -> list[Mismatch]:
         settled = []

@@ -1,1 +1,1 @@
-"""The player: it plays a Scenario on any implementation that is bound to it, and records what happens."""
+"""The player: it plays a Plan on any implementation that is bound to it, and records what happens."""

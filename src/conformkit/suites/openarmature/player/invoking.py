@@ -1,70 +1,57 @@
-"""One invocation of the graph, as a step makes it."""
+"""One invocation of a graph, as a step makes it."""
 
 import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from conformkit.suites.openarmature.areas.graphs.directives import Drain
 from conformkit.suites.openarmature.areas.observers.channels import DrainSummary
+from conformkit.suites.openarmature.plan.steps import Invoke
+from conformkit.suites.openarmature.player.graphs import compile_graph, given
 from conformkit.suites.openarmature.player.stage import Stage
 
-_OPTIONS = {
-    "caller_metadata": "metadata",
-    "caller_invocation_id": "invocation_id",
-    "caller_correlation_id": "correlation_id",
-    "correlation_id": "correlation_id",
-    "session_id": "session_id",
-    "signal_payload": "signal_payload",
-}
-READS = (*_OPTIONS, "initial_state", "resume_invocation", "drain")
 
-
-async def invoke(stage: Stage, **overrides: Any) -> None:
-    """Run the graph with the step's directives, and record how it ended. `overrides` are further keyword arguments."""
-    if stage.graph is None:
-        stage.refuse("The case invokes a graph, but has no `nodes`.")
-    state, options = _initial_state(stage), _options(stage) | overrides
-    if options.get("resume_invocation", "") is None:
-        # A made-up id would be refused with the very category that the case may expect for another reason.
-        stage.note_error(LookupError("No earlier invocation ended as the one to resume should have."))
-        return
+async def invoke(step: Invoke, stage: Stage) -> None:
+    """Run the graph, and record how it ended."""
+    if step.graph:
+        stage.graph = compile_graph(step.graph, stage)
+    state = initial_state(step, stage)
+    options = given(step, "metadata", "invocation_id", "correlation_id", "session_id", "label", "signal_payload")
+    if step.resume is not None:
+        if (resumed := stage.invocation_id(step.resume)) is None:
+            # A made-up id would be refused with the very category that the case may expect for another reason.
+            stage.note_error(LookupError("No earlier invocation ended as the one to resume should have."))
+            return
+        options["resume_invocation"] = resumed
+    options = await with_observers(options, stage)
     try:
         result = await stage.graph.run(state, **options)
     except Exception as error:
         stage.note_error(error)
     else:
-        note_result(stage, result)
-    if drain := stage.args.get("drain", Drain):
-        stage.record["drain"] = await timed_drain(stage.graph.drain(timeout=drain.timeout_seconds))
+        _note_result(result, stage)
+    if step.drain:
+        stage.record["drain"] = await timed_drain(stage.graph.drain(timeout=step.drain.timeout_seconds))
 
 
-def _initial_state(stage: Stage) -> Any:
-    assert stage.graph is not None
-    if stage.resuming and "initial_state" not in stage.scenario.steps[stage.index].args:
-        return stage.graph.state_cls.model_construct()  # The engine ignores it, so required fields may stay unset.
-    return fresh_state(stage)
+async def with_observers(options: dict[str, Any], stage: Stage) -> dict[str, Any]:
+    """The keyword arguments of an invocation, as the parts amend them."""
+    options = {"observers": [], **options}
+    for part in stage.parts:
+        await part.before_invocation(options)
+    return options
 
 
-def fresh_state(stage: Stage) -> Any:
-    assert stage.graph is not None
-    cls = stage.graph.state_cls
-    for part in list(stage.parts.values()):
-        cls = part.state_class(cls)
+def initial_state(step: Invoke, stage: Stage) -> Any:
+    cls, checkpoints = stage.graph.state_cls, stage.plan.checkpoints
+    if step.state is None:
+        return cls.model_construct()  # The engine ignores it, so required fields may stay unset.
+    if checkpoints and checkpoints.runtime_version is not None:
+        cls = type("RuntimeState", (cls,), {"schema_version": checkpoints.runtime_version})
     try:
-        return cls(**stage.args.values.get("initial_state", {}))
+        return cls(**step.state)
     except ValueError as error:
         faults = [f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}" for each in getattr(error, "errors", list)()]
         stage.refuse(f"`initial_state` does not fit the state's fields. {'; '.join(faults) or error}.")
-
-
-def note_result(stage: Stage, result: Any) -> None:
-    """A suspended invocation's own fields, such as its descriptor, go to the `suspension` channel."""
-    fields = stage.plain(result)
-    stage.record |= {"outcome": result.outcome, "state": fields.pop("state")}
-    if "invocation_id" in fields:
-        stage.record["invocation_id"] = result.invocation_id
-    if result.outcome == "suspended":
-        stage.record["suspension"] = fields
 
 
 async def timed_drain(draining: Awaitable[Any]) -> DrainSummary:
@@ -78,11 +65,11 @@ async def timed_drain(draining: Awaitable[Any]) -> DrainSummary:
     }
 
 
-def _options(stage: Stage) -> dict[str, Any]:
-    options: dict[str, Any] = {"observers": []}
-    options |= {option: stage.args.values[name] for name, option in _OPTIONS.items() if name in stage.args}
-    if (resumed := stage.args.get("resume_invocation", str)) is not None:
-        options["resume_invocation"] = stage.invocation_id(resumed)
-    for part in list(stage.parts.values()):
-        part.invoke_options(options)
-    return options
+def _note_result(result: Any, stage: Stage) -> None:
+    """A suspended invocation's own fields, such as its descriptor, go to the `suspension` channel."""
+    fields = stage.plain(result)
+    stage.record |= {"outcome": result.outcome, "state": fields.pop("state")}
+    if "invocation_id" in fields:
+        stage.record["invocation_id"] = result.invocation_id
+    if result.outcome == "suspended":
+        stage.record["suspension"] = fields

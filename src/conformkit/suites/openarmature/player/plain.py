@@ -1,4 +1,4 @@
-"""Turning an implementation's values, events and errors into plain JSON data."""
+"""Turning an implementation's values, events and errors into plain JSON data, and such data into its messages."""
 
 import dataclasses
 import math
@@ -8,7 +8,7 @@ from enum import Enum
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
-from conformkit.runner.driver import Json
+from conformkit.runner.driver import DriverError, Json
 from conformkit.suites.openarmature.areas.graphs.channels import Error, Link
 from conformkit.suites.openarmature.player.binding import Binding
 
@@ -30,6 +30,25 @@ def describe_event(event: Any, api: Binding) -> dict[str, Json]:
     kind: type = type(event)
     names = (name for name in _field_names(kind) if name not in _PRIVATE_EVENT_FIELDS)
     return {"type": kind.__name__, **_record(event, api, names)}
+
+
+def describe_metadata(mapping: Any) -> dict[str, Any]:
+    """Its entries, and whether one can be added."""
+    try:
+        mapping["probe"] = True
+    except (TypeError, AttributeError):
+        return {"value": dict(mapping), "mutable": False}
+    del mapping["probe"]
+    return {"value": dict(mapping), "mutable": True}
+
+
+def message_of(message: Mapping[str, Any], api: Binding) -> Any:
+    return getattr(api.llm, f"{message['role'].title()}Message")(**message)
+
+
+def is_specified(error: Exception) -> bool:
+    """Whether it is one of the spec's errors, and so an answer of the implementation rather than a crash."""
+    return isinstance(getattr(error, "category", None), str) and not isinstance(error, DriverError)
 
 
 def describe_error(error: BaseException, api: Binding) -> Error:

@@ -8,39 +8,38 @@ from typing import Any
 
 from conformkit.suites.openarmature.areas.graphs.channels import NodeRun
 from conformkit.suites.openarmature.player.plain import describe_event
-from conformkit.suites.openarmature.player.stage import GraphSite, NodeCall, NodeSite, Part, Stage
+from conformkit.suites.openarmature.player.stage import Call, Part, Site, Stage
 
 
 class Probes(Part):
+    """Records `events`, `execution_order`, `node_runs` and the invocation's ids."""
+
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._unlisted = False
         self._in_flight: Counter[tuple[str, ...]] = Counter()
 
-    def configure(self, builder: Any, site: GraphSite) -> None:
+    def configure(self, builder: Any, site: Site) -> None:
         if site.outermost:
             builder.add_middleware(self._entering)
 
-    def attach(self, graph: Any, site: GraphSite) -> None:
+    def attach(self, graph: Any, site: Site) -> None:
         if site.outermost:
             graph.attach_observer(self._witness)
 
-    async def before_step(self) -> None:
-        if self.stage.graph is not None:
-            self.stage.record |= {"execution_order": [], "node_runs": [], "events": []}
-
-    def dispatching(self, site: NodeSite) -> list[Any]:
-        """The innermost middleware of a composite node, which has no body to say that it ran."""
+    def dispatching(self, site: Site) -> list[Any]:
+        """The middleware by which a composite node, which has no body, says that it ran."""
 
         async def dispatch(state: Any, next_: Any) -> Any:
             self._executed(site)
             return await next_(state)
 
-        return [dispatch] if site.graph.outermost else []
+        return [dispatch] if site.outermost else []
 
     @asynccontextmanager
-    async def running(self, call: NodeCall) -> AsyncIterator[None]:
-        site, key = call.site, (*call.site.graph.path, call.site.name)
+    async def running(self, call: Call) -> AsyncIterator[None]:
+        """Around a run of a node's body."""
+        site, key = call.site, (*call.site.path, call.site.name)
         self._executed(site)
         self._in_flight[key] += 1
         try:
@@ -51,7 +50,7 @@ class Probes(Part):
         finally:
             self._in_flight[key] -= 1
 
-    def _run(self, call: NodeCall, in_flight: int) -> NodeRun:
+    def _run(self, call: Call, in_flight: int) -> NodeRun:
         fan_out_index, branch_name = lineage(self.stage)
         return {
             "graph": call.site.graph.name,
@@ -70,8 +69,8 @@ class Probes(Part):
         self.stage.record["correlation_id"] = self.api.context.current_correlation_id()
         return await next_(state)
 
-    def _executed(self, site: NodeSite) -> None:
-        if site.graph.outermost and self._unlisted:
+    def _executed(self, site: Site) -> None:
+        if site.outermost and self._unlisted:
             self._unlisted = False
             self.stage.note("execution_order", site.name)
 

@@ -1,6 +1,6 @@
 """Fan-outs and parallel branches (pipeline-utilities §9, §11)."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Lowering, Play
 
 
 def _directives() -> Directives:
@@ -15,6 +15,12 @@ def _checks() -> AllChecks:
     return [CHECKS]
 
 
+def _lowering() -> Lowering:
+    from conformkit.suites.openarmature.areas.concurrency.lowering import RULES
+
+    return RULES
+
+
 def _play() -> Play:
     from conformkit.suites.openarmature.areas.concurrency.play import PLAY
 
@@ -27,4 +33,4 @@ def _faults() -> Faults:
     return FAULTS
 
 
-AREA = Area(_directives, _checks, _play, _faults)
+AREA = Area(_directives, _checks, _lowering, _play, _faults)

@@ -1,6 +1,6 @@
 """Faults in compiling a graph, merging its state and following its edges (graph-engine §2 to §4)."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,11 +12,10 @@ from conformkit.armature.graph.errors import NodeException, RoutingError
 from conformkit.armature.graph.execution import Step
 from conformkit.armature.graph.state import Schema
 from conformkit.audit.faults import Fault, Patch, around
-from conformkit.suites.openarmature.areas.graphs import play
 from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
-from conformkit.suites.openarmature.player import graphs
-from conformkit.suites.openarmature.player.stage import GraphSite, NodeSite
-from conformkit.suites.openarmature.scenario import NodeBody
+from conformkit.suites.openarmature.lowering import graphs
+from conformkit.suites.openarmature.lowering.draft import GraphSite, NodeSite
+from conformkit.suites.openarmature.scenario import Directive
 
 
 def _is_conditional(step: Step) -> bool:
@@ -98,13 +97,13 @@ def _projection(wrong: Callable[[dict[str, str], Any, Any], tuple[Any, Any]]) ->
     )
 
 
-def _sorted_by_key(actions_of: Real, directives: NodeBody, site: object) -> Any:
+def _sorted_by_key(operations_of: Real, directives: Sequence[Directive], site: object) -> Any:
     """A prompt is still rendered first, since the call that sorts before it would have nothing to send."""
-    return actions_of(sorted(directives, key=lambda each: (not each.name.startswith("renders_"), each.name)), site)
+    return operations_of(sorted(directives, key=lambda each: (not each.name.startswith("renders_"), each.name)), site)
 
 
-def _is_unsorted(directives: NodeBody, site: NodeSite) -> bool:
-    names = [each.name for each in directives if each.name in site.stage.repertoire.actions]
+def _is_unsorted(directives: Sequence[Directive], site: NodeSite) -> bool:
+    names = [each.name for each in directives if each.name in site.rules.actions]
     return names != sorted(names)
 
 
@@ -112,8 +111,7 @@ FAULTS = (
     Fault(
         "directives-sorted-by-key",
         "Runs a node's directives in alphabetical order, not as they are written.",
-        around(graphs, "actions_of", _sorted_by_key, _is_unsorted)
-        + around(play, "actions_of", _sorted_by_key, _is_unsorted),
+        around(graphs, "operations_of", _sorted_by_key, _is_unsorted),
     ),
     Fault(
         "edge-routed-on-old-state",

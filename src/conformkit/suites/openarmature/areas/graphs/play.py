@@ -1,131 +1,101 @@
-"""Playing the plain things that a node does (update, wait, raise), and nodes that run a subgraph."""
+"""Playing what every graph is made of: function and subgraph nodes, scripts, and the operations that need no engine."""
 
 import asyncio
-import builtins
-import copy
+from collections import Counter
+from collections.abc import Hashable
 from typing import Any
 
-from msgspec.structs import replace
-
-from conformkit.suites.openarmature.areas.graphs.directives import MockFailure
-from conformkit.suites.openarmature.player import invoking
-from conformkit.suites.openarmature.player.graphs import actions_of, build_subgraph, refuse_unplayed, site_of
-from conformkit.suites.openarmature.player.stage import (
-    Action,
-    AddNode,
-    Handler,
-    NodeCall,
-    NodeSite,
-    Repertoire,
-    StepHandler,
-)
-from conformkit.suites.openarmature.scenario import INVOCATION, NodeBody
+from conformkit.suites.openarmature.plan.graphs import FunctionNode, Script, SubgraphNode
+from conformkit.suites.openarmature.plan.operations import If, Keep, Mark, Next, Raise, Sleep, Write
+from conformkit.suites.openarmature.plan.steps import Invoke
+from conformkit.suites.openarmature.plan.values import Failure
+from conformkit.suites.openarmature.player.expressions import KEPT, error_of, evaluate, evaluate_all, holds
+from conformkit.suites.openarmature.player.graphs import body_of, compile_subgraph, given
+from conformkit.suites.openarmature.player.invoking import invoke
+from conformkit.suites.openarmature.player.probes import Probes, instance
+from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Site
 
 
-class MockError(Exception):
-    category: str | None = None
+def _function_node(node: FunctionNode, site: Site, builder: Any, middleware: list[Any]) -> None:
+    builder.add_node(node.name, body_of(node.body, site), middleware=middleware)
 
 
-def mock_error(failure: MockFailure) -> Exception:
-    kind = getattr(builtins, failure.exception_kind) if failure.exception_kind else MockError
-    error: Exception = kind("mock failure" if failure.message is None else failure.message)
-    marks = {"category": failure.category, "transient": failure.transient}
-    vars(error).update({name: mark for name, mark in marks.items() if mark is not None})
-    error.__cause__ = mock_error(failure.cause) if failure.cause else None
-    return error
+def _subgraph_node(node: SubgraphNode, site: Site, builder: Any, middleware: list[Any]) -> None:
+    projection = given(node, "inputs", "outputs", "projects_in", "projects_out")
+    builder.add_subgraph_node(node.name, compile_subgraph(node.graph, site), **projection, middleware=middleware)
 
 
-def _update(update: dict[str, Any], site: NodeSite) -> Action:
-    async def act(call: NodeCall) -> None:
-        call.write(copy.deepcopy(update))
+def _script(script: Script, site: Site) -> list[Any]:
+    async def middleware(state: Any, next_: Any) -> dict[str, Any]:
+        call = Call(site, state, next_)
+        with call.exits:
+            await call.run(script.body)
+        return call.update
 
-    return act
-
-
-def _nothing(_: bool, site: NodeSite) -> Action:
-    return _update({}, site)
-
-
-def _update_from_field(sources: dict[str, Any], site: NodeSite) -> Action:
-    multiplier = sources.get("multiplier", 1)
-
-    def scaled(value: Any) -> Any:
-        if multiplier != 1 and type(value) not in (int, float):
-            site.stage.refuse(f"`{site.name}` multiplies `{value!r}`, which is no number.")
-        return value if multiplier == 1 else value * multiplier
-
-    async def act(call: NodeCall) -> None:
-        call.write({target: scaled(call.read(source)) for target, source in sources.items() if target != "multiplier"})
-
-    return act
+    return [middleware]
 
 
-def _update_by_operation(operations: dict[str, str], site: NodeSite) -> Action:
-    return _update_from_field({**dict.fromkeys(operations, "input"), "multiplier": 2}, site)
+async def _write(op: Write, call: Call) -> None:
+    for name, value in evaluate_all(op.update, call.state, call.site).items():
+        call.write(name, value)
 
 
-def _sleep(milliseconds: float, site: NodeSite) -> Action:
-    return lambda _: asyncio.sleep(milliseconds / 1000)
+class _Schedules(Part):
+    """Counts the runs of each `raise`."""
+
+    async def start(self) -> None:
+        self._runs: Counter[Hashable] = Counter()
+
+    def due(self, op: Raise) -> Failure | None:
+        """What this run raises."""
+        spans = {"correlation_id": self.api.context.current_correlation_id(), "step": self.stage.index}
+        key = id(op), spans.get(op.counted_per), instance(self.stage)
+        run = self._runs[key]
+        self._runs[key] += 1
+        for spell in op.schedule:
+            if run < spell.runs:
+                return spell.error
+            run -= spell.runs
+        return op.error
 
 
-def _raise(written: str | MockFailure, site: NodeSite) -> Action:
-    failure = MockFailure(written) if isinstance(written, str) else written
-    failure = replace(
-        failure,
-        category=site.args.get("error_category", str) or failure.category,
-        cause=failure.cause or site.args.get("cause", MockFailure),
-    )
-
-    async def act(call: NodeCall) -> None:
-        raise mock_error(failure)
-
-    return act
+async def _raise(op: Raise, call: Call) -> None:
+    if failure := call.stage.part(_Schedules).due(op) if op.schedule else op.error:
+        raise error_of(failure)
 
 
-def _per_attempt(bodies: list[NodeBody], site: NodeSite) -> Action:
-    by_attempt = {}
-    for body in bodies:
-        own = site_of(site.graph, site.name, body)
-        refuse_unplayed(own, site.plays.actions, reads=("attempt",))
-        by_attempt[own.args.require("attempt", int)] = actions_of(body, own)
-
-    async def act(call: NodeCall) -> None:
-        for each in by_attempt.get(site.stage.api.context.current_attempt_index(), ()):
-            await each(call)
-
-    return act
+async def _sleep(op: Sleep, call: Call) -> None:
+    await asyncio.sleep(op.ms / 1000)
 
 
-_PROJECTIONS = ("inputs", "outputs", "projects_in", "projects_out")
+async def _if(op: If, call: Call) -> None:
+    await call.run(op.then if holds(op.test, call.state, call.site) else op.otherwise)
 
 
-def _subgraph(name: str, site: NodeSite) -> AddNode:
-    return _subgraph_call({**site.args.values, **site.args.values.get("mapping", {})}, site)
+async def _next(op: Next, call: Call) -> None:
+    try:
+        update = await call.rest(call.state)
+    except Exception:
+        if op.on_error is None:
+            raise
+        await call.run(op.on_error)
+    else:
+        for name, value in update.items():
+            call.write(name, value)
 
 
-def _subgraph_call(call: dict[str, Any], site: NodeSite) -> AddNode:
-    subgraph = build_subgraph(call["subgraph"], site)
-    projection = {key: call[key] for key in _PROJECTIONS if key in call}
-    return lambda builder, middleware: builder.add_subgraph_node(
-        site.name, subgraph, **projection, middleware=middleware
-    )
+async def _keep(op: Keep, call: Call) -> None:
+    call.exits.callback(KEPT.reset, KEPT.set(evaluate(op.value, call.state, call.site)))
+
+
+async def _mark(op: Mark, call: Call) -> None:
+    call.stage.note("middleware_log", op.text)
 
 
 PLAY = Repertoire(
-    steps={INVOCATION: StepHandler(invoking.invoke, reads=invoking.READS)},
-    actions={
-        "update": Handler(_update),
-        "update_pure": Handler(_update),
-        "noop": Handler(_nothing),
-        "succeeds": Handler(_nothing),
-        "update_from_field": Handler(_update_from_field),
-        "update_pure_from_state": Handler(_update_by_operation),
-        "sleep_ms": Handler(_sleep),
-        "raises": Handler(_raise, reads=("error_category", "cause")),
-        "per_attempt_behavior": Handler(_per_attempt),
-    },
-    composites={
-        "subgraph": Handler(_subgraph, reads=(*_PROJECTIONS, "mapping")),
-        "subgraph_call": Handler(_subgraph_call),
-    },
+    parts=(Probes, _Schedules),
+    operations={Write: _write, Raise: _raise, Sleep: _sleep, If: _if, Next: _next, Keep: _keep, Mark: _mark},
+    middleware={Script: _script},
+    nodes={FunctionNode: _function_node, SubgraphNode: _subgraph_node},
+    steps={Invoke: invoke},
 )

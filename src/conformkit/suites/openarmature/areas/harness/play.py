@@ -7,14 +7,15 @@ from typing import Any
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.harness.channels import Outbound, Turn
-from conformkit.suites.openarmature.areas.harness.directives import CHAT_TURN, SIGNAL_ARRIVAL, TRANSMISSION, Harness
 from conformkit.suites.openarmature.areas.sessions.play import Sessions
-from conformkit.suites.openarmature.player.stage import Part, Repertoire, Stage, StepHandler
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.plan.steps import SendChat, SignalChat, Transmit
+from conformkit.suites.openarmature.player.invoking import with_observers
+from conformkit.suites.openarmature.player.stage import Part, Repertoire, Stage
 
 _PATIENCE_SECONDS = 86_400
 """Of the player's virtual time, which passes at once when everything waits."""
 
-_ADDRESSES = ("session_id", "invocation_id", "signal_id")
 _ADVICE = {
     "intervention_required": "session_terminating",
     "retry_safe": "retryable_transient",
@@ -27,25 +28,22 @@ class _WatchedGraph:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._graph: Any = stage.graph
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._graph, name)
+        return getattr(self._stage.graph, name)
 
     async def run(self, *arguments: Any, **options: Any) -> Any:
+        stage = self._stage
         call = {name: options.get(name) for name in ("session_id", "resume_invocation", "signal_payload")}
-        options = {"observers": [], **options}
-        for part in list(self._stage.parts.values()):
-            part.invoke_options(options)
         try:
-            result = await self._graph.run(*arguments, **options)
+            result = await stage.graph.run(*arguments, **await with_observers(options, stage))
         except Exception:
-            self._stage.note("invoke_calls", {**call, "outcome": "errored"})
+            stage.note("invoke_calls", {**call, "outcome": "errored"})
             raise
         paused = {"descriptor": result.descriptor} if result.outcome == "suspended" else {}
-        self._stage.note("invoke_calls", {**call, "outcome": result.outcome, **paused})
+        stage.note("invoke_calls", {**call, "outcome": result.outcome, **paused})
         if paused:
-            self._stage.record["suspension"] = self._stage.plain(
+            stage.record["suspension"] = stage.plain(
                 {**paused, "node_name": result.node_name, "namespace": result.namespace}
             )
         return result
@@ -64,24 +62,25 @@ class _WatchedCoordinator:
         self._stage.note("subscriptions", subscription)
 
 
-class Serving(Part):
-    """What the plain harness and the chat harness share."""
+class _Serving(Part):
+    """The plain harness and the chat harness, each made when a step first uses it."""
 
-    reads = ("harness",)
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return plan.harness is not None
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self.mode = stage.setup.require("harness", Harness).mode
-        self.coordinator: Any = _WatchedCoordinator(stage)
+    async def start(self) -> None:
+        self._graph: Any = _WatchedGraph(self.stage)
+        self._coordinator: Any = _WatchedCoordinator(self.stage)
 
     @cached_property
-    def graph(self) -> Any:
-        if self.stage.graph is None:
-            self.stage.refuse("The harness has no graph to serve: the case needs `nodes`.")
-        return _WatchedGraph(self.stage)
+    def harness(self) -> Any:
+        assert self.plan.harness is not None
+        return self.api.harness.Harness(self._graph, mode=self.plan.harness, coordinator=self._coordinator)
 
-    async def before_step(self) -> None:
-        self.stage.record |= {"invoke_calls": [], "subscriptions": []}
+    @cached_property
+    def chat(self) -> Any:
+        return self.api.chat.ChatHarness(self._graph, coordinator=self._coordinator)
 
     async def take(self, turn: Awaitable[Any]) -> Any:
         """Record how a turn ends, and return its outcome. One that never returns has none."""
@@ -101,35 +100,24 @@ class Serving(Part):
             {name: getattr(outcome, name) for name in Turn.__annotations__ if hasattr(outcome, name)}
         )
 
-    @cached_property
-    def harness(self) -> Any:
-        return self.api.harness.Harness(self.graph, mode=self.mode, coordinator=self.coordinator)
 
-
-async def _transmit(stage: Stage) -> None:
-    serving = stage.part(Serving)
-    if (turn := await serving.take(serving.harness.handle(_inbound(stage, serving.graph.state_cls)))) is None:
+async def _transmit(step: Transmit, stage: Stage) -> None:
+    serving, earlier = stage.part(_Serving), step.invocation_id
+    transmission = stage.api.harness.Transmission(
+        intent=step.intent,
+        payload=step.state,
+        session_id=step.session_id,
+        invocation_id=None if earlier is None else stage.invocation_id(earlier) or "unresolved",
+        signal_id=step.signal_id,
+        signal_payload=step.signal_payload,
+    )
+    if (turn := await serving.take(serving.harness.handle(transmission))) is None:
         return
     stage.record["outbound"] = stage.plain(_outbound(turn))
     if turn.outcome != "errored":
         stage.record |= {"state": stage.plain(turn.state), "invocation_id": turn.invocation_id}
     if turn.outcome == "suspended":
         stage.record.setdefault("suspension", {})["descriptor"] = stage.plain(turn.descriptor)
-
-
-def _inbound(stage: Stage, state: Any) -> Any:
-    """Keys of the payload that are neither addresses nor fields, such as `kind`, are the transport's own."""
-    args = stage.args.values
-    payload = args.get("payload", {})
-    addresses = {name: args.get(name, payload.get(name)) for name in _ADDRESSES}
-    if isinstance(addresses["invocation_id"], str):
-        addresses["invocation_id"] = stage.invocation_id(addresses["invocation_id"]) or "unresolved"
-    return stage.api.harness.Transmission(
-        intent=args.get("dispatch_intent"),
-        payload={name: value for name, value in payload.items() if name in state.model_fields},
-        signal_payload=args.get("signal_payload"),
-        **addresses,
-    )
 
 
 def _outbound(turn: Any) -> Outbound:
@@ -143,63 +131,29 @@ def _outbound(turn: Any) -> Outbound:
     return {"shape": "error_response", "payload": failure | advice}
 
 
-class _Chat(Part):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self.serving = stage.part(Serving)
-        self.session_id: str | None = None
+async def _send(step: SendChat, stage: Stage) -> None:
+    serving = stage.part(_Serving)
 
-    @cached_property
-    def harness(self) -> Any:
-        if self.serving.mode != "sessioned":
-            self.stage.refuse("A chat harness has only the mode `sessioned` (harness-chat §1).")
-        try:
-            return self.api.chat.ChatHarness(self.serving.graph, coordinator=self.serving.coordinator)
-        except TypeError:
-            self.stage.refuse("A chat graph needs the field `messages`, with the reducer `append` (harness-chat §4).")
+    def listener(outcome: Any) -> None:
+        stage.note("listener_calls", {"listener": step.listener, **serving.described(outcome)})
 
-    def listen(self, name: str) -> None:
-        def listener(outcome: Any) -> None:
-            self.stage.note("listener_calls", {"listener": name, **self.serving.described(outcome)})
+    if step.listener is not None:
+        serving.chat.subscribe(step.session_id, listener)
+    await serving.take(serving.chat.send(step.session_id, step.message))
 
-        self.harness.subscribe(self.session_id, listener)
 
-    async def probe_next_send(self) -> None:
-        """Send once more. Of that turn only the outcome is kept, so that the step's other channels stay its own."""
-        stage, record = self.stage, self.stage.record
-        await self.serving.graph.drain()
+async def _signal(step: SignalChat, stage: Stage) -> None:
+    serving, record = stage.part(_Serving), stage.record
+    await serving.take(serving.chat.signal(step.payload, signal_id=step.signal_id))
+    if step.then_send:
+        await stage.graph.drain()
         record["stored_sessions"] = await stage.part(Sessions).stored()
         stage.record = {}
-        await self.serving.take(self.harness.send(self.session_id, {"role": "user", "content": "Anything new?"}))
-        await self.serving.graph.drain()
+        await _send(step.then_send, stage)
+        await stage.graph.drain()
         if "turn" in stage.record:
             record["next_send"] = stage.record["turn"]
         stage.record = record
 
 
-async def _send(stage: Stage) -> None:
-    chat = stage.part(_Chat)
-    chat.session_id = stage.args.require("session_id", str)
-    stage.record["listener_calls"] = []
-    if (name := stage.args.get("subscribe_listener", str)) is not None:
-        chat.listen(name)
-    await chat.serving.take(chat.harness.send(chat.session_id, stage.args.require("user_message", dict[str, Any])))
-
-
-async def _signal(stage: Stage) -> None:
-    chat = stage.part(_Chat)
-    stage.record["listener_calls"] = []
-    payload = stage.args.values.get("signal_payload", {})
-    await chat.serving.take(chat.harness.signal(payload, signal_id=stage.args.require("signal_id", str)))
-    if chat.session_id is not None and stage.index == len(stage.scenario.steps) - 1:
-        await chat.probe_next_send()
-
-
-PLAY = Repertoire(
-    parts=(Serving,),
-    steps={
-        TRANSMISSION: StepHandler(_transmit, reads=("payload", "dispatch_intent", "session_id", "signal_payload")),
-        CHAT_TURN: StepHandler(_send, reads=("session_id", "user_message", "subscribe_listener")),
-        SIGNAL_ARRIVAL: StepHandler(_signal, reads=("signal_id", "signal_payload")),
-    },
-)
+PLAY = Repertoire(parts=(_Serving,), steps={Transmit: _transmit, SendChat: _send, SignalChat: _signal})

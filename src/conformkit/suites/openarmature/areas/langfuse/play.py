@@ -1,63 +1,53 @@
-"""The Langfuse observer and its in-memory client (§6.4)."""
+"""Playing the Langfuse observer, on its in-memory client."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
-from conformkit.runner.driver import DriverError, Json
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.langfuse.channels import LangfuseObservation, LangfuseTrace
-from conformkit.suites.openarmature.areas.langfuse.directives import ClientSettings, ObserverSettings, StateHook
-from conformkit.suites.openarmature.areas.telemetry.directives import OtelSettings
-from conformkit.suites.openarmature.player.stage import Part, Repertoire, Stage
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.plan.steps import Step
+from conformkit.suites.openarmature.plan.surroundings import Langfuse
+from conformkit.suites.openarmature.player.expressions import evaluate
+from conformkit.suites.openarmature.player.graphs import given
+from conformkit.suites.openarmature.player.plain import is_specified
+from conformkit.suites.openarmature.player.stage import Part, Repertoire, Site
 
 if TYPE_CHECKING:
     from conformkit.armature.observability import langfuse
 
-_FOR_BOTH_OBSERVERS = ("disable_provider_payload", "detached_subgraphs", "detached_fan_outs")
-_SETTINGS = ("langfuse_observer", "langfuse_observer_config")
 _CREDENTIALS = {"public_key": "pk-conformance", "secret_key": "sk-conformance", "host": "http://langfuse.invalid"}
 
-_HOOKS: dict[StateHook, Callable[[Any], Json]] = {
-    "returns_null": lambda state: None,
-    "returns_job_input_summary": lambda state: {"summary": "job-input"},
-    "returns_job_output_summary": lambda state: {"summary": "job-output"},
-    "returns_state_snapshot": lambda state: state.model_dump(mode="json"),
-}
 
+class _Langfuse(Part):
+    """One observer and one recorder serve all steps, so a step that rewrites an earlier trace is seen to."""
 
-class Langfuse(Part):
-    """One observer and one recorder serve all steps, so a step that rewrites an earlier trace is seen to.
+    _observer: "langfuse.LangfuseObserver | None" = None
+    _recorder: "langfuse.InMemoryLangfuseClient | None" = None
+    _refusal: Exception | None = None
+    _seen: Sequence[Json] = ()
 
-    If the implementation refuses to build the observer, the steps run without it, and that error is their outcome.
-    """
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return plan.langfuse is not None
 
-    reads = (*_SETTINGS, "langfuse_client", "caller_invocation_label")
-    capabilities = ("observability",)
+    def configure(self, builder: Any, site: Site) -> None:
+        self._site = site
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._client = stage.setup.get("langfuse_client", ClientSettings)
-        self._observer: langfuse.LangfuseObserver | None = None
-        self._recorder: langfuse.InMemoryLangfuseClient | None = None
-        self._refusal: Exception | None = None
-        self._seen: list[LangfuseTrace] = []
-
-    async def before_step(self) -> None:
-        # Not in `start`, where the caller's global tracer provider may not be installed yet.
-        if self.stage.index == 0 and self._is_composed():
+    async def before_step(self, step: Step) -> None:
+        # Not in `start`, where the global tracer provider may not be installed yet.
+        if self.stage.index == 0 and self.plan.langfuse:
             try:
-                self._observer = self._build()
+                self._observer = self._build(self.plan.langfuse)
             except Exception as error:
-                if not isinstance(getattr(error, "category", None), str) or isinstance(error, DriverError):
+                if not is_specified(error):
                     raise
                 self._refusal = error
 
-    def invoke_options(self, options: dict[str, Any]) -> None:
+    async def before_invocation(self, options: dict[str, Any]) -> None:
         if self._observer is not None:
             options["observers"].append(self._observer)
-        if (label := self.stage.args.get("caller_invocation_label", str)) is not None:
-            options["label"] = label
 
     async def after_step(self) -> None:
         if self._refusal is not None:
@@ -67,50 +57,35 @@ class Langfuse(Part):
             self.stage.record["langfuse_traces"] = [each for each in traces if each not in self._seen]
             self._seen = traces
 
-    def _is_composed(self) -> bool:
-        """A case that does without the OTel observer has this one only if it names it (§5.5).
-
-        Any other case gets it, since a driver is not told whether something is asserted of Langfuse.
-        """
-        setup = self.stage.setup
-        otel = setup.get("otel_observer", OtelSettings) or OtelSettings()
-        return otel.attached or any(name in setup for name in self.reads)
-
-    def _build(self) -> "langfuse.LangfuseObserver":
+    def _build(self, declared: Langfuse) -> "langfuse.LangfuseObserver":
         observer: type[langfuse.LangfuseObserver] = self.api.langfuse.LangfuseObserver
-        client = self._client
+        hooks = given(declared, "trace_input_from_state", "trace_output_from_state")
+        options: dict[str, Any] = {**declared.settings, **{name: partial(self._hook, hooks[name]) for name in hooks}}
+        client = declared.client
         if client is None:
-            return observer(self._record_on(None), **self._options())
-        if client.mode == "supplied":
-            return observer(self._record_on(self._provider(shared=client.provider == "global")), **self._options())
+            return observer(self._record_on(None), **options)
+        if client.source != "credentials":
+            return observer(self._record_on(_tracer_provider(client.source)), **options)
         # Like the SDK, which keeps one client for each key, and then ignores the provider of a later one (§6.4).
-        earlier = self._record_on(self._provider(shared=True)) if client.preexisting_same_key_client else None
+        earlier = self._record_on(_tracer_provider(client.earlier)) if client.earlier else None
         return observer.from_credentials(
-            **_CREDENTIALS, client_factory=lambda _, provider: earlier or self._record_on(provider), **self._options()
+            **_CREDENTIALS, client_factory=lambda _, provider: earlier or self._record_on(provider), **options
         )
 
-    def _provider(self, *, shared: bool) -> Any:
-        from opentelemetry.sdk.trace import TracerProvider
-        from opentelemetry.trace import get_tracer_provider
-
-        # Unless the case installs a global provider, that is the host program's own, and may export anywhere.
-        is_global = shared and self.stage.setup.get("caller_global_otel_active", bool)
-        return get_tracer_provider() if is_global else TracerProvider(shutdown_on_exit=False)
+    def _hook(self, expression: Any, state: Any) -> Json:
+        return evaluate(expression, state, self._site)
 
     def _record_on(self, provider: Any) -> "langfuse.InMemoryLangfuseClient":
         recorder: type[langfuse.InMemoryLangfuseClient] = self.api.langfuse.InMemoryLangfuseClient
         self._recorder = recorder(provider)
         return self._recorder
 
-    def _options(self) -> dict[str, Any]:
-        setup = self.stage.setup
-        options = {name: setup.values[name] for name in _FOR_BOTH_OBSERVERS if name in setup}
-        for settings in filter(None, (setup.get(name, ObserverSettings) for name in _SETTINGS)):
-            written = {name: value for name, value in msgspec.structs.asdict(settings).items() if value is not None}
-            options |= {name: _HOOKS.get(value, value) for name, value in written.items()}
-        if self._client and self._client.accept_shared_provider:
-            options["accept_shared_provider"] = True
-        return options
+
+def _tracer_provider(source: str) -> Any:
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.trace import get_tracer_provider
+
+    return get_tracer_provider() if source == "global" else TracerProvider(shutdown_on_exit=False)
 
 
 def _trace(trace: "langfuse.LangfuseTrace") -> LangfuseTrace:
@@ -144,4 +119,4 @@ def _observation(observation: "langfuse.LangfuseObservation") -> LangfuseObserva
     }
 
 
-PLAY = Repertoire(parts=(Langfuse,))
+PLAY = Repertoire(parts=(_Langfuse,))

@@ -1,6 +1,6 @@
 """Invocation metadata and queryable observers (observability §3.4, §9)."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Faults, Lowering, Play
 
 
 def _directives() -> Directives:
@@ -15,6 +15,12 @@ def _checks() -> AllChecks:
     return [CHECKS]
 
 
+def _lowering() -> Lowering:
+    from conformkit.suites.openarmature.areas.metadata.lowering import RULES
+
+    return RULES
+
+
 def _play() -> Play:
     from conformkit.suites.openarmature.areas.metadata.play import PLAY
 
@@ -27,4 +33,4 @@ def _faults() -> Faults:
     return FAULTS
 
 
-AREA = Area(_directives, _checks, _play, _faults)
+AREA = Area(_directives, _checks, _lowering, _play, _faults)

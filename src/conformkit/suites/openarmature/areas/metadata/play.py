@@ -1,106 +1,57 @@
-"""Playing nodes that read and add to the invocation metadata, and queryable observers (observability §3.4, §9)."""
+"""Playing reads and writes of the invocation metadata, and queryable observers (observability §3.4, §9)."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from conformkit.suites.openarmature.areas.graphs.channels import MetadataRead
-from conformkit.suites.openarmature.areas.metadata.channels import ObserverQuery, ReturnedMapping
-from conformkit.suites.openarmature.areas.metadata.directives import (
-    DIRECT_CALL,
-    ObserverCall,
-    ObserverRead,
-    QueryableObserver,
-)
-from conformkit.suites.openarmature.fixture.problems import did_you_mean
-from conformkit.suites.openarmature.player.stage import (
-    Action,
-    Handler,
-    NodeCall,
-    NodeSite,
-    Part,
-    Repertoire,
-    Stage,
-    StepHandler,
-)
+from conformkit.suites.openarmature.areas.metadata.channels import ObserverQuery
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.plan.operations import QueryObserver, ReadMetadata, SetMetadata
+from conformkit.suites.openarmature.plan.steps import ReadMetadataOutside
+from conformkit.suites.openarmature.player.expressions import evaluate_all
+from conformkit.suites.openarmature.player.plain import describe_metadata
+from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Stage
 
 
-def _augment(entries: dict[str, Any], site: NodeSite) -> Action:
-    async def act(call: NodeCall) -> None:
-        site.stage.api.context.set_invocation_metadata(**entries)
-
-    return act
+async def _set_metadata(op: SetMetadata, call: Call) -> None:
+    call.stage.api.context.set_invocation_metadata(**evaluate_all(op.entries, call.state, call.site))
 
 
-def _augment_from_field(sources: dict[str, str], site: NodeSite) -> Action:
-    item_field = site.args.get("item_field", str)
-
-    def read(call: NodeCall, name: str) -> Any:
-        item = call.read(item_field) if item_field else None
-        return item[name] if isinstance(item, Mapping) and name in item else call.read(name)
-
-    async def act(call: NodeCall) -> None:
-        site.stage.api.context.set_invocation_metadata(**{key: read(call, name) for key, name in sources.items()})
-
-    return act
+async def _read_metadata(op: ReadMetadata, call: Call) -> None:
+    context = call.stage.api.context
+    read = describe_metadata(context.get_invocation_metadata())
+    call.stage.note(
+        "metadata_reads", {"node": call.site.name, "attempt_index": context.current_attempt_index(), **read}
+    )
+    call.write(op.into, read["value"])
 
 
-def _capture(target: str, site: NodeSite) -> Action:
-    context = site.stage.api.context
-
-    async def act(call: NodeCall) -> None:
-        snapshot = context.get_invocation_metadata()
-        read: MetadataRead = {
-            "node": site.name,
-            "attempt_index": context.current_attempt_index(),
-            "value": dict(snapshot),
-            "mutable": is_mutable(snapshot),
-        }
-        site.stage.note("metadata_reads", read)
-        call.write({target: read["value"]})
-
-    return act
-
-
-def is_mutable(mapping: Any) -> bool:
+async def _read_outside(step: ReadMetadataOutside, stage: Stage) -> None:
     try:
-        mapping["probe"] = True
-    except (TypeError, AttributeError):
-        return False
-    del mapping["probe"]
-    return True
+        returned = stage.api.context.get_invocation_metadata()
+    except Exception as error:
+        stage.note_error(error)
+    else:
+        stage.record |= {"outcome": "completed", "direct_call_result": stage.plain(describe_metadata(returned))}
 
 
-_GET_BUCKET = "get_bucket_for_current_invocation"
-
-
-class _EventCounter:
-    def __init__(self, stage: Stage) -> None:
-        self._count = 0
-
-    async def __call__(self, event: Any) -> None:
-        self._count += type(event).__name__ == "NodeEvent"
-
-    def get_count(self) -> int:
-        return self._count
-
-
-class _TypedEventCounter:
-    def __init__(self, stage: Stage) -> None:
-        self._total = 0
+class _Counter:
+    def __init__(self) -> None:
         self._breakdown: Counter[str] = Counter()
 
     async def __call__(self, event: Any) -> None:
-        self._total += 1
         self._breakdown[type(event).__name__] += 1
 
+    def get_count(self) -> int:
+        return self._breakdown["NodeEvent"]
+
     def get_snapshot(self) -> dict[str, Any]:
-        return {"total": self._total, "breakdown": dict(self._breakdown)}
+        return {"total": self._breakdown.total(), "breakdown": dict(self._breakdown)}
 
 
 class _Accumulator:
-    def __init__(self, stage: Stage) -> None:
-        self._current = stage.api.context.current_invocation_id
+    def __init__(self, current_invocation_id: Callable[[], str | None]) -> None:
+        self._current = current_invocation_id
         self.buckets: dict[str | None, dict[str, list[Any]]] = {}
 
     async def __call__(self, event: Any) -> None:
@@ -116,100 +67,35 @@ class _Accumulator:
         self.buckets.pop(self._current(), None)
 
 
-_KINDS: dict[str, Callable[[Stage], object]] = {
-    "event_counter": _EventCounter,
-    "typed_event_counter": _TypedEventCounter,
-    "per_invocation_accumulator": _Accumulator,
-}
+class _Queryables(Part):
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return bool(plan.queryables)
 
+    async def start(self) -> None:
+        current = self.api.context.current_invocation_id
+        self.observers = {
+            each.name: _Accumulator(current) if each.behavior == "per_invocation_accumulator" else _Counter()
+            for each in self.plan.queryables
+        }
 
-class QueryableObservers(Part):
-    reads = ("queryable_observers", "sequential_invocations")
-
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        declared = stage.setup.get("queryable_observers", list[QueryableObserver]) or []
-        self._observers = {each.name: _KINDS[each.kind](stage) for each in declared}
-
-    async def before_step(self) -> None:
-        self.stage.record["observer_queries"] = []
-
-    def invoke_options(self, options: dict[str, Any]) -> None:
-        options["observers"] += self._observers.values()
+    async def before_invocation(self, options: dict[str, Any]) -> None:
+        options["observers"] += self.observers.values()
 
     async def after_step(self) -> None:
-        accumulators = (each for each in self._observers.values() if isinstance(each, _Accumulator))
-        self.stage.record["kept_buckets"] = [str(key) for each in accumulators for key in each.buckets]
-
-    def query(self, name: str, method: str, site: NodeSite) -> Callable[[], Any]:
-        """The observer's method, as a function that records each call and returns a copy of the result."""
-        if name not in self._observers:
-            self.stage.refuse(f"No queryable observer is named `{name}`.{did_you_mean(name, self._observers)}")
-        if not hasattr(self._observers[name], method):
-            self.stage.refuse(f"The observer `{name}` is of a kind that has no `{method}`.")
-
-        def call() -> Any:
-            value = self.stage.plain(getattr(self._observers[name], method)())
-            self.stage.note("observer_queries", ObserverQuery(node=site.name, method=method, value=value))
-            return value
-
-        return call
+        for observer in self.observers.values():
+            for invocation_id in observer.buckets if isinstance(observer, _Accumulator) else ():
+                self.stage.note("kept_buckets", str(invocation_id))
 
 
-def _capture_read(written: ObserverRead, site: NodeSite) -> Action:
-    stage = site.stage
-    read = stage.part(QueryableObservers).query(written.observer_name, written.method, site)
-
-    async def act(call: NodeCall) -> None:
-        if written.method == _GET_BUCKET:
-            # A read need not see the events before it (§9.2), so a node that wants a whole bucket drains first.
-            graph: Any = stage.graph
-            await graph.drain_events_for(stage.api.context.current_invocation_id())
-        value = read()
-        call.write({written.state_field: {} if value is None else value})
-
-    return act
-
-
-def _drop(written: ObserverCall, site: NodeSite) -> Action:
-    drop = site.stage.part(QueryableObservers).query(written.observer_name, "drop", site)
-
-    async def act(call: NodeCall) -> None:
-        drop()
-
-    return act
-
-
-def _read_again(target: str, site: NodeSite) -> Action:
-    dropped = site.args.require("then_drop_for_current_invocation", ObserverCall)
-    read = site.stage.part(QueryableObservers).query(dropped.observer_name, _GET_BUCKET, site)
-
-    async def act(call: NodeCall) -> None:
-        call.write({target: read() is None})
-
-    return act
-
-
-async def _call_directly(stage: Stage) -> None:
-    operation = getattr(stage.api.context, stage.args.require("operation", str))
-    try:
-        returned = operation()
-    except Exception as error:
-        stage.note_error(error)
-    else:
-        result = ReturnedMapping(value=stage.plain(returned), mutable=is_mutable(returned))
-        stage.record |= {"outcome": "completed", "direct_call_result": result}
+async def _query_observer(op: QueryObserver, call: Call) -> None:
+    value = call.stage.plain(getattr(call.stage.part(_Queryables).observers[op.observer], op.method)())
+    call.stage.note("observer_queries", ObserverQuery(node=call.site.name, method=op.method, value=value))
+    call.write(op.into, value is None if op.absence else {} if value is None else value)
 
 
 PLAY = Repertoire(
-    parts=(QueryableObservers,),
-    steps={DIRECT_CALL: StepHandler(_call_directly, reads=("operation",))},
-    actions={
-        "augment_metadata": Handler(_augment),
-        "augment_metadata_from_field": Handler(_augment_from_field),
-        "capture_invocation_metadata_into": Handler(_capture),
-        "capture_queryable_observer_read_into": Handler(_capture_read),
-        "then_drop_for_current_invocation": Handler(_drop),
-        "then_assert_bucket_absent_into": Handler(_read_again),
-    },
+    parts=(_Queryables,),
+    operations={SetMetadata: _set_metadata, ReadMetadata: _read_metadata, QueryObserver: _query_observer},
+    steps={ReadMetadataOutside: _read_outside},
 )

@@ -10,7 +10,7 @@ from conformkit.armature.errors import CaughtException, category_of, classify_ca
 from conformkit.armature.graph import GraphBuilder
 from conformkit.armature.pipeline import FailureIsolationMiddleware, RetryConfig, TimingMiddleware, isolation, retry
 from conformkit.audit.faults import Fault, around
-from conformkit.suites.openarmature.areas.middleware import play
+from conformkit.suites.openarmature.areas.middleware import lowering
 from conformkit.suites.openarmature.audit.stand_ins import Real, always, then
 
 
@@ -63,10 +63,10 @@ FAULTS = (
         "mock-cause-ignored",
         "Raises a mock failure without the `cause` that is written for it.",
         around(
-            play,
-            "mock_error",
-            lambda real, failure: real(replace_field(failure, cause=None)),
-            lambda failure: failure.cause,
+            lowering,
+            "failure_of",
+            lambda real, *written: replace_field(real(*written), cause=None),
+            lambda failure, _category, cause: failure.cause or cause,
         ),
     ),
     Fault(

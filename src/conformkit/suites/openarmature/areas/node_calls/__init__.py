@@ -1,6 +1,6 @@
 """Nodes that call an LLM or run a tool, so that observers have something to report (§5.1, §5.5)."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Directives, Lowering
 
 
 def _directives() -> Directives:
@@ -15,10 +15,10 @@ def _checks() -> AllChecks:
     return [CHECKS]
 
 
-def _play() -> Play:
-    from conformkit.suites.openarmature.areas.node_calls.play import PLAY
+def _lowering() -> Lowering:
+    from conformkit.suites.openarmature.areas.node_calls.lowering import RULES
 
-    return PLAY
+    return RULES
 
 
-AREA = Area(_directives, _checks, _play)
+AREA = Area(_directives, _checks, _lowering)

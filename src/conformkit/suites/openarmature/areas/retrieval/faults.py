@@ -13,7 +13,7 @@ from conformkit.armature.retrieval import chunks, cohere, embedding, rerank, tei
 from conformkit.armature.retrieval.embedding import EmbeddingClient
 from conformkit.armature.retrieval.rerank import RerankClient
 from conformkit.audit.faults import Fault, Patch, around
-from conformkit.suites.openarmature.areas.retrieval import play
+from conformkit.suites.openarmature.areas.retrieval import lowering
 from conformkit.suites.openarmature.areas.retrieval.directives import RetrievalReply
 from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
 
@@ -127,7 +127,7 @@ FAULTS = (
     Fault(
         "raises-overrides-category",
         "Takes a mock failure's category from the name under `raises`, not from its status.",
-        around(play, "_on_wire", _status_from_raises, lambda reply: reply.raises),
+        around(lowering, "_on_wire", _status_from_raises, lambda reply: reply.raises),
     ),
     Fault(
         "embedding-sent-before-validation",

@@ -1,58 +1,29 @@
-"""The session store of a case (§6.2), watched from outside, with its seed and its migrations."""
+"""Playing the session store, watched from outside, with its seed and its migrations."""
 
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Collection
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from msgspec.structs import replace
-
 from conformkit.runner.driver import Json
-from conformkit.suites.openarmature.areas.graphs.directives import StateSchema
-from conformkit.suites.openarmature.areas.sessions.directives import (
-    MigrationName,
-    SeededSession,
-    SessionMigration,
-    SessionState,
-    SessionStore,
-    StoreBehavior,
-)
-from conformkit.suites.openarmature.player.stage import (
-    Action,
-    GraphSite,
-    Handler,
-    NodeCall,
-    NodeSite,
-    Part,
-    Repertoire,
-    Stage,
-)
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.plan.graphs import State
+from conformkit.suites.openarmature.plan.operations import SaveSession
+from conformkit.suites.openarmature.plan.surroundings import Migration, SessionStore
+from conformkit.suites.openarmature.player.expressions import migrated
+from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Site, Stage
 from conformkit.suites.openarmature.player.states import state_class
-
-_SETTINGS = ("auto_save", "session_state", "seeded_session")
-
-
-def _raise_during_migration(_: object) -> Json:
-    raise RuntimeError("raises_during_migration")
-
-
-_MIGRATIONS: dict[MigrationName, Callable[[Json], Json]] = {
-    "add_ten_to_value": lambda state: {**state, "value": state["value"] + 10},
-    "multiply_value_by_two": lambda state: {**state, "value": state["value"] * 2},
-    "raises_during_migration": _raise_during_migration,
-    "raises_keyerror": lambda _: dict[str, Json]()["missing"],
-}
 
 _requester: ContextVar[str | None] = ContextVar("requester", default=None)
 
 
 class _WatchedStore:
-    def __init__(self, stage: Stage, store: Any, behavior: StoreBehavior) -> None:
+    def __init__(self, stage: Stage, store: Any, failing: Collection[str]) -> None:
         self._stage = stage
         self._store = store
-        self._failing = {"load": behavior.load_raises, "save": behavior.save_raises}
+        self._failing = failing
 
     async def load(self, session_id: str) -> Any:
         record = None
@@ -77,7 +48,7 @@ class _WatchedStore:
         return await self._store.list(filter)
 
     def _fail_if_told(self, operation: str) -> None:
-        if self._failing[operation]:
+        if operation in self._failing:
             raise OSError(f"the mock store cannot {operation}")
 
     def _note(self, operation: str, session_id: str | None, record: Any) -> None:
@@ -90,98 +61,68 @@ def _described(record: Any) -> Json:
 
 
 class Sessions(Part):
-    reads = ("session_store", "session_migrations", *_SETTINGS)
-    capabilities = ("sessions", "harness", "harness-chat")
+    """Records what the store is asked, and what it holds after each step."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        declared = stage.setup.get("session_store", str | SessionStore)
-        self._declared = SessionStore(declared) if isinstance(declared, str) else declared
-        self._store: Any = None
-        self._cleanup = AsyncExitStack()
+    _store: Any = None
+
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return bool(plan.sessions or plan.harness)
 
     async def start(self) -> None:
-        setup = self.stage.setup
-        if self._declared is None:
-            for name in (name for name in _SETTINGS if name in setup):
-                self.stage.refuse(f"`{name}` has no effect without a `session_store`.")
-            return
-        self._store = await self._open(self._declared.type)
-        if seed := setup.get("seeded_session", SeededSession):
-            await self._seed(seed)
+        if self.plan.sessions and (declared := self.plan.sessions.store):
+            self._store = await self._open(declared)
+            if seed := declared.seed:
+                record = self.api.sessions.SessionRecord(seed.session_id, seed.state, seed.schema_version)
+                await self._store.save(seed.session_id, record)
 
-    def configure(self, builder: Any, site: GraphSite) -> None:
-        if not site.outermost:
+    def configure(self, builder: Any, site: Site) -> None:
+        if not (site.outermost and (sessions := self.plan.sessions)):
             return
-        if self._declared is not None:
-            builder.with_session_store(
-                _WatchedStore(self.stage, self._store, self._declared.behavior),
-                session_state=self._projection(site.schema),
-                auto_save=self.stage.setup.get("auto_save", bool) is not False,
-            )
-        for each in self.stage.setup.get("session_migrations", list[SessionMigration]) or ():
-            builder.with_session_migration(each.from_version, each.to_version, self._migration(each))
-
-    async def before_step(self) -> None:
-        self.stage.record |= {"session_operations": [], "session_migrations": []}
+        if declared := sessions.store:
+            store, kept = _WatchedStore(self.stage, self._store, declared.fails), self._projection(declared, site)
+            builder.with_session_store(store, session_state=kept, auto_save=declared.auto_save)
+        for each in sessions.migrations:
+            builder.with_session_migration(each.from_version, each.to_version, partial(self._migrate, each, site))
 
     async def after_step(self) -> None:
         self.stage.record.setdefault("stored_sessions", await self.stored())
-
-    async def close(self) -> None:
-        await self._cleanup.aclose()
 
     async def stored(self) -> Json:
         ids = [] if self._store is None else [summary.session_id for summary in await self._store.list()]
         return self.stage.plain({each: _described(await self._store.load(each)) for each in ids})
 
-    async def _open(self, kind: str) -> Any:
-        if kind == "in_memory":
+    async def _open(self, declared: SessionStore) -> Any:
+        if declared.store == "in_memory":
             return self.api.sessions.InMemorySessionStore()
-        folder = Path(self._cleanup.enter_context(TemporaryDirectory()))
-        return await self._cleanup.enter_async_context(self.api.sessions.SQLiteSessionStore(folder / "sessions.db"))
-
-    async def _seed(self, seed: SeededSession) -> None:
-        scenario = self.stage.scenario
-        sources = (
-            scenario.setup,
-            *(each for step in scenario.steps for each in (step.args, step.args.get("payload", {}))),
+        folder = Path(self.stage.cleanup.enter_context(TemporaryDirectory()))
+        return await self.stage.cleanup.enter_async_context(
+            self.api.sessions.SQLiteSessionStore(folder / "sessions.db")
         )
-        if (session_id := next((each["session_id"] for each in sources if "session_id" in each), None)) is None:
-            self.stage.refuse("`seeded_session` needs a `session_id` to be stored under.")
-        version = seed.schema_version
-        if version is None:
-            version = self.stage.setup.require("state", StateSchema).schema_version or ""
-        await self._store.save(session_id, self.api.sessions.SessionRecord(session_id, seed.state, version))
 
-    def _projection(self, schema: StateSchema) -> Any:
-        if (kept := self.stage.setup.get("session_state", SessionState)) is None:
+    def _projection(self, declared: SessionStore, site: Site) -> Any:
+        if declared.fields is None:
             return None
-        for name in (name for name in kept.fields if name not in schema.fields):
-            self.stage.refuse(f"`session_state` keeps `{name}`, which the state lacks.")
-        return state_class(replace(schema, fields={name: schema.fields[name] for name in kept.fields}), self.api)
+        whole = site.graph.state
+        return state_class(
+            State({name: whole.fields[name] for name in declared.fields}, whole.schema_version), self.api
+        )
 
-    def _migration(self, declared: SessionMigration) -> Callable[[Json], Json]:
-        def migrate(state: Json) -> Json:
-            run = {"from_version": declared.from_version, "to_version": declared.to_version, "returned": None}
-            try:
-                run["returned"] = _MIGRATIONS[declared.migrate](state)
-            finally:
-                self.stage.note("session_migrations", run)
-            return run["returned"]
-
-        return migrate
-
-
-def _explicit_save(_: bool, site: NodeSite) -> Action:
-    async def act(call: NodeCall) -> None:
-        token = _requester.set(site.name)
+    def _migrate(self, migration: Migration, site: Site, state: Json) -> Json:
+        run: Json = {"from_version": migration.from_version, "to_version": migration.to_version, "returned": None}
         try:
-            await site.stage.api.sessions.save_session(call.update)
+            run["returned"] = migrated(migration, state, site)
         finally:
-            _requester.reset(token)
+            self.stage.note("session_migrations", run)
+        return run["returned"]
 
-    return act
+
+async def _save_session(op: SaveSession, call: Call) -> None:
+    token = _requester.set(call.site.name)
+    try:
+        await call.stage.api.sessions.save_session(call.update)
+    finally:
+        _requester.reset(token)
 
 
-PLAY = Repertoire(parts=(Sessions,), actions={"explicit_save_session": Handler(_explicit_save)})
+PLAY = Repertoire(parts=(Sessions,), operations={SaveSession: _save_session})

@@ -1,6 +1,6 @@
 """The HTTP between a provider and its mock, which the LLM and retrieval areas share."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Lowering, Play
 
 
 def _checks() -> AllChecks:
@@ -9,10 +9,16 @@ def _checks() -> AllChecks:
     return [CHECKS]
 
 
+def _lowering() -> Lowering:
+    from conformkit.suites.openarmature.areas.wire.lowering import RULES
+
+    return RULES
+
+
 def _play() -> Play:
     from conformkit.suites.openarmature.areas.wire.play import PLAY
 
     return PLAY
 
 
-AREA = Area(dict, _checks, _play)
+AREA = Area(dict, _checks, _lowering, _play)

@@ -1,6 +1,6 @@
 """The HTTP requests that providers sent to the mocks."""
 
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from conformkit.suites.openarmature.observation import Channel
 
@@ -10,7 +10,7 @@ Operation: TypeAlias = Literal["llm", "embed", "rerank"]
 class WireRequest(TypedDict):
     """`content` is the body as it was sent, and `body` its JSON value, or null. Header names are in lower case.
 
-    `reply` is the position of the mock's answer in its list, and null when the mock had none left to give.
+    `reply` is the position of the mock's answer in its list, and null when it gave none. `refusal` then says why.
     """
 
     operation: Operation
@@ -20,6 +20,7 @@ class WireRequest(TypedDict):
     content: str
     body: Any
     reply: int | None
+    refusal: NotRequired[str]
 
 
 CHANNELS = [

@@ -10,6 +10,8 @@ import openarmature
 from conformkit.runner.driver import DriverInfo, Json
 from conformkit.suites.openarmature.drivers import repertoire
 from conformkit.suites.openarmature.drivers.official.lacks import reported_to
+from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.planning import observe
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
 from conformkit.suites.openarmature.scenario import SPEC, Scenario
@@ -33,6 +35,10 @@ def info() -> DriverInfo:
 
 
 def play(data: Json) -> Json:
+    return observe(msgspec.convert(data, Scenario), _play_plan)
+
+
+def _play_plan(plan: Plan) -> Json:
     binding = Binding(_MODULES, {"implementation_name": openarmature.__implementation_name__})
     with reported_to(binding):
-        return playing.play(msgspec.convert(data, Scenario), binding, repertoire())
+        return playing.play(plan, binding, repertoire())

@@ -1,0 +1,113 @@
+"""Lowering the nodes that call an embedding or a rerank provider (§5.15)."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from conformkit.suites.openarmature.areas.retrieval.directives import (
+    PROVIDER_BLOCKS,
+    CallsEmbed,
+    CallsRerank,
+    RetrievalReply,
+)
+from conformkit.suites.openarmature.areas.wire.directives import MockReply
+from conformkit.suites.openarmature.areas.wire.lowering import BASE_URL, add_mock, add_provider, bearer, replies_of
+from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeSite, Rule, Rules, refuse
+from conformkit.suites.openarmature.plan.operations import Embed, Operation, Rerank
+from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, RerankProvider, Route
+
+
+@dataclass(frozen=True, eq=False)
+class _Surface:
+    """`routes` gives each vendor's. The `stand_in` serves a case that names no vendor."""
+
+    name: str
+    operation: Any
+    kind: type[EmbeddingProvider | RerankProvider]
+    routes: dict[str, str]
+    stand_in: str
+    default_model: str
+
+    def block(self, vendor: str) -> str:
+        return f"{vendor}_{self.name}_provider"
+
+    def provider(self, model: str | None, draft: Draft) -> int:
+        vendor, options = self._settings(draft)
+        bound, base_url, api_key = (options.pop(name, None) for name in ("model", "base_url", "api_key"))
+        address = {"mock": draft.shared(self._mock), "base_url": base_url, "api_key": api_key}
+        return add_provider(draft, self.kind(model=model or bound, wire=vendor, options=options, **address))
+
+    def _mock(self, draft: Draft) -> int:
+        """The providers of one surface share its mock, which answers only at their route."""
+        vendor, settings = self._settings(draft)
+        try:
+            path = urlsplit(settings.get("base_url", "")).path.rstrip("/") + self.routes[vendor]
+        except ValueError as error:
+            refuse(f"`{self.block(vendor)}` cannot be constructed: {error}.")
+        written = draft.setup.get(f"mock_{self.name}", list[RetrievalReply]) or []
+        replies = map(_on_wire, written)
+        credentials = [bearer(settings["api_key"])] if settings.get("api_key") else []
+        return add_mock(draft, self.operation, Route(replies_of(replies), "POST", [path], credentials))
+
+    def _settings(self, draft: Draft) -> tuple[Any, Any]:
+        declared = [vendor for vendor in self.routes if self.block(vendor) in draft.setup]
+        vendor = draft.setup.get("mapping", str) or next(iter(declared), self.stand_in)
+        if vendor not in self.routes:
+            refuse(f"The mapping `{vendor}` has no {self.name} provider.")
+        for unused in (each for each in declared if each != vendor):
+            refuse(f"`{self.block(unused)}` has no effect, since the mapping under test is `{vendor}`.")
+        settings = {"model": self.default_model, **draft.setup.values.get(self.block(vendor), {})}
+        # A hosted vendor's block may leave out its URL to test the default. TEI has no default.
+        if vendor == "tei" or not declared:
+            settings.setdefault("base_url", BASE_URL)
+        return vendor, settings
+
+
+_EMBEDDING = _Surface(
+    "embedding",
+    "embed",
+    EmbeddingProvider,
+    {"tei": "/embed", "jina": "/v1/embeddings", "openai": "/v1/embeddings", "cohere": "/v2/embed"},
+    stand_in="openai",
+    default_model="text-embedding-test",
+)
+_RERANK = _Surface(
+    "rerank",
+    "rerank",
+    RerankProvider,
+    {"tei": "/rerank", "jina": "/v1/rerank", "cohere": "/v2/rerank"},
+    stand_in="cohere",
+    default_model="rerank-test",
+)
+
+
+def _on_wire(reply: RetrievalReply) -> MockReply:
+    return reply.raises.reply(reply.status) if reply.raises else MockReply(reply.status, body=reply.body)
+
+
+def _case(draft: Draft) -> None:
+    """Providers and their mocks are made by the calls that use them."""
+    draft.record("wire_requests")
+
+
+def _calls_embed(call: CallsEmbed, site: NodeSite) -> list[Operation]:
+    _require_text(call.input, site)
+    config: Any = call.config
+    return [Embed(_EMBEDDING.provider(call.model, site.draft), call.input, config, call.stores_response_in)]
+
+
+def _calls_rerank(call: CallsRerank, site: NodeSite) -> list[Operation]:
+    _require_text(call.query, site)
+    provider = _RERANK.provider(call.model, site.draft)
+    return [Rerank(provider, call.query, call.documents, call.top_k, call.config, call.stores_response_in)]
+
+
+def _require_text(text: object, site: NodeSite) -> None:
+    if text is None and not site.draft.prompt_is_active:
+        refuse(f"`{site.name}` takes its text from a rendered prompt, but renders none before the call.")
+
+
+RULES = Rules(
+    cases=(CaseRule(_case, reads=("mapping", "mock_embedding", "mock_rerank", *PROVIDER_BLOCKS)),),
+    actions={"calls_embed": Rule(_calls_embed), "calls_rerank": Rule(_calls_rerank)},
+)

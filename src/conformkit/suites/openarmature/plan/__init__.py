@@ -1,0 +1,58 @@
+"""The Plan: a Scenario in a few general operations, with nothing left to infer. `docs/plans.md` is its reference.
+
+It holds no expectation, no name of a fixture or a case, and no name that differs between Editions.
+"""
+
+from typing import Annotated, Literal
+
+from conformkit.suites.openarmature.plan.features import Record, feature
+from conformkit.suites.openarmature.plan.graphs import Graph
+from conformkit.suites.openarmature.plan.providers import Mock, Provider
+from conformkit.suites.openarmature.plan.steps import Step
+from conformkit.suites.openarmature.plan.surroundings import (
+    Checkpoints,
+    Collector,
+    Langfuse,
+    Observer,
+    Otel,
+    PromptBackend,
+    PromptManager,
+    Queryable,
+    Sessions,
+    StoredPrompt,
+)
+
+
+class Services(Record):
+    """The kit's addresses for this Plan: `step_ended` to POST to after each step, and its OTLP receiver's base."""
+
+    step_ended: str
+    otlp: str | None
+
+
+class Plan(Record):
+    """One test: compile the `graph`, if there is one, and take the `steps`.
+
+    It `needs` these features, and the channels to `record` are those that the driver has declared among all that a case
+    with these inputs can be asked about. `harness` is the mode of the harness that serves the graph.
+    """
+
+    spec_version: str
+    needs: list[str] = []
+    record: list[str] = []
+    graph: Graph | None = None
+    steps: list[Step] = []
+    providers: list[Provider] = []
+    mocks: list[Mock] = []
+    observers: Annotated[list[Observer], feature("observers")] = []
+    collectors: Annotated[list[Collector], feature("collectors")] = []
+    queryables: Annotated[list[Queryable], feature("queryables")] = []
+    otel: Otel | None = None
+    langfuse: Langfuse | None = None
+    checkpoints: Annotated[Checkpoints | None, feature("checkpoints")] = None
+    sessions: Annotated[Sessions | None, feature("sessions")] = None
+    harness: Annotated[Literal["sessioned", "stateless"] | None, feature("harness")] = None
+    prompt_backends: Annotated[dict[str, PromptBackend], feature("prompts")] = {}
+    prompt_managers: dict[str, PromptManager] = {}
+    node_prompts: Annotated[list[StoredPrompt], feature("prompts")] = []
+    services: Services | None = None

@@ -1,0 +1,1 @@
+"""What the kit serves to an implementation while a Plan is played."""
