@@ -2,12 +2,14 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 NODE_DRIVER := examples/node-driver
-CORPORA := ../shared/suites/openarmature ../shared/suites/judgment-pack
+SUITES := ../shared/suites
+CORPORA := $(addprefix $(SUITES)/,openarmature openarmature-0.118.2 judgment-pack judgment-pack-0.6.0)
+SAMPLE := $(SUITES)/openarmature-0.121.0-sample --spec-version 0.121.0
 BENCH_VENV := .venv-bench
 LIVE_VENV := .venv-live
 MUTANTS_VENV := .venv-mutants
 OFFICIAL_VENV := .venv-official
-OFFICIAL_RUN := run ../shared/suites/openarmature --known-failures known-failures/openarmature-0.17.0.toml
+KNOWN := known-failures/openarmature-0.17.0
 
 .PHONY: run test check audit wheel bench live mutants official generate
 
@@ -33,12 +35,16 @@ mutants: $(MUTANTS_VENV)/.mutants
 	@$(MUTANTS_VENV)/bin/python -m mutants $(ARGS)
 
 audit: $(VENV)/.run
+	$(BIN)/conformkit lint $(CORPORA) src/conformkit/builtin
 	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
+	$(BIN)/conformkit audit $(SAMPLE) --only checks
 
 official: $(VENV)/.run $(OFFICIAL_VENV)/.official
 	$(OFFICIAL_VENV)/bin/pytest -q tests/suites/openarmature/drivers/test_official.py
-	$(OFFICIAL_VENV)/bin/conformkit $(OFFICIAL_RUN) --driver openarmature
-	$(BIN)/conformkit $(OFFICIAL_RUN) --driver 'exec:$(OFFICIAL_VENV)/bin/conformkit driver serve openarmature'
+	$(OFFICIAL_VENV)/bin/conformkit run $(SUITES)/openarmature-0.118.2 --known-failures $(KNOWN)-on-0.118.2.toml \
+		--jobs 2 --driver openarmature
+	$(BIN)/conformkit run $(SUITES)/openarmature --known-failures $(KNOWN).toml \
+		--jobs 2 --driver 'exec:$(OFFICIAL_VENV)/bin/conformkit driver serve openarmature'
 
 wheel:
 	PYTHON=$(PYTHON) .ci/check-wheel
@@ -79,7 +85,7 @@ $(MUTANTS_VENV)/.mutants: pyproject.toml constraints.txt mutants/requirements.tx
 		--requirement mutants/requirements.txt
 	@touch $@
 
-# The package's log bridge holds OpenTelemetry below our pins, so those are left out.
+# The extra holds OpenTelemetry below our pins, so those are left out.
 $(OFFICIAL_VENV)/.official: pyproject.toml constraints.txt
 	python=$$(.ci/find-python) && "$$python" -m venv $(OFFICIAL_VENV)
 	grep -v '^opentelemetry' constraints.txt > $(OFFICIAL_VENV)/constraints.txt

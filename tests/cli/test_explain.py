@@ -11,7 +11,7 @@ from tests.suites.openarmature.fixtures import PASSING, write
     ("name", "words"),
     [
         ("update", ["position       node", "{<name>: <value>, ...}", "§5.1", "example", "of the fixtures read"]),
-        ("expected.span_tree", ["001-otel-basic-trace.yaml:31", "none in sessions", "1 in sessions"]),
+        ("expected.span_tree", ["position       expected", "49 in observability", "1 in sessions"]),
         ("entry", ["(built-in)/openarmature/graph-engine/"]),
         ("mapping", ["of llm-provider", "of retrieval-provider"]),
         ("contains_event", ["under observers", "§5.5", "event_type"]),
@@ -23,6 +23,12 @@ from tests.suites.openarmature.fixtures import PASSING, write
 def test_a_name_is_explained(name, words):
     outcome = conformkit("explain", name)
     assert [word for word in words if word not in outcome.stdout] == []
+
+
+def test_a_directive_without_a_home_in_the_adapter_spec_shows_each_directorys():
+    shown = conformkit("explain", "span_tree", "--spec-version", "0.109.0").stdout
+    assert "001-otel-basic-trace.yaml:31" in shown
+    assert "none in sessions" in shown
 
 
 def test_every_rule_category_and_error_class_is_explained():

@@ -1,6 +1,7 @@
 """The public corpus, on the reference driver and on drivers that are wrong on purpose."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -22,13 +23,19 @@ def not_passed(results):
     return {key for key, result in results.items() if result.verdict != "passed"}
 
 
-def test_every_case_passes(corpus):
-    results = run(corpus)
-    assert not_passed(results) == set()
-    assert len(results) == 730
-    listed = {case for capability in CAPABILITIES for erratum in errata_of(capability) for case in erratum.cases}
-    assert {key for key, result in results.items() if result.errata} == listed
-    assert len(listed) <= 90
+def test_every_case_of_both_whole_corpora_passes_in_one_run_and_every_erratum_is_used(corpus, shared):
+    results = run(corpus, shared / "suites/openarmature-0.118.2")
+    verdicts = Counter((result.spec_version, result.verdict) for result in results.values())
+    assert verdicts == {("0.109.0", "passed"): 730, ("0.118.2", "passed"): 766, ("0.118.2", "inapplicable"): 5}
+    corrected = [result for result in results.values() if result.errata]
+    errata = [each for capability in CAPABILITIES for each in errata_of(capability) if not each.since]
+    assert {result.id.partition("@")[0] for result in corrected} >= {case for each in errata for case in each.cases}
+    assert max(Counter(result.spec_version for result in corrected).values()) <= 64
+
+
+def test_the_sample_of_the_newest_version_passes(shared):
+    results = run(shared / "suites/openarmature-0.121.0-sample", spec_version="0.121.0")
+    assert Counter(result.verdict for result in results.values()) == {"passed": 32, "inapplicable": 1}
 
 
 def test_names_change_no_verdict_and_exactly_the_cases_with_errata_need_them(corpus, tmp_path):

@@ -19,7 +19,11 @@ FAULTS = SPECS["openarmature"].faults()
 def reaching(shared):
     """The cases that call what each fault patches, the built-in ones first."""
     cases = defaultdict(list)
-    for case in load_cases([BUILTIN / "openarmature", shared / "suites/openarmature"]):
+    oldest, later = shared / "suites/openarmature", shared / "suites/openarmature-0.118.2"
+    added = [
+        file for file in later.glob("spec/*/conformance/*.yaml") if not (oldest / file.relative_to(later)).exists()
+    ]
+    for case in load_cases([BUILTIN / "openarmature", oldest, *sorted(added)]):
         reached = set()
         with ExitStack() as stack:
             for fault in FAULTS:
