@@ -67,7 +67,20 @@ def encode_state(state: object, path: Path = ()) -> bytes:
 
 def dump_state(state: object, path: Path = ()) -> Any:
     """`encode_state`, as JSON data under the names of the fields."""
-    return from_json(encode_state(state, path))
+    text = encode_state(state, path)
+    try:
+        return _read_within_a_record(text)
+    except ValueError:
+        return _field_by_field(state, path) if isinstance(state, BaseModel) else spell_out(state, path)
+
+
+def stored_class(cls: type[M], stored: object) -> type[M]:
+    """`cls`, unless the state has more fields, and they are just those of one subclass. A run may start from one."""
+    if not isinstance(stored, Mapping) or stored.keys() <= cls.model_fields.keys():
+        return cls
+    subclasses: Iterator[Any] = _descendants(cls, set())
+    fitting = [each for each in subclasses if set(_stored_names(each)) == stored.keys()]
+    return fitting[0] if len(fitting) == 1 else cls
 
 
 def restore_state(cls: type[M], stored: object) -> M:
@@ -98,6 +111,11 @@ def _dump(state: BaseModel, include: set[str] | None = None) -> bytes:
     return state.__pydantic_serializer__.to_json(
         state, include=include, by_alias=False, round_trip=True, warnings=False
     )
+
+
+def _read_within_a_record(text: bytes) -> Any:
+    """The JSON reader stops at 200 levels, and a record puts a few around the value."""
+    return from_json(b"[[[[[[" + text + b"]]]]]]")[0][0][0][0][0][0]
 
 
 def _validate(cls: type[M], text: bytes) -> M:
@@ -136,7 +154,7 @@ def _field_by_field(state: BaseModel, path: Path) -> dict[str, Any]:
     for name in values:
         with suppress(Exception):
             if _TAG.encode() not in (plain := _dump(state, {name})) and not isinstance(state, RootModel):
-                data[name] = from_json(plain)[name]
+                data[name] = _read_within_a_record(plain)[name]
     failing = [name for name in values if name not in data]
     while True:
         data |= {name: _tagged("field", spell_out(values[name], (*path, name))) for name in failing}
@@ -152,8 +170,12 @@ def _field_by_field(state: BaseModel, path: Path) -> dict[str, Any]:
 
 
 def _stored_fields(model: BaseModel) -> dict[str, Any]:
-    declared = [name for name, field in type(model).model_fields.items() if not field.exclude]
-    return {name: model.__dict__[name] for name in declared if name in model.__dict__} | (model.model_extra or {})
+    values = vars(model)
+    return {name: values[name] for name in _stored_names(type(model)) if name in values} | (model.model_extra or {})
+
+
+def _stored_names(cls: type[BaseModel]) -> list[str]:
+    return [name for name, field in cls.model_fields.items() if not field.exclude]
 
 
 def _difference(one: Any, other: Any) -> Path | None:
@@ -191,6 +213,16 @@ def _members(value: Any) -> Mapping[Any, Any] | None:
 
 def spell_out(value: Any, path: Path) -> Any:
     """JSON data from which `read_back` gives an equal value, with no declared type to help. Plain data is unchanged."""
+    try:
+        _read_within_a_record(encode(data := _spell_out(value, path)))
+    except Unstorable:
+        raise
+    except (RuntimeError, ValueError) as error:
+        raise Unstorable(path, "it is nested too deeply, or has too long a number, to be read as JSON") from error
+    return data
+
+
+def _spell_out(value: Any, path: Path) -> Any:
     kind = type(value)
     if kind in (NoneType, bool, int):
         return value
@@ -201,13 +233,13 @@ def spell_out(value: Any, path: Path) -> Any:
     if kind is bytes:
         return _tagged("bytes", b64encode(value).decode())
     if kind is list:
-        return [spell_out(item, (*path, index)) for index, item in enumerate(value)]
+        return [_spell_out(item, (*path, index)) for index, item in enumerate(value)]
     if kind in _COLLECTIONS.values():
-        return _tagged(kind.__name__, spell_out(list(value), path))
+        return _tagged(kind.__name__, _spell_out(list(value), path))
     if isinstance(value, Mapping):
         if all(type(key) is str and key != _TAG and _is_unicode(key) for key in value):
-            return {key: spell_out(item, (*path, key)) for key, item in value.items()}
-        return _tagged("dict", [[spell_out(key, path), spell_out(item, (*path, key))] for key, item in value.items()])
+            return {key: _spell_out(item, (*path, key)) for key, item in value.items()}
+        return _tagged("dict", [[_spell_out(key, path), _spell_out(item, (*path, key))] for key, item in value.items()])
     return _spell_out_instance(value, path) | {"class": _name_of(kind)}
 
 
@@ -215,11 +247,11 @@ def _spell_out_instance(value: Any, path: Path) -> dict[str, Any]:
     if isinstance(value, BaseModel):
         return _tagged("model", dump_state(value, path))
     if isinstance(value, Enum):
-        return _tagged("enum", spell_out(value.value, path))
+        return _tagged("enum", _spell_out(value.value, path))
     if dataclasses.is_dataclass(value):
-        return _tagged("dataclass", spell_out(_members(value), path))
+        return _tagged("dataclass", _spell_out(_members(value), path))
     if isinstance(value, tuple) and hasattr(value, "_make"):
-        return _tagged("namedtuple", spell_out(list(value), path))
+        return _tagged("namedtuple", _spell_out(list(value), path))
     with suppress(Exception):  # A date, a decimal, a UUID, or whatever else Pydantic knows.
         adapter = adapter_for(type(value))
         if is_same(value, adapter.validate_json(text := adapter.dump_json(value, warnings=False))):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, IntEnum
+from functools import reduce
 from pathlib import PurePosixPath
 from typing import Annotated, Any, NamedTuple
 from uuid import UUID
@@ -137,6 +138,42 @@ async def test_a_value_that_would_not_is_refused_with_its_path(tmp_path, way, pa
     with pytest.raises(WAYS[way], match=f"`{path}` cannot be stored") as raised:
         await way(tmp_path / "db", state_holding(annotation | None), value)
     assert "hunter2" not in str(raised.value)
+
+
+def nested(depth):
+    return reduce(lambda inner, _: [inner], range(depth), 1)
+
+
+@pytest.mark.parametrize("way", WAYS)
+async def test_what_is_too_deep_or_too_long_for_json_is_refused_and_never_left_unreadable(tmp_path, way):
+    cls = state_holding(Any)
+    assert (await way(tmp_path / "db", cls, nested(190))).value == nested(190)
+    for index, value in enumerate([nested(198), nested(199), nested(200), nested(2_000), 10**5_000]):
+        try:
+            assert (await way(tmp_path / str(index), cls, value)).value == value
+        except WAYS[way] as refusal:
+            assert "`value` cannot be stored" in str(refusal)  # noqa: PT017
+
+
+async def test_a_result_of_a_fan_out_that_is_too_deep_is_refused_too(tmp_path):
+    async with SQLiteCheckpointer(tmp_path / "db") as store:
+        graph = chain(f=fan_out(returns(result=nested(200)))).with_checkpointer(store).compile()
+        with pytest.raises(CheckpointSaveFailed, match="`result` cannot be stored"):
+            await graph.run({"items": [1]})
+
+
+async def test_a_state_of_a_subclass_with_more_fields_comes_back_as_one(stores):
+    class Order(State):
+        amount: int = 0
+
+    class RushOrder(Order):
+        deadline: date
+
+    given = RushOrder(amount=5, deadline=date(2026, 1, 2))
+    graph = chain(Order, gate=gate).with_checkpointer(stores.checkpointer).compile()
+    await graph.run(given, invocation_id="job")
+    assert await graph.invoke(resume_invocation="job", signal_payload={}) == given
+    assert await graph.invoke(resume_invocation="job") == given
 
 
 async def test_a_field_that_is_excluded_is_left_out(tmp_path):
