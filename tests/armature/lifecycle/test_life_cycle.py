@@ -9,7 +9,12 @@ from conformkit.armature.checkpoint import CheckpointFilter, CheckpointNotFound,
 from conformkit.armature.context import current_session_id, get_invocation_metadata, set_invocation_metadata
 from conformkit.armature.graph import NodeException
 from conformkit.armature.lifecycle import InvocationConflict, Lease, LeaseLost
-from conformkit.armature.suspension import SignalDescriptor, SuspensionRecordInvalid, suspend
+from conformkit.armature.suspension import (
+    SignalDescriptor,
+    SuspensionPersistenceFailed,
+    SuspensionRecordInvalid,
+    suspend,
+)
 from tests.armature.graphs import Hanging, Work, chain, fails, gate, logs, returns
 
 
@@ -104,6 +109,20 @@ async def test_a_new_run_cannot_take_the_id_of_a_waiting_pause(stores, kind):
     assert (await graph.run(invocation_id="job")).outcome == "suspended"
 
 
+async def test_nor_the_id_of_an_invocation_whose_successor_is_running_or_paused(stores):
+    graph = chain(a=(hanging := Hanging()), gate=gate).with_checkpointer(stores.checkpointer).compile()
+    await hanging.abandon(graph.run(invocation_id="job"))
+    recovering = await hanging.reached_by(graph.recover())
+    with pytest.raises(InvocationConflict, match="which is running"):
+        await graph.run(invocation_id="job")
+    hanging.go_on.set()
+    paused = (await recovering)["job"]
+    with pytest.raises(InvocationConflict, match=f"goes on as '{paused.invocation_id}', which is paused"):
+        await graph.run(invocation_id="job")
+    await graph.run(resume_invocation=paused.invocation_id, signal_payload={})
+    assert (await graph.run(invocation_id="job")).outcome == "suspended"
+
+
 @pytest.mark.parametrize("options", [{"invocation_id": "job"}, {"resume_invocation": "job"}])
 async def test_an_invocation_that_is_running_is_not_run_a_second_time(stores, options):
     graph = chain(a=logs("a"), b=(hanging := Hanging())).with_checkpointer(stores.checkpointer).compile()
@@ -169,6 +188,17 @@ async def test_without_checkpoints_recovery_puts_a_claimed_pause_back(stores):
     assert await graph.recover() == {"job": paused}
     assert (await graph.invoke(resume_invocation="job", signal_payload={"n": 2})).n == 2
     assert await stores.suspensions.ledger.load("job") is None
+
+
+@pytest.mark.parametrize("is_ledger_down", [False, True])
+async def test_nor_does_it_put_back_a_pause_whose_answer_was_acknowledged(stores, is_ledger_down):
+    graph = chain(gate=gate, pay=logs("paid")).with_suspension_store(stores.suspensions).compile()
+    await graph.run(invocation_id="job")
+    stores.suspensions.release = outage = fails(ConnectionError())
+    if is_ledger_down:
+        stores.suspensions.ledger.delete = outage
+    [told] = await asyncio.gather(graph.run(resume_invocation="job", signal_payload={}), return_exceptions=True)
+    assert isinstance(told, SuspensionPersistenceFailed) == bool(await graph.recover()) == is_ledger_down
 
 
 @pytest.mark.parametrize("then", [logs("late"), gate], ids=["checkpoint", "pause"])

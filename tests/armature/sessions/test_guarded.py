@@ -18,7 +18,9 @@ from conformkit.armature.graph import (
     merge_all,
     merge_by_key,
 )
+from conformkit.armature.harness import Harness
 from conformkit.armature.sessions import InMemorySessionStore, SessionSaveFailed, SessionWriteConflict, save_session
+from conformkit.armature.suspension import SuspensionResumePayloadInvalid
 from tests.armature.graphs import Hanging, Work, chain, fails, fan_out, gate, logs, returns
 from tests.armature.stores import WithoutLedger
 
@@ -51,6 +53,38 @@ async def test_a_field_that_both_turns_replaced_is_a_conflict_or_the_later_ones(
     [result] = await asyncio.gather(graph.run(resume_invocation="A", signal_payload={"n": 5}), return_exceptions=True)
     assert isinstance(result, SessionWriteConflict) == ("optimistic" in guard)
     assert (await graph.load_session("s")).n == kept
+
+
+@pytest.mark.parametrize("guard", GUARDS)
+@pytest.mark.parametrize(
+    ("reducer", "a", "b", "stale", "fresh"),
+    [
+        (append, ["A"], ["B"], ["A", "yes"], ["A", "B", "yes"]),
+        (merge, {"A": 1, "B": 1}, {"B": 2}, {"A": 2, "B": 1}, {"A": 2, "B": 2}),
+    ],
+)
+async def test_a_signal_cannot_overwrite_what_a_later_turn_added(guard, reducer, a, b, stale, fresh):
+    class Held(State):
+        n: int = 0
+        value: Annotated[type(a), reducer] = type(a)()
+
+    graph = chain(Held, ask=pause_if_asked).with_session_store(InMemorySessionStore(), **guard).compile()
+    await graph.run({"n": 1, "value": a}, invocation_id="A", session_id="s")
+    await graph.run({"n": 0, "value": b}, session_id="s")
+    with pytest.raises(SuspensionResumePayloadInvalid, match="what other turns added to 'value'"):
+        await graph.run(resume_invocation="A", signal_payload={"value": stale})
+    await graph.run(resume_invocation="A", signal_payload={"value": fresh})
+    assert (await graph.load_session("s")).value == fresh
+
+
+async def test_an_abandoned_turn_that_conflicts_for_good_is_recovered_once_and_failed(stores):
+    builder = chain(a=(hanging := Hanging())).with_checkpointer(stores.checkpointer)
+    graph = builder.with_session_store(stores.sessions, optimistic=True).compile()
+    await hanging.abandon(graph.run({"n": 1}, invocation_id="A", session_id="s"))
+    await graph.run({"n": 2}, session_id="s")
+    [turn] = await Harness(graph).recover()
+    assert (turn.error_category, turn.invocation_id, await graph.recover()) == ("session_write_conflict", "A", {})
+    assert (await stores.checkpointer.ledger.load("A")).status == "failed"
 
 
 async def test_without_a_guard_the_last_save_wins():

@@ -26,6 +26,7 @@ from conformkit.armature.graph.state import S
 from conformkit.armature.graph.streaming import Listener, stream_events
 from conformkit.armature.graph.tenure import Tenure
 from conformkit.armature.lifecycle import InvocationConflict, LedgerEntry
+from conformkit.armature.sessions import SessionWriteConflict
 from conformkit.armature.suspension import SuspensionRecord
 from conformkit.armature.versions import followed
 
@@ -141,8 +142,8 @@ class CompiledGraph(Generic[S]):
             raise InvocationConflict(entry.invocation_id, f"it was abandoned after {entry.recoveries} recoveries")
         try:
             return await self._run(None, observers, Request(self._spec, resume_invocation=entry.invocation_id), tenure)
-        except CheckpointNotFound:
-            await tenure.end("failed")  # There is nothing to go on from, now or later.
+        except (CheckpointNotFound, SessionWriteConflict):  # No later recovery would get any further.
+            await tenure.end("failed", keep_opening=True)
             raise
 
     async def _run(

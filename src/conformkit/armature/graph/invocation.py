@@ -178,13 +178,13 @@ class Invocation:
             await (self._begin(place) if self._resumed is None else self._continue(self._resumed, place))
             has_started = True
             outcome, pause = await self._run_nodes()
-            await self._release()
         except Abort as abort:
             await self._fail(place, abort.error, has_started)
             raise abort.error from abort.error.__cause__
         except Exception as error:
             await self._fail(place, error, has_started)
             raise
+        await self._release()
         await self._end(place, "completed" if pause is None else "paused")
         return outcome, pause
 
@@ -222,7 +222,7 @@ class Invocation:
 
     @contextmanager
     def _ledger_failures(self) -> Iterator[None]:
-        """Report a failure to start under the category of the store that the ledger belongs to."""
+        """Report a failure of the ledger under the category of the store that it belongs to."""
         try:
             yield
         except (InvocationConflict, LeaseLost):
@@ -278,14 +278,17 @@ class Invocation:
         await tenure.end(status, keep_opening=is_successor and not (recorder and recorder.is_stored))
 
     async def _release(self) -> None:
-        """Forget the claimed pause. Raises only `LeaseLost`: the pause may have been put back, so no outcome stands."""
+        """Forget the claimed pause. Raises only if it may be put back, since no outcome can then be promised."""
         claimed, self._claimed, store = self._claimed, None, self._stores.suspensions
         try:
             if claimed is not None:
                 await self._tenure.write(store, lambda: store.release(claimed))
-        except Exception as error:  # It stays claimed, so nothing runs twice.
-            if isinstance(error, LeaseLost):
-                raise
+        except LeaseLost:
+            raise
+        except Exception:  # It stays claimed. Unless a checkpoint has its signal, a recovery must not find it.
+            if self._stores.checkpointer is None:
+                with self._ledger_failures():
+                    await self._tenure.forget()
 
     async def _suspend(self, pause: Pause) -> Suspended[Any]:
         """Save the session first, so that no paused record ever stands beside a stale one (suspension §8.6)."""

@@ -1,5 +1,6 @@
 """Joining what a resumed invocation changed in a session with what other turns saved while it was away."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from conformkit.armature._stored import is_same
@@ -25,11 +26,28 @@ def rebase(reducer: Reducer, base: Any, ours: Any, theirs: Any, *, strict: bool)
     return reducer(theirs, [added] if reducer.nested else added)
 
 
+def keeps_additions(reducer: Reducer, base: Any, theirs: Any, replacement: Any) -> bool:
+    """Whether a list or a mapping that takes the place of `theirs` still has all that was added to `base`."""
+    if reducer is last_write_wins or is_same(theirs, base):
+        return True
+    if isinstance(theirs, list) and isinstance(replacement, list):
+        return is_same(replacement[: len(theirs)], theirs)
+    if isinstance(theirs, dict) and isinstance(replacement, dict):
+        return all(
+            key in replacement and is_same(replacement[key], theirs[key]) for key in _changed(base or {}, theirs)
+        )
+    return True
+
+
+def _changed(base: Mapping[Any, Any], later: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {key: value for key, value in later.items() if key not in base or not is_same(value, base[key])}
+
+
 def _added(reducer: Reducer, base: Any, ours: Any) -> Any:
     """An update that would have taken the field from `base` to `ours`."""
     if reducer.itemwise is dict or reducer is merge_all:
         if base.keys() <= ours.keys():
-            return {key: value for key, value in ours.items() if key not in base or not is_same(value, base[key])}
+            return _changed(base, ours)
     elif reducer.itemwise is list and reducer.idempotent:
         return [item for item in ours if item not in base]
     elif reducer.itemwise is list or reducer is concat_flatten:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from conformkit.armature._migrations import Migrations
 from conformkit.armature._positions import NodePosition
-from conformkit.armature._stored import UNVERSIONED, describe, restore_state, schema_version
+from conformkit.armature._stored import UNVERSIONED, describe, restore_state, schema_version, stored_class
 from conformkit.armature.checkpoint import (
     CheckpointNotFound,
     CheckpointRecord,
@@ -21,6 +21,7 @@ from conformkit.armature.graph.blueprint import Blueprint
 from conformkit.armature.graph.execution import ResumePoint
 from conformkit.armature.graph.outcomes import Suspended, suspended_at
 from conformkit.armature.graph.persistence import Stores
+from conformkit.armature.graph.rebasing import keeps_additions
 from conformkit.armature.graph.reducers import last_write_wins
 from conformkit.armature.graph.state import Schema
 from conformkit.armature.graph.subgraph import SubgraphNode
@@ -158,10 +159,8 @@ def _restore(
     if version != current and migrations.registered and isinstance(stored[0], BaseModel):
         raise ValueError(f"it has version {version!r}, not {current!r}, and its store keeps state that cannot migrate")
     chain = migrations.chain(version, current)
-    states = tuple(
-        restore_state(each.schema.cls, migrations.apply(chain, state))
-        for each, state in zip(graphs, stored, strict=False)
-    )
+    migrated = ((each.schema.cls, migrations.apply(chain, state)) for each, state in zip(graphs, stored, strict=False))
+    states = tuple(restore_state(stored_class(cls, state), state) for cls, state in migrated)
     return states, {"from_version": version, "to_version": current, "chain_length": len(chain)} if chain else None
 
 
@@ -217,6 +216,7 @@ async def resume_suspension(
         await session.rejoin(record.state, None, 0, False)
     try:
         states = _overlay_payload(_graphs_along(graph, record.namespace), current, payload)
+        _require_turns_kept(graph.schema, record.state, current.state, states[0])
     except ValueError as error:
         raise SuspensionResumePayloadInvalid(invocation_id, describe(error)) from error
     await _claim(tenure, record)
@@ -250,6 +250,13 @@ def _overlay_payload(graphs: list[Blueprint], record: SuspensionRecord, payload:
         )
         for depth, state in enumerate((record.state, *record.subgraph_states))
     )
+
+
+def _require_turns_kept(schema: Schema[Any], paused: BaseModel, caught_up: BaseModel, answered: BaseModel) -> None:
+    """A payload overwrites its fields, and its sender may not have seen the turns that ran during the pause."""
+    for name, reducer in schema.reducers.items():
+        if not keeps_additions(reducer, *(getattr(state, name) for state in (paused, caught_up, answered))):
+            raise ValueError(f"it would drop what other turns added to {name!r}; start from the session's value")
 
 
 def _takes(name: str, schema: Schema[Any], *within: Schema[Any]) -> bool:

@@ -97,8 +97,7 @@ class Tenure:
         invocation_id = lineage.invocation_id
         if is_named:
             await self.take(invocation_id)
-            if await self.stores.suspensions.load(invocation_id) is not None:
-                raise InvocationConflict(invocation_id, "it is paused; send its signal, or delete the pause")
+            await self._require_unused(invocation_id)
         if opening is None or self.stores.ledger is None:
             return
         entry = self._running(lineage, opening=with_tuples(opening))
@@ -141,15 +140,32 @@ class Tenure:
             await lease.release_quietly(replace(entry, status=status, opening=entry.opening if keep_opening else None))
             return
         try:  # Without checkpoints, nobody would ever delete the entry.
-            await self.write(lease.ledger, lambda: lease.ledger.delete(entry.invocation_id))
+            await self.forget()
         except Exception:
             _log.warning("cannot record the end of invocation %r", entry.invocation_id, exc_info=True)
+
+    async def forget(self) -> None:
+        """Delete the invocation's entry, so that no recovery looks at it."""
+        lease, entry = self.lease, self.entry
+        if lease is not None and entry is not None:
+            await self.write(lease.ledger, lambda: lease.ledger.delete(entry.invocation_id))
 
     async def let_go(self) -> None:
         """Release the invocation's lease, and change nothing."""
         lease, self.lease, self.entry = self.lease, None, None
         if lease is not None:
             await lease.release_quietly()
+
+    async def _require_unused(self, invocation_id: str) -> None:
+        """Refuse the id whose lease is held if it is paused, or if what superseded it is running or paused."""
+        entry, ledger, latest = self.entry, self.stores.ledger, invocation_id
+        while ledger is not None and entry is not None and entry.successor is not None:
+            entry = await ledger.load(latest := entry.successor)
+        subject = "it" if latest == invocation_id else f"it goes on as {latest!r}, which"
+        if await self.stores.suspensions.load(latest) is not None:
+            raise InvocationConflict(invocation_id, f"{subject} is paused; send its signal, or delete the pause")
+        if latest != invocation_id and entry is not None and entry.status == "running":
+            raise InvocationConflict(invocation_id, f"{subject} is running")
 
     async def _want(self, invocation_id: str) -> HeldLease | None:
         await self.let_go()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import replace
 from typing import Any, Generic, get_args
 
 from conformkit.armature._stored import describe
@@ -73,17 +74,20 @@ class Harness(Generic[S]):
         try:
             outcome = await self._graph.run(resume_invocation=invocation_id, **_observed_by(observers))
         except Exception as error:
-            return await self._resumed_turn(error)
-        return await self._resumed_turn(outcome)
+            return await self._resumed_turn(invocation_id, error)
+        return await self._resumed_turn(invocation_id, outcome)
 
     async def recover(self, observers: Observers = ()) -> list[TurnOutcome[S]]:
         """Finish the turns that dead workers abandoned, as `CompiledGraph.recover` does, and return their outcomes."""
-        return [await self._resumed_turn(each) for each in (await self._graph.recover(observers)).values()]
+        return [await self._resumed_turn(*each) for each in (await self._graph.recover(observers)).items()]
 
-    async def _resumed_turn(self, outcome: Completed[S] | Suspended[S] | Exception) -> TurnOutcome[S]:
+    async def _resumed_turn(
+        self, invocation_id: str, outcome: Completed[S] | Suspended[S] | Exception
+    ) -> TurnOutcome[S]:
         path = DispatchPath.STATELESS if self._mode == "stateless" else DispatchPath.EXISTING_SESSION
         if isinstance(outcome, Exception):
-            return errored_turn(outcome, self._mode, path, None)
+            turn = errored_turn(outcome, self._mode, path, None)
+            return replace(turn, invocation_id=turn.invocation_id or invocation_id)
         try:
             return await self._finish(outcome, path, outcome.session_id)
         except SignalSubscriptionFailed as error:
