@@ -28,11 +28,6 @@ class State(BaseModel):
 
 S = TypeVar("S", bound=BaseModel)
 
-_set_values, _set_fields_set, _set_extra, _set_private = (
-    vars(BaseModel)[slot].__set__
-    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
-)
-
 
 class Schema(Generic[S]):
     """A state class, with what a merge needs to know about each field worked out once."""
@@ -102,10 +97,10 @@ class Schema(Generic[S]):
             merged = self.overlay(state, changes)
         except ValidationError as error:
             raise _invalid(f"the update of node {node_name!r}", error, node_name, state) from error
-        values = merged.__dict__
-        for name in fresh:
-            values[name] = self._reduce(state, name, values[name], node_name)
-        return merged
+        if not fresh:
+            return merged
+        reduced = {name: self._reduce(state, name, getattr(merged, name), node_name) for name in fresh}
+        return merged.model_copy(update=reduced)
 
     def preview(self, state: S, update: Mapping[str, Any], node_name: str) -> tuple[GraphError | None, S | None]:
         """The error or the state that a merge would give, for the event of an update that is not merged by itself."""
@@ -120,7 +115,10 @@ class Schema(Generic[S]):
             return state
         if self._validates_whole:
             return self._validate(type(state), {**_values(state), **values})
-        changed = _shallow_copy(state, len(self.fields))
+        changed = state.model_copy()
+        if len(held := vars(changed)) != len(self.fields):  # What a `cached_property` computed is of the old state.
+            for name in held.keys() - type(state).model_fields.keys():
+                del held[name]
         assign = changed.__pydantic_validator__.validate_assignment
         for name, value in values.items():
             assign(changed, name, value)
@@ -181,20 +179,9 @@ def _is_json(value: Any) -> bool:
     return all(map(_is_json, value)) if type(value) is list else type(value) in (str, int, float, bool, NoneType)
 
 
-def _shallow_copy(state: S, field_count: int) -> S:
-    """A third of the cost of `model_copy`. What a `cached_property` computed is of the old state, and stays behind."""
-    values, extra, private = state.__dict__, state.__pydantic_extra__, state.__pydantic_private__
-    copy = object.__new__(type(state))
-    _set_values(copy, values.copy() if len(values) == field_count else _values(state))
-    _set_fields_set(copy, state.__pydantic_fields_set__.copy())
-    _set_extra(copy, None if extra is None else extra.copy())
-    _set_private(copy, None if private is None else private.copy())
-    return copy
-
-
 def _values(state: BaseModel) -> dict[str, Any]:
-    fields = type(state).__pydantic_fields__
-    return {name: value for name, value in state.__dict__.items() if name in fields}
+    fields = type(state).model_fields
+    return {name: value for name, value in vars(state).items() if name in fields}
 
 
 def _declared_reducer(cls: type[BaseModel], name: str, field: FieldInfo) -> Reducer:
