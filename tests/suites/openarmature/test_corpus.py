@@ -30,7 +30,7 @@ def test_every_case_of_both_whole_corpora_passes_in_one_run_and_every_erratum_is
     corrected = [result for result in results.values() if result.errata]
     errata = [each for capability in CAPABILITIES for each in errata_of(capability) if not each.since]
     assert {result.id.partition("@")[0] for result in corrected} >= {case for each in errata for case in each.cases}
-    assert max(Counter(result.spec_version for result in corrected).values()) <= 64
+    assert max(Counter(result.spec_version for result in corrected).values()) <= 62
 
 
 def test_the_sample_of_the_newest_version_passes(shared):
@@ -84,6 +84,17 @@ def test_a_driver_that_observes_nothing_passes_nothing(corpus):
 def failed_claims(corpus, pattern, play):
     results = run(*corpus.glob(f"spec/{pattern}-*.yaml"), driver=driver_of(play))
     return {failure.path.rpartition(".")[2] for result in results.values() for failure in result.failures}
+
+
+def test_a_failed_branch_whose_span_is_ok_fails(corpus):
+    def forgiving(scenario):
+        observation = play(scenario)
+        for span in observation["steps"][0]["spans"]:
+            if span["name"] == "vector":
+                span["status"] = "OK"
+        return observation
+
+    assert failed_claims(corpus, "observability/conformance/119", forgiving) == {"status"}
 
 
 def test_a_completion_save_that_stays_in_the_batch_fails_the_claim_on_batching(corpus):

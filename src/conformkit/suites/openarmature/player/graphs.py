@@ -1,5 +1,6 @@
 """Building a Plan's graphs with the implementation's builder."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
@@ -48,13 +49,17 @@ def chain_of(middleware: Iterable[Middleware], site: Site) -> list[Any]:
     return [made for each in middleware for made in site.stage.repertoire.middleware[type(each)](each, site)]
 
 
-def body_of(operations: list[Operation], site: Site) -> Callable[[Any], Awaitable[dict[str, Any]]]:
-    """A node function that runs the operations."""
+def body_of(
+    operations: list[Operation], site: Site, *, at_once: bool = False
+) -> Callable[[Any], Awaitable[dict[str, Any]]]:
+    """A node function that runs the operations. Unless `at_once`, it first lets other tasks run, as I/O would."""
     probes = site.stage.part(Probes)
 
     async def body(state: Any) -> dict[str, Any]:
         call = Call(site, state)
         async with probes.running(call):
+            if not at_once:
+                await asyncio.sleep(0)
             with call.exits:
                 await call.run(operations)
         return call.update

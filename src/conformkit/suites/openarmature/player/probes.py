@@ -1,6 +1,5 @@
 """What the player records of every invocation, whatever the case asserts: its events, and which nodes ran."""
 
-import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
@@ -44,8 +43,6 @@ class Probes(Part):
         self._in_flight[key] += 1
         try:
             self.stage.note("node_runs", self._run(call, self._in_flight[key]))
-            # Lets concurrent work overlap, as it would around a node that does I/O.
-            await asyncio.sleep(0)
             yield
         finally:
             self._in_flight[key] -= 1

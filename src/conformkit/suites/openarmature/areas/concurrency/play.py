@@ -50,7 +50,7 @@ def _branch(branch: Branch, node: Site) -> Any:
     if branch.graph:
         options["subgraph"] = compile_subgraph(branch.graph, node)
     if branch.body is not None:
-        options["call"] = body_of(branch.body, site)
+        options["call"] = body_of(branch.body, site, at_once=True)
     if when := branch.when:
         options["when"] = lambda state: bool(evaluate(when, state, site))
     return site.stage.api.graph.BranchSpec(**options, middleware=tuple(chain_of(branch.middleware, site)))

@@ -108,7 +108,7 @@ DIRECTIVES: Directives = {
             CallsEmbed,
             rule=_needs_one_source("input"),
             section="5.15",
-            help="Calls `embed()`. Without a vendor, the wire is OpenAI's and the model `text-embedding-test`.",
+            help="Calls `embed()`. By default the wire is OpenAI's, and the model the first that a reply names.",
         ),
         Input(
             "calls_rerank",
@@ -116,7 +116,7 @@ DIRECTIVES: Directives = {
             CallsRerank,
             rule=_needs_one_source("query"),
             section="5.15",
-            help="Calls `rerank()`. Without a vendor, the wire is Cohere's and the model `rerank-test`.",
+            help="Calls `rerank()`. By default the wire is Cohere's, and the model the first that a reply names.",
         ),
         *(
             Input(

@@ -44,10 +44,17 @@ class _Surface:
             path = urlsplit(settings.get("base_url", "")).path.rstrip("/") + self.routes[vendor]
         except ValueError as error:
             refuse(f"`{self.block(vendor)}` cannot be constructed: {error}.")
-        written = draft.setup.get(f"mock_{self.name}", list[RetrievalReply]) or []
-        replies = map(_on_wire, written)
+        replies = map(_on_wire, self._replies(draft))
         credentials = [bearer(settings["api_key"])] if settings.get("api_key") else []
         return add_mock(draft, self.operation, Route(replies_of(replies), "POST", [path], credentials))
+
+    def _model(self, draft: Draft) -> str:
+        """The model of a provider that the case binds to none: the first that a reply names."""
+        bodies = (reply.body for reply in self._replies(draft) if isinstance(reply.body, dict))
+        return next((body["model"] for body in bodies if isinstance(body.get("model"), str)), self.default_model)
+
+    def _replies(self, draft: Draft) -> list[RetrievalReply]:
+        return draft.setup.get(f"mock_{self.name}", list[RetrievalReply]) or []
 
     def _settings(self, draft: Draft) -> tuple[Any, Any]:
         declared = [vendor for vendor in self.routes if self.block(vendor) in draft.setup]
@@ -56,7 +63,7 @@ class _Surface:
             refuse(f"The mapping `{vendor}` has no {self.name} provider.")
         for unused in (each for each in declared if each != vendor):
             refuse(f"`{self.block(unused)}` has no effect, since the mapping under test is `{vendor}`.")
-        settings = {"model": self.default_model, **draft.setup.values.get(self.block(vendor), {})}
+        settings = {"model": self._model(draft), **draft.setup.values.get(self.block(vendor), {})}
         # A hosted vendor's block may leave out its URL to test the default. TEI has no default.
         if vendor == "tei" or not declared:
             settings.setdefault("base_url", BASE_URL)
