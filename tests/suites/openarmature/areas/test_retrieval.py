@@ -68,8 +68,8 @@ def test_an_extra_wire_key_fails():
 def test_a_request_before_a_pre_send_rejection_fails(operation):
     request = {
         "method": "POST",
-        "url": "http://mock.invalid",
-        "headers": {},
+        "url": f"http://mock.invalid/v1/{'embeddings' if operation == 'embed' else 'rerank'}",
+        "headers": {"authorization": "Bearer test-key"},
         "content": "{}",
         "body": {},
         "reply": 0,

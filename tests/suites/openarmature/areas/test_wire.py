@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from conformkit.armature import llm
+from conformkit.runner import Verdict
+from conformkit.suites import BUILTIN
 from conformkit.suites.openarmature.drivers.reference import play
-from tests.running import driver_of
+from tests.running import driver_of, run
 from tests.suites.openarmature.fixtures import result_of
 
 HI = [{"role": "user", "content": "Hi"}]
@@ -156,3 +159,16 @@ def test_a_retry_that_rewrites_the_callers_messages_has_not_only_appended(verdic
     attempts = {"expected": {"wire_requests": [{"appended_messages": []}] * 2}}
     spoil = sending(lambda body: body["messages"][0].update(content="Hi. Try harder."))
     assert verdicts(mock | {"call": CALL | {"retry": {"max_attempts": 2}}} | attempts, spoil) == ["passed", "failed"]
+
+
+def test_only_a_malformed_message_may_be_refused_as_it_is_built(shared, monkeypatch):
+    def refuse(*_, **__):
+        raise TypeError("no message can be built")
+
+    for kind in (llm.SystemMessage, llm.UserMessage, llm.AssistantMessage, llm.ToolMessage):
+        monkeypatch.setattr(kind, "__init__", refuse)
+    results = run(shared / "suites/openarmature/spec/llm-provider", BUILTIN / "openarmature/llm-provider")
+    passed = [case for case, result in results.items() if result.verdict is Verdict.PASSED]
+    built_nothing = ("ready", "longer_name")
+    numbers = [case.split("/")[1][:3] for case in passed if not any(each in case for each in built_nothing)]
+    assert sorted(numbers) == ["003", "003", "014", "015", "017", "018", "019", "020"]

@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.llm.checks import assertions, claims
+    from conformkit.suites.openarmature.areas.llm.checks import assertions, claims, laws
 
-    return [assertions.CHECKS, claims.CHECKS]
+    return [assertions.CHECKS, claims.CHECKS, laws.CHECKS]
 
 
 def _lowering() -> Lowering:

@@ -9,6 +9,7 @@ from typing import Any
 
 from conformkit.armature._http import codec, endpoint, extras, failures
 from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
+from conformkit.armature.llm import provider as llm_provider
 from conformkit.armature.llm.mappings import anthropic, gemini_stream, openai
 from conformkit.armature.llm.mappings.anthropic_stream import AnthropicAssembly
 from conformkit.armature.llm.mappings.openai_stream import OpenAIAssembly
@@ -51,6 +52,12 @@ def _unknown_reason_as_stop(read: Real, raw: Any, *reasoning: str) -> Any:
     response = read(raw, *reasoning)
     known = raw["choices"][0].get("finish_reason") in (*openai._FINISH_REASONS, "error")
     return response if known else response.model_copy(update={"finish_reason": "stop"})
+
+
+def _parsed_regardless(_: Real, response: Any, schema: structured.OutputSchema) -> Any:
+    with suppress(ValueError):
+        return response.model_copy(update={"parsed": schema.parse(response.message.text)})
+    return response
 
 
 def _one_turn_each(turns: Real, messages: Sequence[Any]) -> Iterator[Any]:
@@ -143,6 +150,13 @@ FAULTS = (
         "structured-output-unchecked",
         "Parses structured output without holding it to the schema.",
         around(structured, "violations", always([])),
+    ),
+    Fault(
+        "parsed-beside-tool-calls",
+        "Parses the text of a response that calls tools.",
+        around(
+            llm_provider, "with_parsed", _parsed_regardless, lambda reply, schema: schema and reply.message.tool_calls
+        ),
     ),
     Fault(
         "unknown-finish-reason-as-stop",

@@ -1,13 +1,20 @@
 """Lowering the arguments of `complete()`, and a bare call, which becomes the invocation of a graph of one node."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import msgspec
 
 from conformkit.suites.openarmature.areas.graphs.directives import StateSchema
 from conformkit.suites.openarmature.areas.llm import directives as written
 from conformkit.suites.openarmature.areas.wire.directives import Filler, MockReply
-from conformkit.suites.openarmature.areas.wire.lowering import BASE_URL, add_mock, add_provider, bearer, replies_of
+from conformkit.suites.openarmature.areas.wire.lowering import (
+    BASE_URL,
+    add_mock,
+    add_provider,
+    credentials_for,
+    replies_of,
+)
+from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES
 from conformkit.suites.openarmature.lowering.draft import (
     Args,
     Draft,
@@ -24,7 +31,6 @@ from conformkit.suites.openarmature.plan.graphs import END, Edge, FunctionNode, 
 from conformkit.suites.openarmature.plan.operations import Complete, Operation, Ready
 from conformkit.suites.openarmature.plan.providers import (
     CallRetry,
-    Credential,
     Limits,
     LlmProvider,
     Message,
@@ -36,34 +42,15 @@ from conformkit.suites.openarmature.plan.steps import Step
 
 API_KEY = "test-api-key"
 _NODE = "call"
+_TEST_MODELS = {"openai": "test-model", "anthropic": "claude-test", "gemini": "gemini-test"}
+_STUB = "streaming_unsupported_stub"
 
 
-class _Wire(NamedTuple):
-    """A mapping's test model, and where and how its requests must arrive (llm-provider §8)."""
-
-    name: Any
-    model: str
-    paths: tuple[str, ...]
-    credentials: tuple[Credential, ...]
-
-
-_OPENAI = _Wire("openai", "test-model", ("/v1/chat/completions",), (bearer(API_KEY),))
-_MAPPINGS = {
-    "openai": _OPENAI,
-    "streaming_unsupported_stub": _OPENAI,
-    "anthropic": _Wire("anthropic", "claude-test", ("/v1/messages",), (Credential("header", "x-api-key", API_KEY),)),
-    "gemini": _Wire(
-        "gemini",
-        "gemini-test",
-        ("/v1beta/models/{model}:generateContent", "/v1beta/models/{model}:streamGenerateContent"),
-        (Credential("header", "x-goog-api-key", API_KEY), Credential("query", "key", API_KEY)),
-    ),
-}
-
-
-def completions(replies: list[MockReply], wire: _Wire = _OPENAI, model: str = "") -> Route:
+def completions(replies: list[MockReply], wire: str = "openai", model: str = "") -> Route:
     """The route of a mapping's completions."""
-    return Route(replies_of(replies), "POST", [path.format(model=model) for path in wire.paths], list(wire.credentials))
+    address = ADDRESSES["llm"][wire]
+    paths = [path.format(model=model) for path in (address.path, address.stream_path) if path]
+    return Route(replies_of(replies), "POST", paths, credentials_for(address, API_KEY))
 
 
 def completion_of(call: written.Call, provider: int, draft: Draft) -> Complete:
@@ -116,21 +103,23 @@ def _bare_provider(draft: Draft) -> int:
     """The provider that a case's calls share. It is bound to the first model that a reply names."""
     mock = draft.setup.get("mock_provider", written.MockProvider) or written.MockProvider()
     mapping = draft.setup.get("mapping", str) or "openai"
-    if mapping not in _MAPPINGS:
+    wire: Any = "openai" if mapping == _STUB else mapping
+    if wire not in _TEST_MODELS:
         refuse(f"`{mapping}` is no mapping of an LLM provider.")
-    wire, steps = _MAPPINGS[mapping], draft.scenario.steps
-    model = _named_model(mock) or wire.model
+    steps = draft.scenario.steps
+    model = _named_model(mock) or _TEST_MODELS[wire]
     routes = [completions(mock.responses, wire, model)]
     if health := mock.health_endpoint:
-        routes.insert(0, Route(replies_of([health] * len(steps)), paths=[health.path]))
+        # A probe without the key could not show that a call would be let in (llm-provider §5).
+        routes.insert(0, Route(replies_of([health] * len(steps)), None, [health.path], routes[0].credentials))
     elif any(step.args.get("operation") == "ready" for step in steps):
         routes = [Route(routes[0].replies)]  # How `ready()` probes is the implementation's choice.
     server = add_mock(draft, "llm", *routes)
-    provider = LlmProvider(mock=server, model=model, base_url=BASE_URL, api_key=API_KEY, wire=wire.name)
+    provider = LlmProvider(mock=server, model=model, base_url=BASE_URL, api_key=API_KEY, wire=wire)
     given = mock.capabilities
     limits = Limits(
         images=given.supports_image_input,
-        streaming=mapping != "streaming_unsupported_stub",
+        streaming=mapping != _STUB,
         structured_output=given.supports_native_response_format and given.supports_native_structured_output,
     )
     provider.limits = None if all(msgspec.structs.astuple(limits)) else limits

@@ -11,7 +11,14 @@ from conformkit.suites.openarmature.areas.retrieval.directives import (
     RetrievalReply,
 )
 from conformkit.suites.openarmature.areas.wire.directives import MockReply
-from conformkit.suites.openarmature.areas.wire.lowering import BASE_URL, add_mock, add_provider, bearer, replies_of
+from conformkit.suites.openarmature.areas.wire.lowering import (
+    BASE_URL,
+    add_mock,
+    add_provider,
+    credentials_for,
+    replies_of,
+)
+from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES
 from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeSite, Rule, Rules, refuse
 from conformkit.suites.openarmature.plan.operations import Embed, Operation, Rerank
 from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, RerankProvider, Route
@@ -19,12 +26,11 @@ from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, Rer
 
 @dataclass(frozen=True, eq=False)
 class _Surface:
-    """`routes` gives each vendor's. The `stand_in` serves a case that names no vendor."""
+    """Embedding or reranking. The `stand_in` serves a case that names no vendor."""
 
     name: str
     operation: Any
     kind: type[EmbeddingProvider | RerankProvider]
-    routes: dict[str, str]
     stand_in: str
     default_model: str
 
@@ -40,12 +46,13 @@ class _Surface:
     def _mock(self, draft: Draft) -> int:
         """The providers of one surface share its mock, which answers only at their route."""
         vendor, settings = self._settings(draft)
+        address = ADDRESSES[self.operation][vendor]
         try:
-            path = urlsplit(settings.get("base_url", "")).path.rstrip("/") + self.routes[vendor]
+            path = urlsplit(settings.get("base_url", "")).path.rstrip("/") + address.path
         except ValueError as error:
             refuse(f"`{self.block(vendor)}` cannot be constructed: {error}.")
         replies = map(_on_wire, self._replies(draft))
-        credentials = [bearer(settings["api_key"])] if settings.get("api_key") else []
+        credentials = credentials_for(address, settings.get("api_key"))
         return add_mock(draft, self.operation, Route(replies_of(replies), "POST", [path], credentials))
 
     def _model(self, draft: Draft) -> str:
@@ -57,9 +64,10 @@ class _Surface:
         return draft.setup.get(f"mock_{self.name}", list[RetrievalReply]) or []
 
     def _settings(self, draft: Draft) -> tuple[Any, Any]:
-        declared = [vendor for vendor in self.routes if self.block(vendor) in draft.setup]
+        vendors = ADDRESSES[self.operation]
+        declared = [vendor for vendor in vendors if self.block(vendor) in draft.setup]
         vendor = draft.setup.get("mapping", str) or next(iter(declared), self.stand_in)
-        if vendor not in self.routes:
+        if vendor not in vendors:
             refuse(f"The mapping `{vendor}` has no {self.name} provider.")
         for unused in (each for each in declared if each != vendor):
             refuse(f"`{self.block(unused)}` has no effect, since the mapping under test is `{vendor}`.")
@@ -70,22 +78,8 @@ class _Surface:
         return vendor, settings
 
 
-_EMBEDDING = _Surface(
-    "embedding",
-    "embed",
-    EmbeddingProvider,
-    {"tei": "/embed", "jina": "/v1/embeddings", "openai": "/v1/embeddings", "cohere": "/v2/embed"},
-    stand_in="openai",
-    default_model="text-embedding-test",
-)
-_RERANK = _Surface(
-    "rerank",
-    "rerank",
-    RerankProvider,
-    {"tei": "/rerank", "jina": "/v1/rerank", "cohere": "/v2/rerank"},
-    stand_in="cohere",
-    default_model="rerank-test",
-)
+_EMBEDDING = _Surface("embedding", "embed", EmbeddingProvider, stand_in="openai", default_model="text-embedding-test")
+_RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", default_model="rerank-test")
 
 
 def _on_wire(reply: RetrievalReply) -> MockReply:

@@ -1,12 +1,12 @@
 """The HTTP between a provider and its mock, which the LLM and retrieval areas share."""
 
-from conformkit.suites.openarmature.areas.area import AllChecks, Area, Lowering, Play
+from conformkit.suites.openarmature.areas.area import AllChecks, Area, Faults, Lowering, Play
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.wire.checks import CHECKS
+    from conformkit.suites.openarmature.areas.wire import checks, laws
 
-    return [CHECKS]
+    return [checks.CHECKS, laws.CHECKS]
 
 
 def _lowering() -> Lowering:
@@ -21,4 +21,10 @@ def _play() -> Play:
     return PLAY
 
 
-AREA = Area(dict, _checks, _lowering, _play)
+def _faults() -> Faults:
+    from conformkit.suites.openarmature.areas.wire.faults import FAULTS
+
+    return FAULTS
+
+
+AREA = Area(dict, _checks, _lowering, _play, _faults)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.wire.channels import Operation
 from conformkit.suites.openarmature.areas.wire.directives import TOOL_CHOICE_ECHO, MockReply
+from conformkit.suites.openarmature.areas.wire.routes import Address
 from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, Rules
 from conformkit.suites.openarmature.plan.providers import Credential, Mock, Provider, Reply, Route
 
@@ -42,8 +43,9 @@ def _event(written: dict[str, Json] | str) -> str:
             return f"data: {written if isinstance(written, str) else json.dumps(written)}\n\n"
 
 
-def bearer(api_key: str) -> Credential:
-    return Credential("header", "authorization", f"Bearer {api_key}")
+def credentials_for(address: Address, api_key: str | None) -> list[Credential]:
+    """Each way in which a request to the address may carry the key."""
+    return [Credential(each.within, each.name, each.prefix + api_key) for each in address.key_places if api_key]
 
 
 def add_mock(draft: Draft, operation: Operation, *routes: Route) -> int:

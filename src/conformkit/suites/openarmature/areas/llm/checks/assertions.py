@@ -9,6 +9,7 @@ from msgspec import Meta
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.llm.channels import CHANNELS
+from conformkit.suites.openarmature.areas.llm.checks.messages import is_well_formed
 from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL, Config
 from conformkit.suites.openarmature.areas.wire.checks import body, wire_bodies, wire_requests
 from conformkit.suites.openarmature.fixture.shapes import Compared, shape_of
@@ -44,9 +45,13 @@ def _response(record: Json) -> Json:
     return only
 
 
-def _category(category: Json, record: Json) -> Json:
-    """Types may refuse a malformed message as it is built, with an error of their own (llm-provider §3)."""
-    return "provider_invalid_request" if record.get("refused_at_construction") else category
+def _category(category: Json, record: Json, messages: list[Json]) -> Json:
+    """Types may refuse a message as it is built, with an error of their own, if it is malformed (llm-provider §3)."""
+    if not record.get("refused_at_construction"):
+        return category
+    if all(map(is_well_formed, messages)):
+        raise NotObserved(f"sound arguments were refused before the call: {record['error']['chain'][-1]['message']}")
+    return "provider_invalid_request"
 
 
 def _keys_kept(raw: Json, reply: Json) -> list[str]:
@@ -76,7 +81,8 @@ def _or_empty(field: str, *forms: Matcher) -> Read:
 
 call = step.named("call")
 response = call.map(_response).named("response")
-error_category = call["error"].then(raised.category).map(_category, call).named("error_category")
+_own_messages = given("messages").otherwise([])
+error_category = call["error"].then(raised.category).map(_category, call, _own_messages).named("error_category")
 replies = given("mock_provider")["responses"].named("replies")
 last_reply = replies[call["wire_requests"][-1]["reply"]].named("last_reply")
 token_events = channel("events").where(type="LlmTokenEvent").named("token_events")

@@ -123,12 +123,12 @@ transient_retry = llm_spans.each(reason.otherwise(None)).map(list.index, "transi
 _COUNTERS = ("prompt_tokens", "completion_tokens", "total_tokens")
 
 
-def _is_count(value: Json) -> bool:
+def is_count(value: Json) -> bool:
     return type(value) is int and value >= 0
 
 
 def _reported(usage: Json) -> list[Json]:
-    return [usage[name] if _is_count(usage[name]) else None for name in _COUNTERS]
+    return [usage[name] if is_count(usage[name]) else None for name in _COUNTERS]
 
 
 def _joined(deltas: list[Json], *fields: str) -> str:
@@ -142,7 +142,7 @@ def _streamed_arguments(deltas: list[Json]) -> list[Json]:
     return [json.loads(text) for text in texts.values()]
 
 
-def _text_of(content: Json, kind: str) -> str:
+def text_of(content: Json, kind: str) -> str:
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     return "".join(block["text"] for block in blocks if block["type"] == kind)
 
@@ -157,7 +157,7 @@ def _holds_usage(raw: Json, usage: Json) -> bool:
 
 def _kept_malformed(counter: str) -> Query:
     sent = last_reply["body"]["usage"][counter]
-    return ~sent.map(_is_count) & response["raw"]["usage"][counter].equals(sent)
+    return ~sent.map(is_count) & response["raw"]["usage"][counter].equals(sent)
 
 
 chunks = last_reply["stream_body"].where(it.differs_from("[DONE]"))
@@ -165,7 +165,7 @@ choices = chunks.each("choices").flatten()
 deltas = choices.each("delta")
 sent_usage = chunks[-1]["usage"]
 content = response["message"]["content"]
-content_is_joined = content.map(_text_of, "text").equals(deltas.map(_joined, "content"))
+content_is_joined = content.map(text_of, "text").equals(deltas.map(_joined, "content"))
 usage_is_reported = together(*(response["usage"][name].otherwise(None) for name in _COUNTERS)).equals(
     sent_usage.map(_reported)
 )
@@ -273,7 +273,7 @@ CLAIMS: Claims = {
     "rejection_category_is_provider_invalid_request": invalid_request,
     "no_silent_atomic_fallback": given("stream") & nothing_sent,
     "no_token_events_on_rejected_stream": no_token_events,
-    "atomic_call_unaffected_by_streaming_rejection": content.map(_text_of, "text").equals(
+    "atomic_call_unaffected_by_streaming_rejection": content.map(text_of, "text").equals(
         last_reply["body"]["choices"][0]["message"]["content"]
     ),
     "raw_usage_prompt_tokens_verbatim_malformed": _kept_malformed("prompt_tokens"),
