@@ -17,7 +17,10 @@ _PHASES = frozenset(get_args(Phase))
 
 @dataclass(frozen=True, slots=True, eq=False, init=False)
 class SubscribedObserver:
-    """An observer and the phases of the node events that it wants: all, by default. Other events always reach it."""
+    """An observer and the phases of the node events that it wants: all, by default. Other events always reach it.
+
+    Raises `ValueError` if `phases` is empty, or has one that is unknown.
+    """
 
     observer: Observer
     phases: Set[str]
@@ -30,6 +33,7 @@ class SubscribedObserver:
         object.__setattr__(self, "phases", wanted)
 
     def wants(self, event: Event) -> bool:
+        """Whether the observer is to be given this event."""
         return not isinstance(event, NodeEvent) or event.phase in self.phases
 
 

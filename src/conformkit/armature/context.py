@@ -68,7 +68,10 @@ def get_invocation_metadata() -> Mapping[str, AttributeValue]:
 
 
 def set_invocation_metadata(**entries: AttributeValue) -> None:
-    """Add to the metadata of the current attempt, instance or branch. Does nothing outside an invocation."""
+    """Add to the metadata of the current attempt, instance or branch. Does nothing outside an invocation.
+
+    Raises `ValueError` for a reserved key, or a value that cannot be an attribute.
+    """
     place = PLACE.get()
     added = admit_metadata(entries, place.lineage.spec if place else followed())
     if not added or place is None:

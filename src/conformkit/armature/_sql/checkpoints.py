@@ -11,7 +11,7 @@ from conformkit.armature._sql.database import Connection, Database
 from conformkit.armature._sql.ledger import HAS_LIVE_LEASE, SQLStore, reporting_damage
 from conformkit.armature._stored import encode, encode_state, spell_out
 from conformkit.armature.checkpoint._journal import Journal, takes_journals
-from conformkit.armature.checkpoint.records import CheckpointFilter, CheckpointRecord, CheckpointSummary
+from conformkit.armature.checkpoint.records import Checkpointer, CheckpointFilter, CheckpointRecord, CheckpointSummary
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.serialization import instance_data, record_from
 
@@ -39,7 +39,7 @@ class Change(NamedTuple):
     """The parts that got shorter, with their new lengths."""
 
 
-class SQLCheckpointer(SQLStore):
+class SQLCheckpointer(SQLStore, Checkpointer):
     """Keeps records as JSON, which can be migrated."""
 
     groups_saves = True

@@ -8,14 +8,20 @@ from pydantic_core import from_json
 from conformkit.armature._sql.database import Connection
 from conformkit.armature._sql.ledger import SQLStore, reporting_damage
 from conformkit.armature._stored import encode
-from conformkit.armature.sessions.records import SessionFilter, SessionRecord, SessionSummary, next_version
+from conformkit.armature.sessions.records import (
+    SessionFilter,
+    SessionRecord,
+    SessionStore,
+    SessionSummary,
+    next_version,
+)
 
 _SAVE = """INSERT INTO @sessions AS held VALUES (?, ?, 1, ?, ?, ?, ?) ON CONFLICT (session_id) DO UPDATE
            SET schema_version = excluded.schema_version, version = held.version + 1, updated_at = excluded.updated_at,
                state = excluded.state, writers = excluded.writers"""
 
 
-class SQLSessionStore(SQLStore):
+class SQLSessionStore(SQLStore, SessionStore):
     """A row for each session."""
 
     async def load(self, session_id: str) -> SessionRecord | None:

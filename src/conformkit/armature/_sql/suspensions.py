@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from conformkit.armature._sql.ledger import SQLStore, reporting_damage
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.serialization import decode_record, encode_record
-from conformkit.armature.suspension.records import SuspensionRecord
+from conformkit.armature.suspension.records import SuspensionRecord, SuspensionStore
 
 _SAVE = """INSERT INTO @suspensions VALUES (?, ?, ?, 0, ?, ?, ?) ON CONFLICT (invocation_id) DO UPDATE
            SET suspension_id = excluded.suspension_id, record = excluded.record, claimed = 0,
@@ -13,7 +13,7 @@ _SAVE = """INSERT INTO @suspensions VALUES (?, ?, ?, 0, ?, ?, ?) ON CONFLICT (in
 _THIS_PAUSE = "invocation_id = ? AND suspension_id = ?"
 
 
-class SQLSuspensionStore(SQLStore):
+class SQLSuspensionStore(SQLStore, SuspensionStore):
     """A row for each pause."""
 
     async def save(self, record: SuspensionRecord) -> None:

@@ -35,6 +35,7 @@ class ChatHarness(Generic[S]):
     """Serves a graph that has a session store and a `messages` field.
 
     A session has one turn at a time: in all processes if its store has a ledger, as the built-in ones do.
+    Raises `TypeError` if the state has no `messages` that are appended to.
     """
 
     def __init__(self, graph: CompiledGraph[S], *, coordinator: SignalCoordinator | None = None) -> None:
@@ -73,7 +74,11 @@ class ChatHarness(Generic[S]):
         suspension_id: str | None = None,
         observers: Observers = (),
     ) -> ChatTurnOutcome[S]:
-        """Resume a suspended turn. Its outcome goes to the session's listeners, and is returned as well."""
+        """Resume a suspended turn. Its outcome goes to the session's listeners, and is returned as well.
+
+        `payload` overwrites fields of the state. The pause must have each of the ids that is given, and be the only one
+        that does. A failure is an outcome too.
+        """
         signal = Transmission(
             signal_id=signal_id, invocation_id=invocation_id, session_id=session_id, suspension_id=suspension_id
         )

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from conformkit.armature.checkpoint._journal import takes_journals, with_tuples
-from conformkit.armature.checkpoint.records import CheckpointFilter, CheckpointRecord, CheckpointSummary
+from conformkit.armature.checkpoint.records import Checkpointer, CheckpointFilter, CheckpointRecord, CheckpointSummary
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.suspension.memory import InMemorySuspensionStore
 
 
-class InMemoryCheckpointer:
+class InMemoryCheckpointer(Checkpointer):
     """Keeps live records until the process ends. It takes any state, and so cannot migrate one."""
 
     def __init__(self, *, fan_out_flush_every: int = 1) -> None:

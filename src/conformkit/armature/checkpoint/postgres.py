@@ -18,6 +18,9 @@ class PostgresCheckpointer(SQLCheckpointer):
     `conninfo` is a URL or a libpq connection string. The store opens up to `connections` as it needs them, and waits
     `reconnect_timeout` seconds for a server that has gone. A state that would not come back equal is refused.
     With `fan_out_flush_every = n`, a crash may lose up to n - 1 saves from inside a fan-out, whose work then reruns.
+
+    Raises `ImportError` without the extra `postgres`, and `ValueError` for a malformed `conninfo`. Each method raises
+    `StoreError` if the database cannot be used.
     """
 
     def __init__(

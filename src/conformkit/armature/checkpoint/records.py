@@ -97,6 +97,7 @@ class CheckpointFilter:
     status: Status | None = None
 
     def admits(self, summary: CheckpointSummary) -> bool:
+        """Whether the summary has each of the values that is given."""
         return self.correlation_id in (None, summary.correlation_id) and self.status in (None, summary.status)
 
 
@@ -109,10 +110,18 @@ class Checkpointer(Protocol):
     suspended invocations too (§10.15). With `ledger`, a `Ledger`, its invocations have a status and a lease.
     """
 
-    async def save(self, invocation_id: str, record: CheckpointRecord) -> None: ...
+    async def save(self, invocation_id: str, record: CheckpointRecord) -> None:
+        """Keep the record in place of the invocation's last, and return once it is safe.
 
-    async def load(self, invocation_id: str) -> CheckpointRecord | None: ...
+        A store that serializes raises `ValueError` for a state that would not come back equal. The engine reports a
+        failure as `CheckpointSaveFailed`.
+        """
 
-    async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]: ...
+    async def load(self, invocation_id: str) -> CheckpointRecord | None:
+        """The invocation's latest record, or None. Its states may be models or their JSON data."""
 
-    async def delete(self, invocation_id: str) -> None: ...
+    async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]:
+        """A summary of each record that the filter admits, or of all."""
+
+    async def delete(self, invocation_id: str) -> None:
+        """Forget an invocation's record. An unknown id is no error."""

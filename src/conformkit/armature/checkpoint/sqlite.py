@@ -11,6 +11,8 @@ class SQLiteCheckpointer(SQLCheckpointer):
 
     A write that has returned survives the process. With `sync`, it survives a power failure too.
     With `fan_out_flush_every = n`, a crash may lose up to n - 1 saves from inside a fan-out, whose work then reruns.
+
+    The `path` `":memory:"` makes no file. Each method raises `StoreError` if the database cannot be used.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, sync: bool = True, fan_out_flush_every: int = 1) -> None:

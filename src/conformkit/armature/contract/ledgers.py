@@ -37,6 +37,7 @@ class LedgerContract:
 
     @pytest.fixture
     def ledger(self, store: object) -> Ledger:
+        """The store's ledger. Without one, the test that asks for it is skipped."""
         return ledger_of(store) or pytest.skip("the store has no ledger")
 
     async def write(self, store: Any) -> None:
@@ -44,6 +45,7 @@ class LedgerContract:
         raise NotImplementedError
 
     async def test_of_several_who_want_a_lease_one_gets_it(self, ledger: Ledger) -> None:
+        """Only the winner's entries are saved. Asking again under the same token succeeds."""
         found = await asyncio.gather(*(ledger.acquire(lease(token), entry(correlation_id=token)) for token in "abcd"))
         [winner] = {each.token for each in found}
         assert await ledger.load("job") == entry(correlation_id=winner)
@@ -51,6 +53,7 @@ class LedgerContract:
         assert (await ledger.acquire(lease("e", "another job"))).token == "e"
 
     async def test_a_lease_that_is_released_is_free_and_cannot_be_renewed(self, ledger: Ledger) -> None:
+        """A release saves several entries at once, which is how one invocation supersedes another."""
         await ledger.acquire(lease("a"), entry())
         assert not await ledger.release(lease("b"), entry(status="failed"))
         assert await ledger.release(lease("a"), entry(status="superseded", successor="next"), entry("next"))
@@ -60,6 +63,7 @@ class LedgerContract:
         assert (await ledger.acquire(lease("b"))).token == "b"
 
     async def test_a_lease_that_has_lapsed_is_good_until_another_takes_it(self, ledger: Ledger) -> None:
+        """A worker that was only slow goes on, unless it has been replaced."""
         await let_lapse(ledger, lease("a"))
         assert await ledger.renew(lease("a", seconds=_MOMENT), entry())
         await asyncio.sleep(_MOMENT * 3)
@@ -68,6 +72,7 @@ class LedgerContract:
         assert await ledger.load("job") == entry()
 
     async def test_a_renewal_shows_to_those_who_wait(self, ledger: Ledger) -> None:
+        """A later `expires_at` is how a waiting worker knows that the holder lives."""
         before = await ledger.acquire(lease("a"))
         await asyncio.sleep(_MOMENT)
         await ledger.renew(lease("a"))
@@ -75,11 +80,13 @@ class LedgerContract:
         assert (after.token, after.holder, after.expires_at > before.expires_at) == ("a", "elsewhere", True)
 
     async def test_an_invocation_is_abandoned_when_it_is_running_without_a_live_lease(self, ledger: Ledger) -> None:
+        """Recovery must find these, and none that is live, over or of another graph."""
         await ledger.acquire(lease("a", "live"), entry("live"), entry("let go"), entry("over", status="completed"))
         await let_lapse(ledger, lease("b", "lapsed"), entry("lapsed"), entry("foreign", graph="orders"))
         assert sorted(await ledger.abandoned("refunds")) == ["lapsed", "let go"]
 
     async def test_an_entry_comes_back_whole_until_it_is_deleted(self, ledger: Ledger) -> None:
+        """Its `opening` is all that is left of a run that died in its first node."""
         saved = entry(predecessor="earlier", recoveries=2, opening=checkpoint())
         await ledger.acquire(lease("a"), saved)
         loaded = await ledger.load("job")
@@ -90,6 +97,7 @@ class LedgerContract:
         assert await ledger.load("job") is None
 
     async def test_a_write_is_refused_once_its_lease_is_lost(self, store: Any, ledger: Ledger) -> None:
+        """The store has to check `required_leases` in the same transaction as the write."""
         held = HeldLease(ledger, invocation_lease("job"), _HOUR)
         await let_lapse(ledger, held.lease)
         await ledger.acquire(lease("rival"))

@@ -43,6 +43,7 @@ class GraphBuilder(Generic[S]):
     """Collects a graph's parts. Each method returns the builder.
 
     `name` identifies a subgraph in traces, and an outermost graph's invocations among those of others in its stores.
+    Adding a node under a name that is taken raises `ValueError`. Most other mistakes are found by `compile`.
     """
 
     def __init__(self, state_cls: type[S], *, name: str | None = None) -> None:
@@ -115,6 +116,10 @@ class GraphBuilder(Generic[S]):
         """Run a graph once for each item of `items_field`, given as its `item_field`, or else `count` times.
 
         Each instance's `collect_field` goes into a list, in order, which updates `target_field`.
+        At most `concurrency` run at once. `inputs` maps the instances' fields to the parent's, and `extra_outputs` the
+        parent's to theirs. `count_field` gets their number, and `on_empty` says whether none is an error.
+        The first failure cancels the rest, unless `error_policy` is `"collect"`: `errors_field` then lists them.
+        `instance_middleware` wraps each instance, and `middleware` the whole.
         """
         node = FanOutNode(
             name=name,
@@ -144,7 +149,10 @@ class GraphBuilder(Generic[S]):
         errors_field: str | None = None,
         middleware: Iterable[Middleware] = (),
     ) -> Self:
-        """Run different branches at once, and merge what they return in the order given here."""
+        """Run different branches at once, and merge what they return in the order given here.
+
+        The first failure cancels the rest, unless `error_policy` is `"collect"`: `errors_field` then lists them.
+        """
         node = ParallelBranchesNode(
             name=name,
             middleware=tuple(middleware),
@@ -182,13 +190,19 @@ class GraphBuilder(Generic[S]):
         return self
 
     def with_step_limit(self, max_steps: int) -> Self:
-        """End a run with `StepLimitExceeded` rather than run more nodes than this, those of subgraphs included."""
+        """End a run with `StepLimitExceeded` rather than run more nodes than this, those of subgraphs included.
+
+        Raises `ValueError` unless `max_steps` is a whole number of 1 or more.
+        """
         check_step_limit(max_steps)
         self._max_steps = max_steps
         return self
 
     def with_lease(self, seconds: float) -> Self:
-        """Take a worker for dead when its event loop has not turned for this long. The default is 30 seconds."""
+        """Take a worker for dead when its event loop has not turned for this long. The default is 30 seconds.
+
+        Raises `ValueError` unless `seconds` is finite and above 0.
+        """
         if not 0 < seconds < math.inf:
             raise ValueError(f"a lease lasts for a number of seconds above 0, not {seconds!r}")
         self._lease_seconds = seconds
@@ -218,7 +232,8 @@ class GraphBuilder(Generic[S]):
 
         With `session_state`, only its fields are kept, and `mapping` names the state's field for any that differ.
         With `optimistic`, a save that would overwrite another invocation's raises `SessionWriteConflict`.
-        With `take_turns`, an invocation waits until no other has its session, in any process.
+        With `take_turns`, an invocation waits until no other has its session, in any process. That raises
+        `TypeError` if the store has no ledger. Without `auto_save`, only `save_session` saves.
         """
         if take_turns and ledger_of(store) is None:
             raise TypeError(f"take_turns needs a session store that has a ledger, and {type(store).__name__} has none")

@@ -45,6 +45,7 @@ class RemoveHandle:
         self._observer = observer
 
     def remove(self) -> None:
+        """Detach the observer. Doing so twice is no error."""
         with suppress(ValueError):
             self._observers.remove(self._observer)
 
@@ -70,7 +71,10 @@ class CompiledGraph(Generic[S]):
         observers: Observers | None = None,
         **options: Unpack[InvokeOptions],
     ) -> S:
-        """Run the graph and return its final state. For a graph that may suspend, use `run`."""
+        """`run`, for a graph that does not pause: it returns the final state.
+
+        Raises what `run` raises, and `InvocationSuspended` if a node suspends after all.
+        """
         outcome = await self.run(initial_state, observers, **options)
         if isinstance(outcome, Suspended):
             raise InvocationSuspended(outcome)
@@ -82,9 +86,14 @@ class CompiledGraph(Generic[S]):
         observers: Observers | None = None,
         **options: Unpack[InvokeOptions],
     ) -> Completed[S] | Suspended[S]:
-        """Run the graph until it ends or suspends. Observers may still be at work afterwards: see `drain`.
+        """Run the graph until it ends or suspends, and return which.
 
-        The initial state may be given as its fields' values. A resume ignores it.
+        The initial state may be given as its fields' values. A resume ignores it. `observers` see only this invocation,
+        and may still be at work afterwards: see `drain`. `InvokeOptions` lists the keywords.
+
+        Raises a `RuntimeGraphError` if a node, an edge or a merge fails, and a `CheckpointError`, `SessionError` or
+        `SuspensionError` if a record cannot be saved or used. Raises `InvocationConflict` if the invocation that is
+        named is in use, `LeaseLost` if another worker takes it over, and `ValueError` for options that make no sense.
         """
         request = Request(self._spec, **options)
         tenure = Tenure(self._stores, self._blueprint.schema)
@@ -113,6 +122,9 @@ class CompiledGraph(Generic[S]):
         Any number of workers may call this at once, and each invocation goes to one of them. Returns how those that
         went to this one ended, by the ids that they were abandoned under. One that has been recovered
         `max_recoveries` times in a row may be what kills its workers, and is marked as failed.
+
+        A run's failure is returned, not raised. Raises `TypeError` if the graph has no ledger, and whatever the ledger
+        raises if it cannot be read.
         """
         if (ledger := self._stores.ledger) is None:
             raise TypeError("recover() needs a checkpointer, or else a suspension store, that has a ledger")
@@ -175,7 +187,10 @@ class CompiledGraph(Generic[S]):
                 queue.close()
 
     def attach_observer(self, observer: Observer, *, phases: Iterable[str] | None = None) -> RemoveHandle:
-        """Observe every later run of this graph, as a subgraph of another too."""
+        """Observe every later run of this graph, as a subgraph of another too, until the returned handle removes it.
+
+        `phases` limits its node events. Raises `ValueError` if that is empty, or has one that is unknown.
+        """
         subscribed = _subscribe(observer) if phases is None else SubscribedObserver(observer, phases)
         self._blueprint.observers.append(subscribed)
         return RemoveHandle(self._blueprint.observers, subscribed)
@@ -185,24 +200,35 @@ class CompiledGraph(Generic[S]):
 
         It takes as long as the slowest observer needs, unless `timeout` cuts it short and drops the events left.
         From inside a node it would wait for itself: use `drain_events_for` there.
+        Returns how many events were dropped. Raises `ValueError` for a negative `timeout`.
         """
         return await drain_invocations(self._queues, timeout)
 
     async def drain_events_for(self, invocation_id: str, *, timeout: float | None = None) -> DrainSummary:
-        """Wait until the events that one invocation has emitted so far are delivered."""
+        """Wait until the events that one invocation has emitted so far are delivered.
+
+        Returns how many were still queued after `timeout` seconds, which are not dropped. Raises `ValueError` for a
+        negative `timeout`.
+        """
         return await drain_events_so_far(
             (each for each in self._queues if each.invocation_id == invocation_id), timeout
         )
 
     async def load_session(self, session_id: str) -> BaseModel | None:
-        """A session's state as an invocation would load it, or None if there is none."""
+        """A session's state as an invocation would load it, or None if there is none.
+
+        Raises `SessionLoadFailed`, or the `SessionError` of a migration.
+        """
         stores = self._stores
         if stores.sessions is None:
             return None
         return await Session(session_id, stores.sessions, stores.session_migrations, self._blueprint.schema).load()
 
     async def load_suspended(self, invocation_id: str) -> SuspensionRecord:
-        """A suspended invocation as a resume would load it, which this does not do."""
+        """A suspended invocation as a resume would load it, which this does not do.
+
+        Raises `SuspensionRecordInvalid` if it is not suspended, or its record does not fit the graph.
+        """
         record, _ = await load_suspension(self._blueprint, self._stores, invocation_id)
         return record
 

@@ -27,6 +27,7 @@ class Reducer:
     """The update is a list of values of the field's own type."""
 
     def __call__(self, prior: Any, update: Any) -> Any:
+        """The field's value after `update` is joined to `prior`. A built-in one raises `TypeError` for a wrong type."""
         return self.reduce(prior, update)
 
 
@@ -73,7 +74,10 @@ merge_all = Reducer("merge_all", _merge_all, idempotent=False, nested=True)
 
 
 def bounded_append(max_len: int) -> Reducer:
-    """Append, and keep the last `max_len` items. An empty update leaves even a longer list as it is."""
+    """Append, and keep the last `max_len` items. An empty update leaves even a longer list as it is.
+
+    Raises `CompileError` if `max_len` is below 1.
+    """
     if type(max_len) is not int or max_len < 1:
         raise CompileError("reducer_configuration_invalid", f"bounded_append needs a max_len of 1 or more: {max_len!r}")
 

@@ -36,7 +36,7 @@ class SignalCoordinator(Protocol):
         """Return the subscriptions to a signal."""
 
 
-class InMemorySignalCoordinator:
+class InMemorySignalCoordinator(SignalCoordinator):
     """Subscriptions for one process."""
 
     def __init__(self) -> None:

@@ -70,7 +70,11 @@ class Harness(Generic[S]):
         return stream_events(lambda listener: self.handle(transmission, [listener]))
 
     async def resume(self, invocation_id: str, observers: Observers = ()) -> TurnOutcome[S]:
-        """Go on with a turn that failed, from its checkpoint, so that no node that was saved runs again."""
+        """Go on with a turn that failed, from its checkpoint, so that no node that was saved runs again.
+
+        `invocation_id` is a `TurnErrored`'s. A turn that has completed or paused since gives that outcome again. A
+        failure is an outcome too.
+        """
         try:
             outcome = await self._graph.run(resume_invocation=invocation_id, **_observed_by(observers))
         except Exception as error:
@@ -78,7 +82,10 @@ class Harness(Generic[S]):
         return await self._resumed_turn(invocation_id, outcome)
 
     async def recover(self, observers: Observers = ()) -> list[TurnOutcome[S]]:
-        """Finish the turns that dead workers abandoned, as `CompiledGraph.recover` does, and return their outcomes."""
+        """Finish the turns that dead workers abandoned, as `CompiledGraph.recover` does, and return their outcomes.
+
+        Raises `TypeError` if the graph has no ledger, and whatever the ledger raises if it cannot be read.
+        """
         return [await self._resumed_turn(*each) for each in (await self._graph.recover(observers)).items()]
 
     async def _resumed_turn(

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from conformkit.armature.lifecycle.errors import LeaseLost
 from conformkit.armature.lifecycle.fencing import required_leases
-from conformkit.armature.lifecycle.records import Lease, LedgerEntry, invocation_lease
+from conformkit.armature.lifecycle.records import Lease, Ledger, LedgerEntry, invocation_lease
 
 
-class InMemoryLedger:
+class InMemoryLedger(Ledger):
     """Keeps leases and entries until the process ends."""
 
     def __init__(self) -> None:

@@ -60,7 +60,7 @@ class OpenAIProvider(HttpProvider):
         self._max_tokens_field = max_tokens_field
 
     async def ready(self) -> None:
-        """Look for the model in the server's catalog."""
+        """Look for the model in the server's catalog. Raises a `ProviderError` if it cannot serve."""
         openai.require_serving(await self._endpoint.get("/v1/models"), self.model)
 
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:
@@ -111,7 +111,7 @@ class AnthropicProvider(HttpProvider):
         self._adapt_schemas = _adapts(adapt_schemas)
 
     async def ready(self) -> None:
-        """Ask for the model's entry in the catalog."""
+        """Ask for the model's entry in the catalog. Raises a `ProviderError` if it cannot serve."""
         try:
             await self._endpoint.get(f"/v1/models/{quote(self.model, safe='')}")
         except ProviderUnavailable as error:
@@ -179,7 +179,7 @@ class GeminiProvider(HttpProvider):
         self._path = f"/v1beta/models/{quote(model.removeprefix('models/'), safe='')}"
 
     async def ready(self) -> None:
-        """Ask for the model's entry in the catalog."""
+        """Ask for the model's entry in the catalog. Raises a `ProviderError` if it cannot serve."""
         await self._endpoint.get(self._path)
 
     async def _send(self, request: Request, on_delta: Callable[[Delta], None]) -> Response:

@@ -91,9 +91,11 @@ class TreeObserver(ABC, Generic[H]):
         """Render an event that has no span to go beneath. By default it is dropped."""
 
     def enter_scope(self, event: ScopeOpenedEvent, /) -> AbstractContextManager[object]:
+        """The context for a scope's work to run in. By default it does nothing."""
         return nullcontext()
 
     async def __call__(self, event: Event, /) -> None:
+        """Take the next event: open or close a span, annotate those that are open, or record a call."""
         match event:
             case ScopeOpenedEvent():
                 self._adopt(event)

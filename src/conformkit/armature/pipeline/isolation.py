@@ -32,6 +32,7 @@ class FailureIsolationMiddleware:
             raise TypeError(f"catch takes a collection of categories; write catch={{{self.catch!r}}}")
 
     async def __call__(self, state: Any, call_next: NextCall) -> Update:
+        """The update of `call_next(state)`, or else the degraded one. A failure that is not caught is raised on."""
         last = LastAttempt(PLACE.get(), ATTEMPT_INDEX.get())
         token = LAST_ATTEMPT.set(last)
         try:

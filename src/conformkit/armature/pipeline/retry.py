@@ -82,6 +82,7 @@ class RetryMiddleware:
         self.config = config or RetryConfig()
 
     async def __call__(self, state: Any, call_next: NextCall) -> Update:
+        """The update of the first attempt at `call_next(state)` that returns. Raises the last one's error."""
         place = PLACE.get()
         attempt = place.first_attempt if place else 0
         while True:

@@ -29,6 +29,7 @@ class TimingMiddleware:
     clock: Callable[[], float] = time.monotonic
 
     async def __call__(self, state: Any, call_next: NextCall) -> Update:
+        """Return or raise as `call_next(state)` does, after giving `on_complete` its record."""
         started = self.clock()
         try:
             update = await call_next(state)

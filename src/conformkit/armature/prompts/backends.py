@@ -33,6 +33,7 @@ class InMemoryPromptBackend:
             self._prompts[prompt.name, prompt.label] = prompt
 
     async def fetch(self, name: str, label: str = DEFAULT_LABEL, *, cache_ttl_seconds: int | None = None) -> Prompt:
+        """The prompt with this name and label. Raises `PromptNotFound`."""
         reject_negative_ttl(cache_ttl_seconds)
         if (name, label) not in self._prompts:
             raise PromptNotFound(f"no prompt {name!r} has the label {label!r}", name=name, label=label)
@@ -53,6 +54,7 @@ class CachingPromptBackend:
         self._entries: dict[tuple[str, str], _Entry] = {}
 
     async def fetch(self, name: str, label: str = DEFAULT_LABEL, *, cache_ttl_seconds: int | None = None) -> Prompt:
+        """The remembered prompt, unless it is older than `cache_ttl_seconds`: then the source's, or its error."""
         reject_negative_ttl(cache_ttl_seconds)
         now = self._clock()
         entry = self._entries.get((name, label))

@@ -30,6 +30,7 @@ class FilesystemPromptBackend:
         self._flat = layout == "flat"
 
     async def fetch(self, name: str, label: str = DEFAULT_LABEL, *, cache_ttl_seconds: int | None = None) -> Prompt:
+        """Read the prompt's files. Raises `PromptNotFound`, or `PromptStoreUnavailable` if they cannot be read."""
         reject_negative_ttl(cache_ttl_seconds)
         return await asyncio.to_thread(self._load, name, label)
 

@@ -20,4 +20,5 @@ class MappingLabelResolver:
         self._labels = dict(mapping)
 
     def resolve(self, name: str) -> str:
+        """The label under which to fetch the prompt."""
         return self._labels.get(name, self._labels.get("default", DEFAULT_LABEL))

@@ -30,6 +30,11 @@ class PromptManager:
         self._default_ttl = default_cache_ttl_seconds
 
     async def fetch(self, name: str, label: str | None = None, *, cache_ttl_seconds: int | None = None) -> Prompt:
+        """The prompt from the first backend that is available. Without a `label`, the resolver picks one.
+
+        A cache may serve a copy up to `cache_ttl_seconds` old. Raises `PromptNotFound` if that backend lacks the
+        prompt, `PromptStoreUnavailable` if none is available, and `ValueError` for a negative age.
+        """
         reject_negative_ttl(cache_ttl_seconds)
         label = choose_label(name, label, self._resolver)
         ttl = choose_ttl(cache_ttl_seconds, self._default_ttl)
@@ -67,7 +72,7 @@ class PromptManager:
         placeholders: Mapping[str, Sequence[Message]] | None = None,
         cache_ttl_seconds: int | None = None,
     ) -> PromptResult:
-        """Fetch, then render."""
+        """`fetch`, then `render`. It takes the arguments of both, and raises what they raise."""
         prompt = await self.fetch(name, label, cache_ttl_seconds=cache_ttl_seconds)
         return self.render(prompt, variables, placeholders=placeholders)
 

@@ -37,7 +37,10 @@ class EmbeddingClient(Client):
         self._mapping = mapping
 
     async def embed(self, input: Sequence[str], *, config: EmbeddingRuntimeConfig | None = None) -> EmbeddingResponse:
-        """One vector for each string, in order. A list over the provider's cap is sent in chunks, one after another."""
+        """One vector for each string, in order. A list over the provider's cap is sent in chunks, one after another.
+
+        A call that fails raises a `ProviderError`.
+        """
         config = config or EmbeddingRuntimeConfig()
         with self._reported(EmbeddingFailedEvent, config, input_strings=validation.texts_in(input)) as report:
             response, embedded = await self._embed(input, config)

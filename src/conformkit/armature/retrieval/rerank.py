@@ -52,7 +52,10 @@ class RerankClient(Client):
         top_k: int | None = None,
         config: RerankRuntimeConfig | None = None,
     ) -> RerankResponse:
-        """The `top_k` most relevant documents, or all of them, best first. `index` points into `documents`."""
+        """The `top_k` most relevant documents, or all of them, best first. `index` points into `documents`.
+
+        A call that fails raises a `ProviderError`.
+        """
         config = config or RerankRuntimeConfig()
         texts = validation.texts_in(documents)
         with self._reported(

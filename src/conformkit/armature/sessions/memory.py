@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from copy import deepcopy
 
 from conformkit.armature.lifecycle import InMemoryLedger
-from conformkit.armature.sessions.records import SessionFilter, SessionRecord, SessionSummary, next_version
+from conformkit.armature.sessions.records import (
+    SessionFilter,
+    SessionRecord,
+    SessionStore,
+    SessionSummary,
+    next_version,
+)
 
 
-class InMemorySessionStore:
+class InMemorySessionStore(SessionStore):
     """Keeps records until the process ends."""
 
     def __init__(self) -> None:

@@ -41,6 +41,7 @@ class SessionFilter:
     schema_version: str | None = None
 
     def admits(self, session: SessionSummary) -> bool:
+        """Whether the session meets each of the conditions that is given."""
         return (
             (self.updated_after is None or session.updated_at > self.updated_after)
             and (self.created_after is None or session.created_at > self.created_after)
@@ -51,17 +52,21 @@ class SessionFilter:
 class SessionStore(Protocol):
     """A store of the latest record of each session. With an attribute `ledger`, a `Ledger`, turns can take turns."""
 
-    async def load(self, session_id: str) -> SessionRecord | None: ...
+    async def load(self, session_id: str) -> SessionRecord | None:
+        """The session's record, or None. Changing it must not change what is stored."""
 
     async def save(self, session_id: str, record: SessionRecord, *, expected_version: int | None = None) -> None:
         """Overwrite the record, and add one to its version.
 
         Only a graph with `optimistic=True` passes `expected_version`, which is 0 for a session that should not exist.
+        Raises `SessionWriteConflict`, and writes nothing, if the stored version is another.
         """
 
-    async def delete(self, session_id: str) -> None: ...
+    async def delete(self, session_id: str) -> None:
+        """Forget a session. An unknown id is no error."""
 
-    async def list(self, filter: SessionFilter | None = None) -> Iterable[SessionSummary]: ...
+    async def list(self, filter: SessionFilter | None = None) -> Iterable[SessionSummary]:
+        """A summary of each session that the filter admits, or of all."""
 
 
 def next_version(session_id: str, found: int, expected: int | None) -> int:

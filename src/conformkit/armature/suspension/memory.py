@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from conformkit.armature.lifecycle import InMemoryLedger
-from conformkit.armature.suspension.records import SuspensionRecord
+from conformkit.armature.suspension.records import SuspensionRecord, SuspensionStore
 
 
-class InMemorySuspensionStore:
+class InMemorySuspensionStore(SuspensionStore):
     """Keeps live records until the process ends."""
 
     def __init__(self) -> None:

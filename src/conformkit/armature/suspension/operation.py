@@ -16,6 +16,7 @@ async def suspend(
 
     With `accepts`, a signal may set only those fields, so that whoever approves a payment cannot change its amount.
     This raises a private `BaseException`, which skips the rest of the node and of its middleware. Do not catch it.
+    Outside a node's body, and under the `collect` error policy, it raises `SuspensionInUnsupportedContext`.
     """
     if not isinstance(descriptor, SignalDescriptor):
         raise TypeError(f"suspend() takes a SignalDescriptor, not {descriptor!r}")

@@ -54,7 +54,8 @@ class LangfuseHandle(Protocol[Entity_contra]):
     def update(self, entity: Entity_contra) -> None:
         """Replace the entity with a later version of itself."""
 
-    def end(self, time: int) -> None: ...
+    def end(self, time: int) -> None:
+        """Finish the entity at `time`, in nanoseconds since the epoch."""
 
 
 class LangfuseClient(Protocol):

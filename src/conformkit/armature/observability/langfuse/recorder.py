@@ -35,6 +35,7 @@ class InMemoryLangfuseClient:
         return [replace(entry.entity, observations=_snapshot(entry.children)) for entry in self._traces.values()]
 
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
+        """Record a trace, or continue the one that has its id, and return its handle."""
         entry = self._entry_for(trace)
         entry.update(trace)
         entry.began = time
@@ -43,6 +44,7 @@ class InMemoryLangfuseClient:
     def start_late_observation(
         self, trace_id: str, observation: LangfuseObservation, time: int
     ) -> LangfuseHandle[LangfuseObservation]:
+        """Record an observation at the top of a trace that has ended, and return its handle."""
         return self._entry_for(LangfuseTrace(id=trace_id, name=observation.name)).start_observation(observation, time)
 
     def flush(self) -> None:

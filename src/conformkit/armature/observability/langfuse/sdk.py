@@ -98,6 +98,7 @@ class LangfuseSDKAdapter:
             return _UNMASKABLE
 
     def start_trace(self, trace: LangfuseTrace, time: int) -> LangfuseHandle[LangfuseTrace]:
+        """Open a trace at `time`, in nanoseconds since the epoch, and return its handle."""
         span = start_span(self._tracer, self._anchor(trace.id, trace.name), trace.name, time)
         span.set_attribute(Attributes.AS_ROOT, True)
         return _OpenTrace(self, span, trace)
@@ -105,9 +106,11 @@ class LangfuseSDKAdapter:
     def start_late_observation(
         self, trace_id: str, observation: LangfuseObservation, time: int
     ) -> LangfuseHandle[LangfuseObservation]:
+        """Open an observation at the top of a trace that has ended, and return its handle."""
         return _OpenObservation.start(self, None, self._anchor(trace_id, observation.name), observation, time)
 
     def flush(self) -> None:
+        """Block until the SDK has sent everything that has ended."""
         self.sdk.flush()
         if self._own_provider:
             self._own_provider.force_flush()

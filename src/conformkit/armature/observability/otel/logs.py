@@ -35,6 +35,7 @@ class LogBridge(logging.Handler):
         self.addFilter(lambda record: not _is_about_exporting(record))
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Hand a record to the provider. A failure goes to `handleError`, and is not raised."""
         try:
             self.provider.get_logger(record.name).emit(
                 timestamp=round(record.created * 1e9),
