@@ -26,7 +26,7 @@ def test_audit_plants_its_faults():
 
 
 def test_compare_generates_its_inputs():
-    outcome = conformkit("compare", "--spec=toy", "--generate=40", f"--driver={toy.driver('superstitious')}")
+    outcome = conformkit("compare", "--generate=40", f"--driver={toy.driver('superstitious')}")
     assert outcome.exit_code == 1
     assert "fewer items" in outcome.stdout
 

@@ -122,3 +122,33 @@ def test_an_unordered_list_holds_when_some_order_and_binding_do(lists):
         for binding in ({"x": "x", A: a, B: b} for a in "xy" for b in "xy")
     )
     assert holds(Unordered(), expected, observed) == by_search
+
+
+class Counting(Record, frozen=True):
+    """A record of `a` and `b` that counts its comparisons."""
+
+    calls = []
+
+    def match(self, expected, observed, site):
+        self.calls.append(None)
+        return super().match(expected, observed, site)
+
+
+@pytest.mark.parametrize("wrong", [0, 1, 500])
+def test_a_long_unordered_list_takes_a_few_comparisons_for_each_entry(wrong):
+    record = Counting(plain("a", "b"))
+    record.calls.clear()
+    observed = [{"a": index, "b": index < wrong} for index in range(500)]
+    found = mismatches(Unordered(record), [{"a": index, "b": False} for index in reversed(range(500))], observed)
+    assert {each.path[-1] for each in found} == ({"b"} if wrong else set())
+    assert len(record.calls) < 20 * 500
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([{}, {"a": 0}, {"a": 1}, {"b": A}]), st.integers(0, 1), st.sampled_from("xy")))
+)
+def test_a_list_holds_alike_whether_or_not_it_is_long(rows):
+    expected, observed = [entry for entry, _, _ in rows], [{"a": a, "b": b} for _, a, b in rows]
+    padding = list(range(20))
+    short = holds(Unordered(), expected, observed)
+    assert holds(Unordered(), expected + padding, padding + observed) == short

@@ -1,6 +1,7 @@
 import pytest
+import yaml
 
-from tests.suites.openarmature.fixtures import GRAPH, result_of
+from tests.suites.openarmature.fixtures import GRAPH, chain, result_of
 
 RAISES = "expected_error: {category: node_exception}\n"
 
@@ -71,3 +72,21 @@ def test_directives_run_in_document_order(tmp_path, form, directives, seen):
         expected: {{final_state: {{seen: {seen}}}}}
     """
     assert result_of(tmp_path, fixture, capability="observability").verdict == "passed"
+
+
+def test_a_checkpointed_fan_out_of_500_items_passes(tmp_path):
+    numbers = {"type": "list<int>", "default": list(range(500))}
+    fan_out = {
+        "subgraph": "each",
+        "items_field": "items",
+        "item_field": "n",
+        "collect_field": "n",
+        "target_field": "got",
+    }
+    fixture = {
+        "subgraph": {"name": "each", **yaml.safe_load(GRAPH)},
+        **chain({"fields": {"items": numbers, "got": numbers}}, all={"fan_out": fan_out}),
+        "checkpointer": "in_memory",
+        "expected": {"final_state": {"items": numbers["default"], "got": [1] * 500}},
+    }
+    assert result_of(tmp_path, fixture, capability="pipeline-utilities").verdict == "passed"

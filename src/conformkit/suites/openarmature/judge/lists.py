@@ -2,10 +2,13 @@
 
 An unordered list is paired one to one (§8.4). A greedy pairing would let a general entry take the item
 that a more specific one needs, so a maximum matching is found, once for each way of binding the entries' tokens.
+That compares every entry with every item, so a long list first tries the pairs that look alike.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 from conformkit.runner.driver import Json
@@ -30,6 +33,7 @@ Table: TypeAlias = Sequence[Sequence[Match]]
 """How each entry (a row) matches each item (a column)."""
 
 MAX_BINDINGS = 10_000
+_FEW = 16
 
 
 class TooAmbiguous(Exception):
@@ -102,12 +106,36 @@ class Unordered(_Entries, frozen=True):
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         if not isinstance(observed, list) or len(observed) != len(expected) or len(expected) < 2:
             return in_order(self.item, expected, observed, site)
+        if len(expected) > _FEW and (settled := self._by_likeness(expected, observed, site)):
+            return settled
         table = self._table(expected, observed, site)
         try:
             bindings = bindings_that_pair(table)
         except TooAmbiguous:
             return site.failed(expected, observed, "its tokens can be bound in too many ways; tell the entries apart")
         return Match((), bindings) if bindings else _explain(table)
+
+    def _by_likeness(self, expected: list[Json], observed: list[Json], site: Site) -> Match | None:
+        """The result, if pairing each entry with an item like it proves one. Likeness only says where to look.
+
+        It holds if every entry finds an item without binding a token, and fails if some entry matches no item at all.
+        """
+
+        def compared(entry: int, item: int) -> Match:
+            return self.item.match_any(expected[entry], observed[item], site / entry)
+
+        free, left_over = dict.fromkeys(range(len(observed))), []
+        for entry, alike in enumerate(_alike(expected, observed)):
+            tried = islice((item for item in alike if item in free), _FEW)
+            if (found := next((item for item in tried if compared(entry, item) == HELD), None)) is None:
+                left_over.append(entry)
+            else:
+                del free[found]
+        if not left_over:
+            return HELD
+        if any_of(compared(left_over[0], item) for item in range(len(observed))):
+            return None
+        return _explain([[compared(entry, item) for item in free] for entry in left_over[:_FEW]])
 
 
 class Subsequence(_Entries, frozen=True):
@@ -166,6 +194,29 @@ class Every(_Quantifier, frozen=True):
         return all_of(matches)
 
 
+def _alike(entries: list[Json], items: list[Json]) -> Iterator[Sequence[int]]:
+    """For each entry, the items that share its rarest scalar, or all if they share none."""
+    having: dict[Hashable, list[int]] = defaultdict(list)
+    for index, item in enumerate(items):
+        for scalar in set(_scalars(item)):
+            having[scalar].append(index)
+    for entry in entries:
+        shared: list[Sequence[int]] = [having[scalar] for scalar in _scalars(entry) if scalar in having]
+        yield min(shared, key=len, default=range(len(items)))
+
+
+def _scalars(value: Json, keys: tuple[str, ...] = ()) -> Iterator[Hashable]:
+    """Each scalar in a value, with the keys that lead to it."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _scalars(inner, (*keys, key))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _scalars(inner, keys)
+    else:
+        yield keys, value
+
+
 def _nearest(matches: Sequence[Match]) -> Match:
     """The near miss to show: a mismatch deep inside an item says more than one on its surface."""
     return min(matches, key=lambda match: sum(map(_weight, match.mismatches)))
@@ -178,7 +229,7 @@ def _weight(mismatch: Mismatch) -> float:
 def _explain(table: Table) -> Match:
     """Why no pairing holds: the best one, with each entry that is left over against its nearest free item."""
     entry_of = pair(table, {})
-    free = [item for item in range(len(table)) if item not in entry_of]
+    free = [item for item in range(len(table[0])) if item not in entry_of]
     for entry in (entry for entry in range(len(table)) if entry not in entry_of.values()):
         candidates = [table[entry][item] for item in free]
         entry_of[free.pop(candidates.index(_nearest(candidates)))] = entry

@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 
 from conformkit.runner.driver import Json
+from conformkit.runner.results import MUST_BE_ABSENT
 from conformkit.suites.openarmature.fixture.shapes import ANYTHING, ListOf, Scalar, Shape
 from conformkit.suites.openarmature.judge.match import Match, Matcher, Site
 from conformkit.suites.openarmature.judge.view import holds, is_number, same
@@ -31,7 +32,9 @@ class Membership(Matcher, frozen=True):
     def match(self, expected: Json, observed: Json, site: Site) -> Match:
         comparable = isinstance(observed, list) or (isinstance(observed, str | dict) and isinstance(expected, str))
         holds_as_written = comparable and holds(observed, expected) == self.present
-        return site.check(holds_as_written, expected, observed, f"it must be {'present' if self.present else 'absent'}")
+        return site.check(
+            holds_as_written, expected, observed, "it must be present" if self.present else MUST_BE_ABSENT
+        )
 
 
 class OneOf(Matcher, frozen=True):

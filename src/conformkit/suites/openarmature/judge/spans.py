@@ -52,6 +52,11 @@ def _linked_traces(spans: list[Json]) -> list[str]:
     return sorted({link["trace_id"] for span, link in links if link["trace_id"] != span["trace_id"]})
 
 
+def _outside(spans: list[Json], traces: list[str]) -> list[Json]:
+    detached = set(traces)
+    return [span for span in spans if span["trace_id"] not in detached]
+
+
 def attribute(key: str, of: Query = it) -> Query:
     return of["attributes"][key]
 
@@ -72,5 +77,5 @@ traces = spans.map(_traces).named("traces")
 is_detached = spans.map(_linked_traces).contains(it["trace_id"]).named("is_detached")
 """Whether a dispatching span links to the trace at hand. A stray trace is not detached, so it cannot hide."""
 
-span_tree = spans.where(~is_detached).map(forest).named("span_tree")
+span_tree = spans.map(_outside, spans.map(_linked_traces)).map(forest).named("span_tree")
 exception_recorded = it["events"].each("name").contains("exception").named("exception_recorded")

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from conformkit.runner.driver import Json
+from conformkit.runner.results import MUST_BE_ABSENT
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.fixture.problems import did_you_mean
 from conformkit.suites.openarmature.fixture.shapes import ABSENCE_FORMS, KEY_NAMES, Shape, absence_subject
@@ -154,8 +155,7 @@ class Absent(Reading, frozen=True):
             return site.failed(expected, Missing(str(error)))
         shown = observed.get(self.subject, observed) if isinstance(observed, dict) else observed
         return all_of(
-            (site / index).check(not found[index], name, shown, "it must be absent")
-            for index, name in enumerate(expected)
+            (site / index).check(not found[index], name, shown, MUST_BE_ABSENT) for index, name in enumerate(expected)
         )
 
 

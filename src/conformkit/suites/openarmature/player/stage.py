@@ -19,7 +19,9 @@ from conformkit.suites.openarmature.player.plain import describe_error, to_plain
 if TYPE_CHECKING:
     from conformkit.armature.graph import GraphBuilder
 
-MAX_RECORDED_BYTES = 16 * 1024 * 1024
+MAX_RECORDED_BYTES = 16 * 2**20
+MAX_SAVED_BYTES = 128 * 2**20
+"""Checkpoints have a limit of their own, since each of a fan-out's saves lists all of its instances."""
 
 _P = TypeVar("_P", bound="Part")
 
@@ -73,7 +75,7 @@ class Stage:
         self.graph: Any = None
         self.cleanup = AsyncExitStack()
         self.refusal: DriverError | None = None
-        self._recorded_bytes = 0
+        self._recorded_bytes = self._saved_bytes = 0
         self._parts = {kind: kind(self) for kind in repertoire.parts if kind.is_wanted(plan)}
         self.parts = list(self._parts.values())
 
@@ -99,6 +101,15 @@ class Stage:
     def note(self, channel: str, item: Any) -> None:
         """Add an item to a list channel of the current step."""
         self.record.setdefault(channel, []).append(self.plain(item))
+
+    def note_save(self, record: Any) -> None:
+        """Add a checkpoint to the current step's `checkpoint_saves`."""
+        data = to_plain(record, self.api)
+        self._saved_bytes += len(msgspec.json.encode(data))
+        if self._saved_bytes > MAX_SAVED_BYTES:
+            limit = f"{MAX_SAVED_BYTES // 2**20} MB"
+            self.refuse(f"The case saved more than {limit} of checkpoints. Make it smaller.", Category.DRIVER_TIMEOUT)
+        self.record.setdefault("checkpoint_saves", []).append(data)
 
     def note_error(self, error: BaseException) -> None:
         self.record |= {"outcome": "errored", "error": describe_error(error, self.api)}

@@ -82,7 +82,7 @@ class _Checkpoints(Part):
     async def save(self, write: Callable[[str, Any], Awaitable[None]], invocation_id: str, record: Any) -> None:
         if self._stopped is None:
             await write(invocation_id, record)
-            self.stage.note("checkpoint_saves", record)
+            self.stage.note_save(record)
             self._stopped = next((each for each in self._stops if _is_reached(each, record)), None)
         elif self._stopped.how == "abort":
             return  # The fan-out is failing already, and has to be left to do so.
