@@ -18,7 +18,7 @@ SAMPLES = {"0.121.0": "openarmature-0.121.0-sample"}
 
 def pages() -> Iterator[tuple[Path, str]]:
     """The files that derive from the package alone."""
-    yield PROJECT / "docs" / "directives.md", directive_reference.page()
+    yield from ((PROJECT / "docs" / name, text) for name, text in directive_reference.pages())
     yield PROJECT / "docs" / "errata.md", errata_page.page()
     yield from ((PROJECT / "docs" / "api" / name, text) for name, text in api_reference.pages())
 
