@@ -33,7 +33,8 @@ REFUSALS = {"harness_signal_correlation_failed", "suspension_record_invalid"}
 class Model:
     """What the callers were told, and so what has to be true."""
 
-    def __init__(self):
+    def __init__(self, allows_conflicts=False):
+        self.allows_conflicts = allows_conflicts
         self.turns = {}
         """The session and the number of approvals of each turn that was sent."""
         self.acknowledged = defaultdict(set)
@@ -52,7 +53,7 @@ class Model:
         if outcome["outcome"] == "errored":
             if outcome["invocation_id"] and outcome["category"] not in REFUSALS:
                 self.failed.append(outcome["invocation_id"])
-            assert outcome["category"] != "session_write_conflict", outcome
+            assert self.allows_conflicts or outcome["category"] != "session_write_conflict", outcome
             return
         if outcome["outcome"] == "suspended":
             first = self.pauses.setdefault(outcome["signal_id"], outcome)
@@ -93,9 +94,9 @@ def check_diary(diary, fenced_orders):
 
 
 class Simulation:
-    def __init__(self, location, folder, seed):
-        self.location, self.diary = location, Path(folder, "diary")
-        self.random, self.model, self.tally = random.Random(seed), Model(), Counter()
+    def __init__(self, location, folder, seed, guard="take-turns"):
+        self.location, self.guard, self.diary = location, guard, Path(folder, "diary")
+        self.random, self.model, self.tally = random.Random(seed), Model(guard == "optimistic"), Counter()
         self.fenced_orders = set()
         self.context = multiprocessing.get_context("forkserver")
         self.context.set_forkserver_preload([workers.__name__])
@@ -103,7 +104,8 @@ class Simulation:
 
     def hire(self):
         ours, theirs = self.context.Pipe()
-        process = self.context.Process(target=workers.serve, args=(self.location, self.diary, theirs), daemon=True)
+        arguments = self.location, self.guard, self.diary, theirs
+        process = self.context.Process(target=workers.serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
         return process, ours
@@ -223,15 +225,16 @@ class Simulation:
 
 @click.command()
 @click.option("--store", type=click.Choice(["sqlite", "postgres"]), default="sqlite")
+@click.option("--guard", type=click.Choice(list(workers.GUARDS)), default="take-turns")
 @click.option("--kills", default=1000)
 @click.option("--seed", default=1)
-def main(store, kills, seed):
+def main(store, guard, kills, seed):
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
         location = (
             Path(folder, "state.db") if store == "sqlite" else stack.enter_context(running_server()).empty_schema()
         )
-        for name, count in sorted(Simulation(location, folder, seed).run(kills).items()):
+        for name, count in sorted(Simulation(location, folder, seed, guard).run(kills).items()):
             click.echo(f"{count:>7,} {name}")
     click.echo("The model held.")
 

@@ -10,9 +10,13 @@ from tests.armature.lifecycle.workers import Order
 WHOLE = ["t open ", "t check t first#1", "t score t first#1", "t pay t first#1"]
 
 
-@pytest.mark.parametrize("location", ["sqlite", "postgres"], indirect=True)
-def test_no_turn_is_lost_no_pause_is_answered_twice_and_no_saved_node_runs_again(location, tmp_path):
-    tally = Simulation(location, tmp_path, seed=7).run(kills=20)
+@pytest.mark.parametrize(
+    ("location", "guard"),
+    [("sqlite", "take-turns"), ("postgres", "take-turns"), ("sqlite", "optimistic")],
+    indirect=["location"],
+)
+def test_no_turn_is_lost_no_pause_is_answered_twice_and_no_saved_node_runs_again(location, guard, tmp_path):
+    tally = Simulation(location, tmp_path, seed=7, guard=guard).run(kills=20)
     assert all(tally[each] for each in ("recoveries", "signals acknowledged", "signals refused", "turns acknowledged"))
 
 

@@ -32,6 +32,16 @@ class Check(State):
     log: Annotated[list[str], append] = []
 
 
+class History(State):
+    log: Annotated[list[str], append] = []
+
+
+GUARDS = {
+    "take-turns": {"take_turns": True},
+    "optimistic": {"optimistic": True, "session_state": History},  # Each turn's plain fields would be a conflict.
+}
+
+
 @dataclass
 class Order:
     """One call for a worker to make. `mishap` strikes at the `countdown`th node, or start or end of a write."""
@@ -44,7 +54,7 @@ class Order:
 
 
 class Worker:
-    def __init__(self, location, diary):
+    def __init__(self, location, guard, diary):
         self.order = Order("nothing")
         self.diary = os.open(diary, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
         self.stores = checkpointer, sessions, _ = stores_at(location)
@@ -53,7 +63,7 @@ class Worker:
         self.watch(sessions, "save")
         for ledger in (checkpointer.ledger, sessions.ledger):
             self.watch(ledger, "acquire", "renew", "release")
-        builder = self.build().with_checkpointer(checkpointer).with_session_store(sessions, take_turns=True)
+        builder = self.build().with_checkpointer(checkpointer).with_session_store(sessions, **GUARDS[guard])
         self.graph = builder.with_lease(LEASE_SECONDS).compile()
         self.harness = Harness(self.graph)
 
@@ -142,9 +152,9 @@ def described(turn):
     return common | {"turn": turn.state.turn, "log": turn.state.log}
 
 
-def serve(location, diary, pipe):
+def serve(location, guard, diary, pipe):
     logging.disable()  # The injected errors would be reported.
-    worker = Worker(location, diary)
+    worker = Worker(location, guard, diary)
     with asyncio.Runner() as runner:
         while (order := pipe.recv()) is not None:
             pipe.send(runner.run(worker.carry_out(order)))
