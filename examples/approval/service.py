@@ -1,6 +1,6 @@
 """The refund workflow as an ASGI service. Each reply is a stream of server-sent events, which ends with the outcome.
 
-    pip install starlette uvicorn
+    pip install starlette uvicorn                              # and, for PostgreSQL, conformkit's extra `postgres`
     STORE=refunds.sqlite uvicorn service:app --workers 2       # or STORE=postgresql://…, on any number of hosts
 
     curl -N localhost:8000/refunds -d '{"amount": "900", "days": "12"}'
