@@ -155,6 +155,8 @@ def _claims(check: Check) -> Iterator[Part]:
 _PARTS: dict[type, Callable[[Check], Iterable[Part]]] = {
     records.Read: lambda c: [[c.by(c.matcher.matcher, c.matcher.query.read(c.view, c.observed))]],
     records.Written: lambda c: [[c.by(c.matcher.matcher, c.observed)]],
+    records.Aligned: lambda c: [[c.by(c.matcher.matcher, c.matcher.arranged(c.written, c.observed))]],
+    records.Revised: lambda c: [[c.by(c.matcher.as_of(c.rules.version), c.observed)]],
     records.Recursive: lambda c: [[c.by(c.matcher.resolve(), c.observed)]],
     records.Forms: lambda c: [[c.by(c.matcher.chosen(c.written), c.observed)]],
     records.Record: _record,

@@ -24,13 +24,17 @@ from conformkit.suites.openarmature.scenario import Scenario
 
 
 class Asserted(Struct, frozen=True):
-    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none."""
+    """One assertion as a case writes it. `scope` is its step; at the level of the case there is none.
+
+    An absence form has as its `subject` what is written for the assertion beside it.
+    """
 
     assertion: Assertion
     path: KeyPath
     written: Json
     scope: int | None
     step_names: list[str | None] = []
+    subject: Json = None
 
     @property
     def reads_error(self) -> bool:
@@ -38,7 +42,8 @@ class Asserted(Struct, frozen=True):
         return reads(self.written) if callable(reads) else reads
 
     def view(self, scenario: Scenario, observation: Observation) -> View:
-        params = {"label": absence_subject(key := str(self.path[-1])) or key, "step_names": self.step_names}
+        key = str(self.path[-1])
+        params = {"label": absence_subject(key) or key, "step_names": self.step_names, "subject": self.subject}
         return View(scenario, observation, self.scope, params)
 
     def match(self, view: View, rules: Rulebook, ledger: Ledger) -> Match:

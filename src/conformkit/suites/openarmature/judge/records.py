@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from conformkit.runner.driver import Json
-from conformkit.runner.versions import Dated
+from conformkit.runner.versions import Dated, reaches
 from conformkit.suites.openarmature.fixture.shapes import (
+    DatedForm,
     Deferred,
     Either,
     Fields,
@@ -16,7 +17,7 @@ from conformkit.suites.openarmature.fixture.shapes import (
 )
 from conformkit.suites.openarmature.judge.match import HELD, Match, Matcher, Site, all_of, mapping
 from conformkit.suites.openarmature.judge.query import Query
-from conformkit.suites.openarmature.judge.values import VALUE, Absent, Reading, member
+from conformkit.suites.openarmature.judge.values import EXACT, VALUE, Absent, Reading, member
 from conformkit.suites.openarmature.judge.view import Missing, View
 
 
@@ -37,6 +38,50 @@ class Read(Reading, frozen=True):
 
     def has(self, key: str, observed: Json, view: View) -> bool:
         return self.matcher.has(key, self.query.read(view, observed), view)
+
+
+class Aligned(Matcher, frozen=True):
+    """Compares with the observed value as `align` arranges it for the written one.
+
+    It serves where a spec makes several values equivalent, and the fixture writes one of them (§8.4).
+    """
+
+    align: Callable[[Json, Json], Json]
+    matcher: Matcher
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.matcher.shape
+
+    def arranged(self, expected: Json, observed: Json) -> Json:
+        return observed if isinstance(observed, Missing) else self.align(expected, observed)
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return self.matcher.match(expected, self.arranged(expected, observed), site)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return self.matcher.has(key, self.arranged(view.params.get("subject") or {}, observed), view)
+
+
+class Revised(Matcher, frozen=True):
+    """A comparison that changed with a version, while what may be written for it did not."""
+
+    version: str
+    before: Matcher
+    after: Matcher
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.after.shape
+
+    def as_of(self, version: str) -> Matcher:
+        return self.after if reaches(version, self.version) else self.before
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return self.as_of(site.rules.version).match_any(expected, observed, site)
+
+    def has(self, key: str, observed: Json, view: View) -> bool:
+        return self.as_of(view.scenario.spec_version).has(key, observed, view)
 
 
 class Param(Reading, frozen=True):
@@ -71,6 +116,7 @@ class Record(Matcher, frozen=True):
     fields: Mapping[str, Matcher]
     required: tuple[str, ...] = ()
     dates: Mapping[str, Dated] = {}
+    unset_if_empty: tuple[str, ...] = ()
 
     @cached_property
     def shape(self) -> Shape:
@@ -90,6 +136,8 @@ class Record(Matcher, frozen=True):
 
     def has(self, key: str, observed: Json, view: View) -> bool:
         record, field = mapping(observed), self.fields.get(key)
+        if key in self.unset_if_empty:
+            return bool(record.get(key))
         derived = field.query.read(view, record) if isinstance(field, Read) else None
         return record.get(key) is not None or not (derived is None or isinstance(derived, Missing))
 
@@ -188,6 +236,11 @@ class Written(Matcher, frozen=True):
         return self.matcher.has(key, observed, view)
 
 
+def retired(name: str, matcher: Matcher, until: str, replacement: str) -> Written:
+    """One of several forms of a value, which is refused from a version on."""
+    return Written(DatedForm(lambda: matcher.shape, name, Dated(until=until, replacement=replacement)), matcher)
+
+
 class Recursive(Matcher, frozen=True):
     """A matcher that contains itself, as a span does its children."""
 
@@ -215,3 +268,5 @@ REMARK = Remark()
 TEXT = Written(str)
 INTEGER = Written(int)
 BOOLEAN = Written(bool)
+ONCE_EXACT = Revised("0.120.0", EXACT, VALUE)
+"""For data that earlier fixtures mean as a whole, but which is not among the exact positions of §8.4."""

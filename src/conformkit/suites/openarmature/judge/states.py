@@ -88,7 +88,7 @@ class StateSnapshot(Matcher, frozen=True):
 
 
 def _holds_records(value: Json) -> bool:
-    return any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value]))
+    return isinstance(value, dict) or (isinstance(value, list) and bool(value))
 
 
 STATE = StateSnapshot()

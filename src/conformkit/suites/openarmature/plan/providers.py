@@ -32,6 +32,10 @@ class Route(Record):
     """Gives each fitting request the next of its `replies`, or if it `repeats`, the first.
 
     A request fits if it has the `method`, one of the `paths` and one of the `credentials`. Null and empty ask nothing.
+
+    Each of `batches` is a call that is sent in chunks, as the texts of each chunk. The chunks may arrive in any order,
+    and take the call's replies in their own. A request carries a chunk if one of its body's members lists as many
+    texts, each of which ends with the chunk's.
     """
 
     replies: list[Reply]
@@ -39,6 +43,7 @@ class Route(Record):
     paths: list[str] = []
     credentials: list[Credential] = []
     repeats: bool = False
+    batches: list[list[list[str]]] = []
 
 
 class Mock(Record):

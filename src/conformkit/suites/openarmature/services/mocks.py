@@ -11,12 +11,38 @@ from conformkit.suites.openarmature.areas.wire.channels import WireRequest
 from conformkit.suites.openarmature.plan.providers import Mock, Reply, Route
 
 
+class _Turns:
+    """Which of a route's replies is due: the next, or for a chunk, the one that is kept for it (§5.16)."""
+
+    def __init__(self, route: Route) -> None:
+        self._route = route
+        self._next = 0
+        self._kept: dict[int, list[str]] = {}
+
+    def due(self, body: Json) -> int:
+        if not any(_carries(body, chunk) for chunk in self._kept.values()):
+            begun = (batch for batch in self._route.batches if any(_carries(body, chunk) for chunk in batch))
+            self._kept = dict(enumerate(next(begun, ()), self._next))
+        return next((turn for turn, chunk in self._kept.items() if _carries(body, chunk)), self._next)
+
+    def take(self, turn: int) -> None:
+        self._kept.pop(turn, None)
+        if not self._route.repeats:
+            self._next = max(self._next, turn + 1)
+
+
+def _carries(body: Json, chunk: list[str]) -> bool:
+    """A mapping may put a prefix before each text."""
+    lists = (value for value in body.values() if isinstance(value, list)) if isinstance(body, dict) else ()
+    return any(len(texts) == len(chunk) and all(map(str.endswith, map(str, texts), chunk)) for texts in lists)
+
+
 class MockServer:
     """One mock, for the length of one Plan."""
 
     def __init__(self, mock: Mock) -> None:
         self._mock = mock
-        self._given = [0] * len(mock.routes)
+        self._turns = [_Turns(route) for route in mock.routes]
 
     def answer(
         self, method: str, url: str, headers: Mapping[str, str], content: bytes
@@ -37,11 +63,12 @@ class MockServer:
             served = " and ".join(each for route in routes for each in route.paths)
             request["refusal"] = f"the mock has no reply for this request, since it serves only {served}"
             return request, None
-        route, given = routes[index], self._given[index]
+        route, turns = routes[index], self._turns[index]
+        given = turns.due(request["body"])
         if fault := _fault_of(request, route, given):
             request["refusal"] = f"the mock has no reply for this request, since {fault}"
             return request, None
-        self._given[index] += not route.repeats
+        turns.take(given)
         request["reply"] = given
         return request, _naming_the_tool(route.replies[given], request["body"])
 

@@ -13,5 +13,5 @@ transmissions:
   - payload: {session_id: ann}
     expected:
       dispatch_path: "3.0"
-      invoke_args: {session_id_present: false}
+      invoke_args: {session_id: null}
       final_state: {score: 7}

@@ -24,7 +24,7 @@ edges:
 observers:
   - {name: log, attach: graph, target: outer, behavior: record, phases: [started]}
 
+expected_error: {category: parallel_branches_branch_failed, carries: {branch_name: stock}}
 expected:
-  expected_error: {category: parallel_branches_branch_failed, branch_name: stock}
   observer_events:
     log: [{node_name: order}, {node_name: wait}, {node_name: stock}]

@@ -1,5 +1,8 @@
 """Assertions and claims on saved checkpoints, resumes and migrations (§5.6; pipeline-utilities §10)."""
 
+from collections import Counter
+from itertools import pairwise
+
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.checkpoints.channels import CHANNELS
 from conformkit.suites.openarmature.areas.checkpoints.directives import InstanceState
@@ -11,12 +14,23 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered, Unordered
 from conformkit.suites.openarmature.judge.query import Query, it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Read, Record, Written, any_form
+from conformkit.suites.openarmature.judge.records import (
+    BOOLEAN,
+    INTEGER,
+    ONCE_EXACT,
+    TEXT,
+    Aligned,
+    ByName,
+    Read,
+    Record,
+    Written,
+    any_form,
+)
 from conformkit.suites.openarmature.judge.relations import LACKS, ONE_OF
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims, Families
 from conformkit.suites.openarmature.judge.sources import channel, first, given, given_directives, last, step, steps
 from conformkit.suites.openarmature.judge.states import STATE
-from conformkit.suites.openarmature.judge.values import EXACT, UUID4, VALUE
+from conformkit.suites.openarmature.judge.values import UUID4, VALUE
 from conformkit.suites.openarmature.scenario import CASE, EXPECTED, INVOCATION, RESUME
 
 saves = channel("checkpoint_saves")
@@ -52,7 +66,7 @@ _INSTANCE = Record(
     {
         "state": Written(InstanceState),
         "state_one_of": Read(it["state"], Written(list[InstanceState], ONE_OF)),
-        "result": EXACT,
+        "result": ONCE_EXACT,
         "result_present": Read(it.is_set("result"), BOOLEAN),
         "result_is_error": BOOLEAN,
         "completed_inner_positions": _POSITIONS,
@@ -97,6 +111,18 @@ _started = node_events.where(phase="started")
 _new_invocation_id = last["invocation_id"].differs_from(first["invocation_id"])
 _same_correlation_id = last["correlation_id"].equals(first["correlation_id"])
 _correlation_ids = steps.each(it["checkpoint_saves"].nonempty().each("correlation_id")).flatten()
+
+
+def _interleaved_as_written(written: list[str], run: list[str]) -> list[str]:
+    """Each state of a record goes through the one chain, but in no fixed turn (pipeline-utilities §10.12.2)."""
+    chain = list(dict.fromkeys(run))
+
+    def follows_the_chain(edges: list[str]) -> bool:
+        starts = (Counter(edges[:length]) for length in range(1, len(edges) + 1))
+        return all(done[earlier] >= done[later] for done in starts for earlier, later in pairwise(chain))
+
+    is_alike = Counter(written) == Counter(run) and follows_the_chain(written) and follows_the_chain(run)
+    return written if is_alike else run
 
 
 def _leaves(progress: list[Json], *states: str) -> list[list[int]]:
@@ -203,10 +229,10 @@ ASSERTIONS = {
             "migrations_run",
             EXPECTED,
             migrations.each(_edge),
-            Ordered(TEXT),
+            Aligned(_interleaved_as_written, Ordered(TEXT)),
             section="5.6",
             lifted="0.120.0",
-            help="Each call, as `v1->v2`.",
+            help="Each call, as `v1->v2`. The chains of a record's several states may interleave.",
         ),
     ],
 }

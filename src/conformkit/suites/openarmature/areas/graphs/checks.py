@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.channels import CHANNELS
 from conformkit.suites.openarmature.areas.graphs.directives import INVOKING
@@ -71,12 +73,22 @@ def raised_error(of: Query) -> Record:
         dates={
             "execution_order": Dated(until="0.120.0", replacement="it under `expected`"),
             "flaky_call_count": Dated(until="0.120.0", replacement="it under `expected`"),
+            "branch_name": Dated(until="0.120.0", replacement="it under `carries`"),
         },
     )
 
 
 _OUTCOME = Written(Literal["completed", "errored", "suspended"])
 _BOUNDS = Record({"min": Read(it, AT_LEAST), "max": Read(it, AT_MOST)})
+_EXPECTED_ERROR = Assertion(
+    "expected_error",
+    INVOKING,
+    error,
+    raised_error(step),
+    reads_error=True,
+    section="5.8",
+    help="The invocation raises. `category` is the one that the cause chain classifies to.",
+)
 
 
 ASSERTIONS = {
@@ -102,15 +114,8 @@ ASSERTIONS = {
         Assertion(
             "error", EXPECTED, error, raised_error(step), reads_error=True, section="5.8", help="The raised error."
         ),
-        Assertion(
-            "expected_error",
-            (*INVOKING, EXPECTED),
-            error,
-            raised_error(step),
-            reads_error=True,
-            section="5.8",
-            help="The invocation raises. `category` is the one that the cause chain classifies to.",
-        ),
+        replace(_EXPECTED_ERROR, at=(*INVOKING, EXPECTED), until="0.120.0", replacement="it beside `expected`"),
+        replace(_EXPECTED_ERROR, since="0.120.0"),
         Assertion(
             "final_state_at_error",
             EXPECTED,
@@ -160,6 +165,8 @@ ASSERTIONS = {
             error.then(recoverable_state),
             STATE,
             reads_error=True,
+            until="0.120.0",
+            replacement="it under `expected_error`",
             help="The state that the raised error carries.",
         ),
     ],

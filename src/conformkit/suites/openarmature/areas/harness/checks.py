@@ -14,12 +14,22 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Ordered, Subsequence
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import Query, it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, Read, Record, Written, any_form, plain
+from conformkit.suites.openarmature.judge.records import (
+    BOOLEAN,
+    INTEGER,
+    ONCE_EXACT,
+    TEXT,
+    Read,
+    Record,
+    Written,
+    any_form,
+    plain,
+)
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, first, given, given_steps, last, step, steps
 from conformkit.suites.openarmature.judge.states import STATE, RecordType
-from conformkit.suites.openarmature.judge.values import EXACT, VALUE
+from conformkit.suites.openarmature.judge.values import VALUE
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 OUTCOME = Written(Literal["completed", "errored", "suspended"])
@@ -39,13 +49,23 @@ _INVOKE_ARGS = Record(
         "session_id_auto_generated": Read(it.is_set("session_id") & it["session_id"].differs_from(_supplied), BOOLEAN),
         "session_id_caller_supplied": Read(it.is_set("session_id") & it["session_id"].equals(_supplied), BOOLEAN),
         "resume_invocation": VALUE,
-        "signal_payload": EXACT,
-    }
+        "signal_payload": ONCE_EXACT,
+    },
+    dates={
+        "session_id_present": Dated(until="0.120.0", replacement='`session_id: "<any-string>"`, or `session_id: null`'),
+        "session_id_absent_verified": Dated(until="0.120.0", replacement="`invoke_args_absent_keys: [session_id]`"),
+        "session_id_auto_generated": Dated(until="0.120.0", replacement='`session_id: "<any-string>"`'),
+        "session_id_caller_supplied": Dated(until="0.120.0", replacement="the id under `session_id`"),
+    },
 )
 
 
 def _boolean(name: str, of_step: Query, help: str) -> Assertion:
     return Assertion(name, EXPECTED, step.then(of_step), BOOLEAN, help=help)
+
+
+def _text(content: Json) -> Json:
+    return content if isinstance(content, str) else "".join(each["text"] for each in content if each["type"] == "text")
 
 
 _SUBSTRING = Written(str, CONTAINS)
@@ -56,10 +76,11 @@ _MESSAGE = Record(
     {
         "role": TEXT,
         **plain("content", "tool_calls", "tool_call_id"),
-        "content_includes": Read(it["content"], Each(_SUBSTRING)),
+        "content_includes": Read(it["content"].map(_text), Each(_SUBSTRING)),
         "content_matches_template": Read(_in_either_case, _SUBSTRING),
     },
     dates={"content_matches_template": Dated(until="0.120.0", replacement="`content_includes`")},
+    unset_if_empty=("tool_calls",),
 )
 _MESSAGES = Ordered(_MESSAGE)
 _HISTORY: dict[str, Matcher] = {
@@ -226,7 +247,7 @@ ASSERTIONS = {
             EXPECTED,
             step["stored_sessions"][given("session_id")]["state"],
             any_form(*(Record(_HISTORY, required=(name,), dates=_RETIRED_HISTORY) for name in _HISTORY), STATE),
-            help="The session's whole state after the turn, or `messages_count` and `messages_history_contains`.",
+            help="The session's whole state after the turn.",
         ),
         Assertion(
             "expected_listener_callback",

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.areas.langfuse.directives import ClientSettings, StateHook
-from conformkit.suites.openarmature.areas.telemetry.directives import OtelSettings
 from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, Rules, StepSite
 from conformkit.suites.openarmature.plan.steps import Invoke
 from conformkit.suites.openarmature.plan.surroundings import Langfuse, LangfuseClient
@@ -21,12 +21,9 @@ _HOOKS: dict[StateHook, Expression] = {
 
 
 def _langfuse(draft: Draft) -> None:
-    """A case that does without the OTel observer has this one only if it names it (§5.5).
-
-    Any other case gets it, since a driver is not told whether something is asserted of Langfuse.
-    """
+    """From v0.119.0 a case has this observer only if it sets it up (§5.5). Before that, every case has it."""
     setup = draft.setup
-    if not ((setup.get("otel_observer", OtelSettings) or OtelSettings()).attached or setup.among(*_READS)):
+    if reaches(draft.plan.spec_version, "0.119.0") and not setup.among(*_READS):
         return
     settings: Any = setup.among(*_FOR_BOTH_OBSERVERS)
     for written in setup.among(*_SETTINGS).values():

@@ -9,20 +9,50 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.lists import Ordered
 from conformkit.suites.openarmature.judge.query import it, together
-from conformkit.suites.openarmature.judge.records import BOOLEAN, INTEGER, TEXT, ByName, Read, Record, plain
+from conformkit.suites.openarmature.judge.records import (
+    BOOLEAN,
+    INTEGER,
+    ONCE_EXACT,
+    TEXT,
+    Aligned,
+    ByName,
+    Read,
+    Record,
+    plain,
+)
 from conformkit.suites.openarmature.judge.relations import AT_MOST
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, given_nodes, step
 from conformkit.suites.openarmature.judge.states import STATE, DerivedKey, RecordField
 from conformkit.suites.openarmature.judge.values import EXACT, VALUE
+from conformkit.suites.openarmature.judge.view import Missing
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 isolations = events.where(type="FailureIsolatedEvent").named("isolations")
 isolation = isolations.only().named("isolation")
 
-_CAUGHT = Record(
-    {**plain("category", "message"), "chain": Ordered(Record({**plain("category", "message"), "carrier": BOOLEAN}))}
-)
+
+def _runs_as_written(written: list[Json], chain: Json) -> Json:
+    """A written carrier stands for a run of them, since a placement may add several (pipeline-utilities §6.3)."""
+    kept: list[Json] = []
+    for link in chain or ():
+        is_written = len(kept) < len(written) and written[len(kept)].get("carrier")
+        if is_written or not (link["carrier"] and kept and kept[-1]["carrier"]):
+            kept.append(link)
+    return kept
+
+
+def _of_the_node(written: Json, completed: list[Json]) -> Json:
+    found = [event for event in completed if event["node_name"] == written.get("node_name", event["node_name"])]
+    return found[0] if len(found) == 1 else Missing(f"there are {len(found)} such events where one is due")
+
+
+def _whatever_its_shape(written: Json, entry: Json) -> Json:
+    return {} if written == {} and entry is not None else entry
+
+
+_LINK = Record({**plain("category", "message"), "carrier": BOOLEAN})
+_CAUGHT = Record({**plain("category", "message"), "chain": Aligned(_runs_as_written, Ordered(_LINK))})
 _ISOLATION = Record(
     {
         "event_name": TEXT,
@@ -32,7 +62,9 @@ _ISOLATION = Record(
         "caught_exception": _CAUGHT,
     }
 )
-_TRACE_RECORD = Record({"state_in": STATE, "partial_update_returned": EXACT, "pre_seen": BOOLEAN, "post_seen": BOOLEAN})
+_TRACE_RECORD = Record(
+    {"state_in": STATE, "partial_update_returned": ONCE_EXACT, "pre_seen": BOOLEAN, "post_seen": BOOLEAN}
+)
 
 
 _completed = step["outcome"].equals("completed")
@@ -89,9 +121,9 @@ ASSERTIONS = {
         Assertion(
             "expected_observer_event",
             EXPECTED,
-            node_events.where(phase="completed").only(),
-            NODE_EVENT,
-            help="The invocation's one `completed` event.",
+            node_events.where(phase="completed"),
+            Aligned(_of_the_node, NODE_EVENT),
+            help="The one `completed` event of the node that it names, or else of the invocation.",
         ),
         Assertion(
             "on_caught_calls",
@@ -145,7 +177,7 @@ ASSERTIONS = {
 
 STATE_RULES = (
     # The spec leaves the shape of a collected failure to the implementation (pipeline-utilities §9.7).
-    RecordField("errors_field", VALUE),
+    RecordField("errors_field", Ordered(Aligned(_whatever_its_shape, VALUE))),
     DerivedKey(r"(\w+)_list_length", Read(it.count(), INTEGER), until="0.120.0"),
 )
 

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import UNSET, Struct, UnsetType
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.directives import Milliseconds, Seconds
 from conformkit.suites.openarmature.fixture.entries import Complaint, Directives, Input
+from conformkit.suites.openarmature.fixture.shapes import dated_values
 from conformkit.suites.openarmature.scenario import CASE, NODE
 
-EventType = Literal[
+EventName = Literal[
     "NodeEvent",
     "LlmCompletionEvent",
     "LlmFailedEvent",
@@ -23,6 +25,13 @@ EventType = Literal[
     "RerankFailedEvent",
     "ToolCallEvent",
     "ToolCallFailedEvent",
+]
+EventType: TypeAlias = Annotated[
+    EventName, dated_values(EventName, LlmTokenFailedEvent=Dated(until="0.120.0", replacement="`LlmFailedEvent`"))
+]
+_Behavior = Literal["record", "accumulate", "raise", "otel"]
+Behavior: TypeAlias = Annotated[
+    _Behavior, dated_values(_Behavior, otel=Dated(until="0.120.0", replacement="`span_tree` without an observer"))
 ]
 
 
@@ -55,7 +64,7 @@ class Observer(Struct, frozen=True):
     name: str
     attach: Literal["graph", "invocation"] = "graph"
     target: str = "outer"
-    behavior: Literal["record", "accumulate", "raise", "otel"] = "record"
+    behavior: Behavior = "record"
     phases: list[Phase] | None = None
     sleep_ms_per_event: Milliseconds | Pace = 0
     enable_metrics: bool | None = None

@@ -17,7 +17,7 @@ from conformkit.suites.openarmature.plan.surroundings import Collector, Observer
 def _collectors(draft: Draft) -> None:
     draft.record("collected_events", "metadata_snapshots")
     for each in draft.setup.require("typed_observers", list[written.Collector]):
-        types = [each.filter_event_type] if each.filter_event_type else get_args(written.EventType)
+        types = [each.filter_event_type] if each.filter_event_type else get_args(written.EventName)
         wish = None if each.include_caller_metadata is UNSET else each.include_caller_metadata
         draft.plan.collectors.append(Collector(each.name, list(types), wish))
 

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error, raised_error
 from conformkit.suites.openarmature.areas.graphs.directives import Count
 from conformkit.suites.openarmature.areas.prompts.channels import CHANNELS
@@ -14,11 +15,13 @@ from conformkit.suites.openarmature.judge.query import it, together
 from conformkit.suites.openarmature.judge.records import (
     BOOLEAN,
     INTEGER,
+    ONCE_EXACT,
     TEXT,
     ByName,
     Param,
     Read,
     Record,
+    Revised,
     Written,
     any_form,
     plain,
@@ -26,7 +29,7 @@ from conformkit.suites.openarmature.judge.records import (
 from conformkit.suites.openarmature.judge.relations import CONTAINS
 from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.sources import given, given_steps, last, param, step, steps
-from conformkit.suites.openarmature.judge.values import EXACT
+from conformkit.suites.openarmature.judge.values import EXACT, VALUE
 from conformkit.suites.openarmature.judge.view import same
 from conformkit.suites.openarmature.scenario import CASE, EXPECTED
 
@@ -84,15 +87,26 @@ _OPTIONAL = ("sampling", "token_budget", "observability_entities")
 _FIELDS: dict[str, Matcher] = {
     **dict.fromkeys(("name", "version", "label", "template_hash", "template", "rendered_hash"), TEXT),
     **plain("chat_template", "sampling", "metadata"),
-    **dict.fromkeys(("variables", "observability_entities"), EXACT),
+    **dict.fromkeys(("variables", "observability_entities"), ONCE_EXACT),
     **{f"{name}_absent": Read(~it.is_set(name), BOOLEAN) for name in _OPTIONAL},
-    # A bound that is not written must be unset, and an unrecognized key must be gone (prompt-management §5).
-    "token_budget": any_form(Written(dict[str, int], Read(it.without_nulls(), EXACT)), EXACT),
+    # Earlier fixtures show by the whole budget that an unrecognized key is gone (prompt-management §5).
+    "token_budget": Revised(
+        "0.120.0", any_form(Written(dict[str, int], Read(it.without_nulls(), EXACT)), EXACT), VALUE
+    ),
     "messages": Ordered(Record({"role": TEXT, **plain("content", "tool_calls", "tool_call_id")})),
     "rendered_hash_present": Read(it.is_set("rendered_hash"), BOOLEAN),
     "rendered_hash_non_empty_string": Read(it["rendered_hash"].matches(".+"), BOOLEAN),
 }
-_PROMPT = Record(_FIELDS)
+_PROMPT = Record(
+    _FIELDS,
+    dates={
+        **{f"{name}_absent": Dated(until="0.120.0", replacement=f"`absent_keys: [{name}]`") for name in _OPTIONAL},
+        **dict.fromkeys(
+            ("rendered_hash_present", "rendered_hash_non_empty_string"),
+            Dated(until="0.120.0", replacement='`rendered_hash: "<any-string>"`'),
+        ),
+    },
+)
 
 _EQUIVALENCE = Record(
     {
@@ -113,6 +127,9 @@ _GROUP = Record(
         ),
     },
     required=("of",),
+    dates=dict.fromkeys(
+        ("member_count", "member_order_preserved"), Dated(until="0.120.0", replacement="`member_names`")
+    ),
 )
 _SHARED_PREFIX = Record(
     {"between": Param(list[str]), "message_index": Param(Count), "prefix": Param(str, together(_openings.common()))},

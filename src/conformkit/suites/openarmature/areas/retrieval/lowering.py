@@ -1,5 +1,6 @@
 """Lowering the nodes that call an embedding or a rerank provider (§5.15)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,13 +27,17 @@ from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, Rer
 
 @dataclass(frozen=True, eq=False)
 class _Surface:
-    """Embedding or reranking. The `stand_in` serves a case that names no vendor."""
+    """Embedding or reranking. The `stand_in` serves a case that names no vendor.
+
+    `caps` are the most texts that each vendor takes in one request (retrieval-provider §8).
+    """
 
     name: str
     operation: Any
     kind: type[EmbeddingProvider | RerankProvider]
     stand_in: str
     default_model: str
+    caps: dict[str, int]
 
     def block(self, vendor: str) -> str:
         return f"{vendor}_{self.name}_provider"
@@ -42,6 +47,14 @@ class _Surface:
         bound, base_url, api_key = (options.pop(name, None) for name in ("model", "base_url", "api_key"))
         address = {"mock": draft.shared(self._mock), "base_url": base_url, "api_key": api_key}
         return add_provider(draft, self.kind(model=model or bound, wire=vendor, options=options, **address))
+
+    def announce(self, texts: Sequence[str] | None, draft: Draft) -> None:
+        """Tell the mock the chunks of a call that has too many texts for one request."""
+        vendor, settings = self._settings(draft)
+        cap = settings.get("chunk_size") or self.caps.get(vendor)
+        if texts and cap and len(texts) > cap:
+            [route] = draft.plan.mocks[draft.shared(self._mock)].routes
+            route.batches.append([list(texts[start : start + cap]) for start in range(0, len(texts), cap)])
 
     def _mock(self, draft: Draft) -> int:
         """The providers of one surface share its mock, which answers only at their route."""
@@ -78,8 +91,15 @@ class _Surface:
         return vendor, settings
 
 
-_EMBEDDING = _Surface("embedding", "embed", EmbeddingProvider, stand_in="openai", default_model="text-embedding-test")
-_RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", default_model="rerank-test")
+_EMBEDDING = _Surface(
+    "embedding",
+    "embed",
+    EmbeddingProvider,
+    stand_in="openai",
+    default_model="text-embedding-test",
+    caps={"tei": 32, "openai": 2048, "cohere": 96},
+)
+_RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", default_model="rerank-test", caps={"tei": 32})
 
 
 def _on_wire(reply: RetrievalReply) -> MockReply:
@@ -93,12 +113,14 @@ def _case(draft: Draft) -> None:
 
 def _calls_embed(call: CallsEmbed, site: NodeSite) -> list[Operation]:
     _require_text(call.input, site)
+    _EMBEDDING.announce(call.input, site.draft)
     config: Any = call.config
     return [Embed(_EMBEDDING.provider(call.model, site.draft), call.input, config, call.stores_response_in)]
 
 
 def _calls_rerank(call: CallsRerank, site: NodeSite) -> list[Operation]:
     _require_text(call.query, site)
+    _RERANK.announce(call.documents, site.draft)
     provider = _RERANK.provider(call.model, site.draft)
     return [Rerank(provider, call.query, call.documents, call.top_k, call.config, call.stores_response_in)]
 

@@ -1,6 +1,7 @@
 """Assertions and claims on suspending and resuming, and on the spans of a suspended invocation (§5.6, §5.8)."""
 
 from conformkit.runner.driver import Json
+from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error, state_when
 from conformkit.suites.openarmature.areas.observers.checks.assertions import DESCRIPTOR, node_events
 from conformkit.suites.openarmature.areas.observers.checks.node_events import watched
@@ -54,6 +55,7 @@ _CHECKPOINTER = Record(
         "paused_invocation_record_exists": Read(it.contains("suspended"), BOOLEAN),
         "record_type": Read(it.map(_current_type), TEXT),
     },
+    dates={"paused_invocation_record_exists": Dated(until="0.120.0", replacement="`record_type: suspended`")},
 )
 
 

@@ -29,9 +29,15 @@ class _Headers(dict[str, str]):
         return super().__getitem__(name.lower())
 
 
+def sound_content(request: Json) -> str:
+    """The body as it was sent. A member that is written twice has no one value, whichever of them a parser keeps."""
+    content: str = request["content"]
+    json.loads(content, object_pairs_hook=_refuse_repeats)
+    return content
+
+
 def _body(request: Json) -> Json:
-    """A member that is written twice has no one value, whichever of them a parser keeps."""
-    json.loads(request["content"], object_pairs_hook=_refuse_repeats)
+    sound_content(request)
     return request["body"]
 
 
@@ -50,7 +56,19 @@ def _compared_url(url: str, mapping: str) -> str:
     return f"{parts.path}?{query}" if query else parts.path
 
 
-wire_requests = channel("wire_requests")
+def _in_chunk_order(requests: list[Json]) -> list[Json]:
+    """A call's chunks may arrive in any order. The mock answered each by the slice that it carried (§5.16)."""
+    ordered = list(requests)
+    for operation in ("embed", "rerank"):
+        places = [
+            at for at, each in enumerate(requests) if each["operation"] == operation and each["reply"] is not None
+        ]
+        for place, source in zip(places, sorted(places, key=lambda at: requests[at]["reply"]), strict=True):
+            ordered[place] = requests[source]
+    return ordered
+
+
+wire_requests = channel("wire_requests").map(_in_chunk_order).named("wire_requests")
 body = it.map(_body).named("body")
 wire_bodies = wire_requests.each(body).named("wire_bodies")
 

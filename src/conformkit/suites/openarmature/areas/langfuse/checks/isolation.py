@@ -59,6 +59,7 @@ ASSERTIONS = {
             _on_global.at_least(1),
             BOOLEAN,
             section="5.5",
+            composes="langfuse_observer",
             help="A Langfuse observation reached the exporter of the global tracer provider.",
         ),
         Assertion(
@@ -67,6 +68,7 @@ ASSERTIONS = {
             _on_global.equals(0),
             BOOLEAN,
             section="5.5",
+            composes="langfuse_observer",
             help="No Langfuse observation reached the exporter of the global tracer provider.",
         ),
         Assertion(
@@ -75,6 +77,7 @@ ASSERTIONS = {
             spans.where(it.map(_is_observation)).count().equals(0),
             BOOLEAN,
             section="5.5",
+            composes="langfuse_observer",
             help="No Langfuse observation reached the exporter of the implementation's own OTel observer.",
         ),
         Assertion(
@@ -84,6 +87,7 @@ ASSERTIONS = {
             BOOLEAN,
             since="0.110.0",
             section="5.5",
+            composes="langfuse_observer",
             help="An observation took a payload, state or an error's message to the global tracer provider.",
         ),
         Assertion(
@@ -93,6 +97,7 @@ ASSERTIONS = {
             BOOLEAN,
             since="0.110.0",
             section="5.5",
+            composes="langfuse_observer",
             help="No observation took a payload, state or an error's message to the global tracer provider.",
         ),
         Assertion(

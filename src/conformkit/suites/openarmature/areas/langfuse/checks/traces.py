@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from operator import or_
 from typing import Literal
 
 from conformkit.runner.driver import Json
@@ -93,6 +94,7 @@ def _on_traces(entry: Record, *, since: str | None = None, until: str | None = N
             since=since,
             until=until,
             section="5.8",
+            composes="langfuse_observer",
             help="The one Langfuse trace that was written.",
         ),
         Assertion(
@@ -103,6 +105,7 @@ def _on_traces(entry: Record, *, since: str | None = None, until: str | None = N
             since=since,
             until=until,
             section="5.8",
+            composes="langfuse_observer",
             help="Every Langfuse trace, in any order.",
         ),
     ]
@@ -172,7 +175,7 @@ def _trace_has(key: str) -> Query:
 
 _caller_id, _caller_user = given("caller_invocation_id"), given("caller_metadata")["userId"]
 _attributed = _trace_has("implementation_name") & _trace_has("implementation_version")
-_settings = given("langfuse_observer").otherwise(given("langfuse_observer_config")).otherwise({})
+_settings = given("langfuse_observer").otherwise({}).map(or_, given("langfuse_observer_config").otherwise({}))
 _state_is_hidden = _settings["disable_state_payload"].otherwise(True)
 _resumed = last["langfuse_traces"].only()
 _own_trace_id = step["invocation_id"].map(_without_dashes)
@@ -190,6 +193,7 @@ ASSERTIONS = {
             EXPECTED,
             traces.count().equals(0),
             BOOLEAN,
+            composes="langfuse_observer",
             help="The Langfuse client received nothing.",
         ),
         Assertion(
@@ -197,6 +201,7 @@ ASSERTIONS = {
             EXPECTED,
             step["langfuse_traces"].each("id").lacks(first["langfuse_traces"].only()["id"]),
             BOOLEAN,
+            composes="langfuse_observer",
             help="This step left the first invocation's Langfuse trace as it was.",
         ),
     ],

@@ -2,16 +2,16 @@
 
 import re
 from itertools import groupby
-from typing import Annotated, Literal
+from typing import Literal, TypedDict
 
-from msgspec import Meta
+from msgspec.structs import replace
 
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.llm.channels import CHANNELS
 from conformkit.suites.openarmature.areas.llm.checks.messages import is_well_formed
 from conformkit.suites.openarmature.areas.llm.directives import LLM_CALL, Config
-from conformkit.suites.openarmature.areas.wire.checks import body, wire_bodies, wire_requests
+from conformkit.suites.openarmature.areas.wire.checks import body, sound_content, wire_bodies, wire_requests
 from conformkit.suites.openarmature.fixture.shapes import Compared, shape_of
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
@@ -104,7 +104,8 @@ _MESSAGE = Record(
         "tool_calls": _or_empty(
             "tool_calls", Read(it.map(lambda calls: calls or [], name="listed"), Ordered(_TOOL_CALL))
         ),
-    }
+    },
+    unset_if_empty=("tool_calls",),
 )
 _RAW_CHECK = Record(
     {
@@ -135,21 +136,22 @@ _RAISES = Record(
         "carries": Read(raised.exposed, raised.CARRIES),
     },
     required=("category",),
+    dates={
+        "message": Dated(until="0.120.0", replacement="`error_message_mentions` under `carries`"),
+        "retry_after_seconds": Dated(until="0.120.0", replacement="`retry_after` under `carries`"),
+    },
 )
 _ERROR_FIELDS = ("response_schema", "output_content", "error_message", "finish_reason", "usage", "retry_after")
-_MENTIONS = any_form(
-    Written(str, CONTAINS), Written(Annotated[list[str], Meta(min_length=1)], Each(Written(str, CONTAINS)))
-)
 _CARRIES = Record(
     {
         **plain(*_ERROR_FIELDS),
         **{f"{name}_present": Read(it[name].differs_from(None), BOOLEAN) for name in _ERROR_FIELDS},
-        **{f"{name}_mentions": Read(it[name], _MENTIONS) for name in ("output_content", "error_message")},
+        **{f"{name}_mentions": Read(it[name], raised.MENTIONS) for name in ("output_content", "error_message")},
     }
 )
-"""The fields of llm-provider §7's errors, in each flavor of §5.13. Proposal 0126 lets `_mentions` be a list."""
+"""The fields of llm-provider §7's errors, in each flavor of §5.13."""
 
-_RAISES_WITH_LISTS = Record({**_RAISES.fields, "carries": Read(raised.exposed, _CARRIES)}, required=("category",))
+_RAISES_KNOWN_FIELDS = replace(_RAISES, fields={**_RAISES.fields, "carries": Read(raised.exposed, _CARRIES)})
 
 
 _SAMPLING = [name for name in Config.__struct_fields__ if name != "extras"]
@@ -218,7 +220,7 @@ def _calls_by_bytes(records: list[Json]) -> list[list[int]]:
     """The indices of calls that sent the same bytes, in groups of two or more."""
     groups: dict[tuple[str, ...], list[int]] = {}
     for index, record in enumerate(records):
-        groups.setdefault(tuple(request["content"] for request in record["wire_requests"]), []).append(index)
+        groups.setdefault(tuple(map(sound_content, record["wire_requests"])), []).append(index)
     return [calls for contents, calls in groups.items() if contents and len(calls) > 1]
 
 
@@ -250,7 +252,7 @@ _COPIED = (
     *("input_schema", "schema", "parameters", "parametersJsonSchema", "responseSchema", "responseJsonSchema"),
     *("input", "args"),
 )
-_NAMED_MEMBERS = Data(keys={**dict.fromkeys(_COPIED, EXACT), "arguments": any_form(JSON_TEXT, EXACT)})
+_NAMED_MEMBERS = Data(keys={**dict.fromkeys(_COPIED, EXACT), "arguments": any_form(JSON_TEXT, EXACT)}, document=True)
 """Part of a body. What is copied from the case's own inputs is still compared whole (§5.16)."""
 
 _CHECKS = Record(
@@ -261,9 +263,21 @@ _CHECKS = Record(
         ),
     }
 )
-_APPENDED = Record(
-    {"role": TEXT, "content": TEXT, "content_contains": Read(it["content"], Each(Written(str, CONTAINS)))},
-    required=("role",),
+
+
+class _Turn(TypedDict):
+    role: str
+    content: str
+
+
+# A turn that is written in full is exact, to show that nothing was added to it (§5.11).
+_APPENDED = any_form(
+    Record(
+        {"role": TEXT, "content": TEXT, "content_contains": Read(it["content"], Each(Written(str, CONTAINS)))},
+        required=("role", "content_contains"),
+    ),
+    Written(_Turn, EXACT),
+    Record({"role": TEXT}, required=("role",)),
 )
 _ATTEMPT = Record(
     {"sampling": Read(sampling, Record(plain(*_SAMPLING))), "appended_messages": Read(appended, Ordered(_APPENDED))}
@@ -287,7 +301,7 @@ ASSERTIONS = {
             "raises",
             EXPECTED,
             call["error"],
-            _RAISES_WITH_LISTS,
+            _RAISES_KNOWN_FIELDS,
             reads_error=True,
             section="5.12",
             since="0.119.0",

@@ -24,6 +24,7 @@ from conformkit.suites.openarmature.judge.records import (
     Written,
     any_form,
     plain,
+    retired,
 )
 from conformkit.suites.openarmature.judge.relations import AT_LEAST, CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks
@@ -40,7 +41,11 @@ DESCRIPTOR = Record({"signal_id": TEXT, "metadata": EXACT, "metadata_includes": 
 
 # An event's error is the engine's own, so it is not classified through its causes (proposal 0127 §4.1).
 _OWN_CATEGORY = Read(raised.own_category, TEXT)
-_ERROR = any_form(_OWN_CATEGORY, Record({"category": _OWN_CATEGORY}), Written(None))
+_ERROR = any_form(
+    Record({"category": _OWN_CATEGORY}),
+    retired("An event's `error` as a bare category", _OWN_CATEGORY, "0.120.0", "`error: {category: ...}`"),
+    Written(None),
+)
 
 NODE_EVENT_FIELDS: dict[str, Matcher] = {
     "phase": Written(Literal["started", "completed", "suspended"]),
@@ -58,7 +63,11 @@ NODE_EVENT_FIELDS: dict[str, Matcher] = {
     **plain("fan_out_index", "branch_name", "fan_out_index_chain", "branch_name_chain"),
     **plain("fan_out_config", "parallel_branches_config"),
 }
-NODE_EVENT = Record(NODE_EVENT_FIELDS)
+_RETIRED_FIELDS = {"error_absent": Dated(until="0.120.0", replacement="`absent_keys: [error]`")}
+NODE_EVENT = Record(NODE_EVENT_FIELDS, dates=_RETIRED_FIELDS)
+_UNNAMED_EVENTS = retired(
+    "`observer_events` as a list", Read(node_events, Ordered(NODE_EVENT)), "0.120.0", "it under an observer's name"
+)
 
 _DRAIN = {
     "timeout_reached": BOOLEAN,
@@ -94,12 +103,15 @@ def _passes(event: Json, fields: dict[str, Json]) -> bool:
 collected = scoped.each("collected_events").map(_joined).named("collected")
 """Each collector's events, over the steps in scope."""
 
-# Data, and not a Record: under §5.5 a written null matches only a field that is present and null.
+# Data, and not a Record: before v0.120.0 a written null matches only a field that is present and null (§5.5).
 _FIELDS = Written(dict[str, Any], VALUE)
 _TYPED_FIELDS = Written(dict[str, Any], Data(keys={**VERBATIM, "event_type": Read(it["type"])}))
 
 _ABSENT = Each(Written(str, LACKS))
 
+_ABSENT_BY_FIELD = retired(
+    "`fields_absent_keys` as a mapping", ByName(_ABSENT), "0.120.0", "`<field>_absent_keys` inside `fields`"
+)
 _types = it.each("type")
 _of_type = it.where(type=param("event_type"))
 
@@ -107,7 +119,7 @@ _EVENT = Record(
     {
         "event_type": Read(it["type"], Written(EventType)),
         "fields": Read(it, _FIELDS),
-        "fields_absent_keys": Read(it.without_nulls(), any_form(_ABSENT, ByName(_ABSENT))),
+        "fields_absent_keys": Read(it.without_nulls(), any_form(_ABSENT, _ABSENT_BY_FIELD)),
     },
     required=("event_type",),
 )
@@ -169,9 +181,9 @@ ASSERTIONS = {
             "observer_events",
             EXPECTED,
             step,
-            any_form(Read(it["observer_events"], ByName(Ordered(NODE_EVENT))), Read(node_events, Ordered(NODE_EVENT))),
+            any_form(Read(it["observer_events"], ByName(Ordered(NODE_EVENT))), _UNNAMED_EVENTS),
             section="5.8",
-            help="Every node event that each named observer received, or as a list, that the invocation gave.",
+            help="Every node event that each named observer received.",
         ),
         Assertion(
             "observer_event_invariants",
@@ -185,7 +197,7 @@ ASSERTIONS = {
             "delivery_order",
             EXPECTED,
             channel("deliveries"),
-            Ordered(Record({"observer": TEXT, **NODE_EVENT_FIELDS})),
+            Ordered(Record({"observer": TEXT, **NODE_EVENT_FIELDS}, dates=_RETIRED_FIELDS)),
             section="5.8",
             lifted="0.120.0",
             help="Every delivery of a node event to an observer, in order.",

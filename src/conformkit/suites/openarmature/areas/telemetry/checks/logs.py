@@ -89,6 +89,7 @@ def _assertions(attributes: Matcher, *, since: str | None = None, until: str | N
             until=until,
             section="5.5",
             lifted="0.110.0",
+            composes="otel_observer",
             help="Records that were logged, among any others. With `count`, exactly so many match the entry.",
         ),
         Assertion(
@@ -99,6 +100,7 @@ def _assertions(attributes: Matcher, *, since: str | None = None, until: str | N
             since=since or "0.119.0",
             until=until,
             section="5.5",
+            composes="otel_observer",
             help="Entries that no logged record matches.",
         ),
     ]

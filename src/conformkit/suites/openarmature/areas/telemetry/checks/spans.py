@@ -142,7 +142,13 @@ _llm_attributes = llm_spans.only()["attributes"]
 ASSERTIONS = {
     "llm-provider": [
         Assertion(
-            "llm_spans", EXPECTED, llm_spans, Ordered(_LLM_SPAN), section="5.11", help="The span of each LLM attempt."
+            "llm_spans",
+            EXPECTED,
+            llm_spans,
+            Ordered(_LLM_SPAN),
+            section="5.11",
+            composes="otel_observer",
+            help="The span of each LLM attempt.",
         ),
     ],
     "sessions": [
@@ -154,6 +160,7 @@ ASSERTIONS = {
             reads_error=_tree_states_error,
             section="5.8",
             lifted="0.120.0",
+            composes="otel_observer",
             help="Every span outside detached traces, as a tree whose siblings are unordered.",
         ),
     ],
@@ -179,6 +186,7 @@ ASSERTIONS = {
             reads_error=lambda written: bool(written) and all(map(_trace_states_error, written)),
             section="5.8",
             lifted="0.120.0",
+            composes="otel_observer",
             help="Every trace: the invocation's own, and each detached one.",
         ),
         Assertion(
