@@ -13,7 +13,7 @@ import conformkit
 from benchmarks import plan
 from benchmarks.machine import describe_machine
 from benchmarks.measuring import Sources, WrongResult, compare
-from benchmarks.tables import MISSED, budget_table, growth_table, race_table, wait_table
+from benchmarks.tables import MISSED, budget_table, growth_table, race_table, sharing_table, wait_table
 from tools.postgres import server_programs
 
 _CORPORA = Path(__file__).resolve().parents[2] / "shared/suites"
@@ -52,6 +52,7 @@ def _report(sources: Sources, seconds: float, text: str) -> Iterator[str]:
 
     sections = (
         ("The runner", plan.BUDGETS, budget_table),
+        ("The runner on several cores", plan.SHARINGS, sharing_table),
         ("The engines", plan.RACES, partial(race_table, can_run=can_run)),
         ("Tools for pack authors", plan.WAITS, wait_table),
         ("Growth", plan.GROWTHS, growth_table),

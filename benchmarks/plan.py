@@ -16,6 +16,16 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Sharing:
+    """The same work in one process and in several, and the largest part of the time that several may take."""
+
+    title: str
+    alone: Job
+    shared: Job
+    part: float
+
+
+@dataclass(frozen=True)
 class Wait:
     """A command that a person waits for, and the most seconds that it may take."""
 
@@ -67,6 +77,8 @@ BUDGETS = (
     Budget("All 730 cases, `--jobs 1`", Job("commands:run_cases", 730), 8.5, megabytes=300),
     Budget("One graph fixture, cold process", Job("commands:run_cases", 1), 1),
 )
+
+SHARINGS = (Sharing("All 730 cases, `--jobs 2`", Job("commands:run_in_jobs", 1), Job("commands:run_in_jobs", 2), 0.65),)
 
 WAITS = (Wait("`pack lint` on a table of 1,000 rules, cold process", Job("commands:lint_table", 1_000), 5),)
 

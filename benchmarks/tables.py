@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from benchmarks.measuring import Cost, Job
-from benchmarks.plan import UNIT, Budget, Growth, Peer, Race, Wait
+from benchmarks.plan import UNIT, Budget, Growth, Peer, Race, Sharing, Wait
 
 Measure: TypeAlias = Callable[[Sequence[Job]], list[Cost]]
 
@@ -24,6 +24,15 @@ def budget_table(budgets: Sequence[Budget], measure: Measure) -> Iterator[str]:
             is_met &= cost.peak_bytes < budget.megabytes * _MEGABYTE
         figures = _time(cost.seconds), _memory(cost.peak_bytes), _time(unit.seconds), f"{units:.2f}"
         yield _row(budget.title, *figures, target, _result(is_met))
+
+
+def sharing_table(sharings: Sequence[Sharing], measure: Measure) -> Iterator[str]:
+    yield from _head("Work", "Time by the clock", "With `--jobs 1`", "Part", "Target", "Result")
+    for sharing in sharings:
+        alone, shared = measure([sharing.alone, sharing.shared])
+        part = shared.seconds / alone.seconds
+        figures = _time(shared.seconds), _time(alone.seconds), f"{part:.2f}", f"at most {sharing.part}"
+        yield _row(sharing.title, *figures, _result(part <= sharing.part))
 
 
 def wait_table(waits: Sequence[Wait], measure: Measure) -> Iterator[str]:

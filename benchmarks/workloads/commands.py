@@ -33,6 +33,11 @@ def run_cases(site: Site) -> Trial:
     return Trial(run, site.size, _cases_passed)
 
 
+def run_in_jobs(site: Site) -> Trial:
+    """The corpus, in as many processes as the size says."""
+    return Trial(_command(site, "run", "--jobs", str(site.size), _corpus(site)), CASES, _cases_passed, by_the_wall=True)
+
+
 def batch(site: Site) -> Trial:
     """`pack evaluate --batch`, on orders that go through every outcome of a pack of five rules."""
     pack, orders = site.folder / "pack.json", site.folder / "orders.jsonl"

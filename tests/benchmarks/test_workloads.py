@@ -75,3 +75,9 @@ def test_a_wait_is_held_to_its_seconds(seconds, result):
 def test_fixed_cost_does_not_flatter_growth():
     [row] = cells(tables.growth_table(plan.GROWTHS[:1], costs(1, 1.1, 11)))
     assert row[3] == "100.0"
+
+
+@pytest.mark.parametrize(("shared_seconds", "result"), [(1.2, "met"), (1.4, tables.MISSED)])
+def test_several_jobs_are_held_to_a_part_of_the_time_of_one(shared_seconds, result):
+    [row] = cells(tables.sharing_table(plan.SHARINGS, costs(2, shared_seconds)))
+    assert row[-1] == result
