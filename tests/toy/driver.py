@@ -59,7 +59,7 @@ def main():
     if "stillborn" in QUIRKS:
         sys.exit("no licence file")
     ready = {"name": "toy", "version": "1", "specs": {"toy": "1"}, "capabilities": ["echo"]}
-    send({"type": "ready", "protocol": 2 if "future" in QUIRKS else 1, **ready})
+    send({"type": "ready", "protocol": 3 if "future" in QUIRKS else 1, **ready})
     for line in sys.stdin:
         request = json.loads(line)
         act = request["scenario"].get("act")

@@ -9,7 +9,7 @@ from conformkit.cli.console import say
 from conformkit.cli.options import complete_driver, plugin_option, timeout_option
 from conformkit.drivers import open_driver
 from conformkit.drivers.checkup import Diagnosis, check_driver
-from conformkit.drivers.stdio.protocol import ProtocolError
+from conformkit.drivers.stdio.protocol import PLANS, VERSION, ProtocolError
 from conformkit.drivers.stdio.server import serve
 from conformkit.reports.text import printable, printable_lines
 from conformkit.runner.cases import Case, LoadOptions
@@ -53,8 +53,14 @@ def check(name: str | None, option: str | None, timeout: float) -> None:
 @command.command("serve", short_help="Offer a built-in driver on standard input and output.")
 @click.argument("name", metavar="[DRIVER]", required=False, shell_complete=complete_driver)
 @click.option("--driver", "option", default="reference", metavar="DRIVER", help="The same as the argument.")
+@click.option(
+    "--protocol",
+    type=click.IntRange(VERSION, PLANS),
+    default=PLANS,
+    help="The newest protocol to speak, if the kit offers it. With 1, the driver is sent Scenarios and no Plans.",
+)
 @plugin_option
-def serve_driver(name: str | None, option: str, plugins: Sequence[str]) -> None:
+def serve_driver(name: str | None, option: str, protocol: int, plugins: Sequence[str]) -> None:
     """Offer a built-in driver, by default `reference`, on standard input and output.
 
     \b
@@ -62,7 +68,7 @@ def serve_driver(name: str | None, option: str, plugins: Sequence[str]) -> None:
       conformkit run --driver 'exec:py312/bin/conformkit driver serve openarmature'
     """
     try:
-        serve(lambda specs: open_driver(name or option, SPECS, specs=specs))
+        serve(lambda specs: open_driver(name or option, SPECS, specs=specs), SPECS if protocol == PLANS else None)
     except ProtocolError as error:
         raise CannotRun(f"standard input: {error}") from None
 

@@ -17,7 +17,7 @@ from conformkit.suites import SPECS
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-_OF_THE_SPECS = ("fixture", "scenario", "observation")
+_OF_THE_SPECS = ("fixture", "scenario", "observation", "plan", "answer")
 _OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": Audit, "coverage": Coverage}
 
 
@@ -31,6 +31,7 @@ def command(name: str, spec_version: str | None) -> None:
     NAME is one of:
       fixture                          an OpenArmature fixture
       protocol, scenario, observation  what crosses a driver's pipe
+      plan, answer                     what crosses it in their place under protocol 2
       report, lint, audit, coverage    what --json writes for `run` and for those commands
 
     Without --spec-version, a fixture's schema is that of the oldest version, as a suite that tells nothing is read.

@@ -32,18 +32,18 @@ def driver_forms(
     return {
         "reference": lambda _: open_reference(asked),
         **{form: opener for spec in known.values() for form, opener in spec.drivers.items()},
-        "exec:COMMAND": lambda command: _start(command, specs, timeout),
+        "exec:COMMAND": lambda command: _start(command, known, specs, timeout),
     }
 
 
-def _start(command: str, specs: Collection[str] | None, timeout: float) -> Driver:
+def _start(command: str, known: Specs, specs: Collection[str] | None, timeout: float) -> Driver:
     from conformkit.drivers.stdio.client import StdioDriver
 
     try:
         words = shlex.split(command, posix=os.name == "posix")
     except ValueError as error:
         raise CannotRun(f"--driver exec:{command}: {error}") from None
-    return StdioDriver(words, timeout, specs)
+    return StdioDriver(words, timeout, specs, known)
 
 
 def _parse(name: str, forms: Collection[str]) -> tuple[str, str]:

@@ -18,4 +18,6 @@ def open_reference(specs: Iterable[Spec]) -> InProcessDriver:
         capabilities=frozenset[str]().union(*(engine.capabilities for engine in engines.values())),
         follows=tuple(spec.name for spec in engines),
     )
-    return InProcessDriver(info, {spec.name: engine.play for spec, engine in engines.items()})
+    players = {spec.name: engine.play for spec, engine in engines.items()}
+    plan_players = {spec.name: engine.play_plan for spec, engine in engines.items() if engine.play_plan}
+    return InProcessDriver(info, players, plan_players)

@@ -1,5 +1,6 @@
 """The boundary between the kit and an implementation. Only plain JSON data crosses it."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol, TypeAlias
 
 from msgspec import Struct
@@ -13,7 +14,8 @@ Json: TypeAlias = Any
 class DriverInfo(Struct, frozen=True):
     """Who a driver is. `specs` maps each spec that it plays to the version that the implementation targets.
 
-    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names.
+    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names. A driver that
+    plays Plans has `features`.
     """
 
     name: str
@@ -21,6 +23,7 @@ class DriverInfo(Struct, frozen=True):
     specs: dict[str, str]
     capabilities: frozenset[str]
     follows: tuple[str, ...] = ()
+    features: frozenset[str] | None = None
 
 
 class DriverError(Exception):
@@ -32,7 +35,19 @@ class DriverError(Exception):
 
 
 class Unsupported(Exception):
-    """The implementation lacks something that the Scenario asks for; the message says what."""
+    """The implementation lacks something that the Scenario asks for; the message says what.
+
+    `lacks` names the capabilities or features that the driver would have to declare, if that is the reason.
+    """
+
+    lacks: tuple[str, ...] = ()
+
+    @classmethod
+    def for_lack_of(cls, names: Iterable[str]) -> "Unsupported":
+        lacks = tuple(sorted(names))
+        error = cls(f"the driver does not declare {', '.join(lacks)}")
+        error.lacks = lacks
+        return error
 
 
 class Driver(Protocol):

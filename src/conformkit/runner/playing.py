@@ -27,7 +27,7 @@ def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) ->
             return _result(case, Verdict.INAPPLICABLE, inapplicable=f"it is for a driver {case.gate}")
         judgment = _judge(case, observe(case, driver, timeout), max(timeout, _LEAST_JUDGING_SECONDS))
     except Unsupported as lack:
-        return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack))
+        return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack), lacks=lack.lacks)
     except DriverError as error:
         return _result(case, Verdict.ERROR, error=CaseError(error.category, str(error)), seconds=_since(started))
     return _result(
@@ -75,7 +75,7 @@ def require_capabilities(driver: Driver, spec: str, needs: frozenset[str]) -> No
     if spec not in driver.info.specs:
         raise Unsupported(f"the driver does not play {spec}")
     if lacking := needs - driver.info.capabilities:
-        raise Unsupported(f"the driver does not declare {', '.join(sorted(lacking))}")
+        raise Unsupported.for_lack_of(lacking)
 
 
 def unplayed(case: Listing, error: CaseError) -> Result:

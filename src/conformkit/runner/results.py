@@ -94,8 +94,9 @@ class Judgment(Struct, frozen=True):
 class Result(Struct, frozen=True, kw_only=True):
     """One case's entry in a report.
 
-    `unsupported` says what the driver lacks, and `inapplicable` which drivers the case is for. `known` is the reason
-    under which a known-failures file excuses the case.
+    `unsupported` says what the driver lacks, and `lacks` names the capabilities or features among that.
+    `inapplicable` says which drivers the case is for. `known` is the reason under which a known-failures file excuses
+    the case.
     """
 
     id: str
@@ -111,6 +112,7 @@ class Result(Struct, frozen=True, kw_only=True):
     unchecked: tuple[Unchecked, ...] = ()
     remarks: tuple[str, ...] = ()
     unsupported: str | None = None
+    lacks: tuple[str, ...] = ()
     inapplicable: str | None = None
     known: str | None = None
     seconds: float = 0.0

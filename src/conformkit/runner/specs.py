@@ -9,6 +9,7 @@ from conformkit.runner.cases import BrokenCase, Case, LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Finding, Rule
 from conformkit.runner.laws import Law
+from conformkit.runner.planner import Planner
 from conformkit.runner.runs import Coverage
 from conformkit.runner.topics import Glossary
 from conformkit.runner.versions import SuiteVersion
@@ -40,6 +41,7 @@ class Engine(NamedTuple):
 
     capabilities: frozenset[str]
     play: Callable[[Json], Json]
+    play_plan: Callable[[Json], Json] | None = None
 
 
 class Spec(ABC):
@@ -103,6 +105,10 @@ class Spec(ABC):
     @abstractmethod
     def comparer(self, version: str) -> "Comparer":
         """What `compare` needs, for one version."""
+
+    def planner(self) -> Planner | None:
+        """What turns its Scenarios into Plans for protocol 2. Without one, they are sent as they are."""
+        return None
 
     def prose(self, path: Path) -> Mapping[str, Path]:
         """The normative documents of a checkout, each under the name of its file in the ledger."""

@@ -64,7 +64,7 @@ def test_a_driver_that_no_longer_starts_is_given_up(tmp_path):
     ("name", "words"),
     [
         (toy.driver("stillborn"), "did not start(.|\n)*no licence file"),
-        (toy.driver("future"), "only protocol 1 is known"),
+        (toy.driver("future"), "only protocol 1 or 2 is known"),
         ("exec:./no-such-program", "No such file"),
         ("exec:cat", "`type` is ready"),
         ("exec:'unclosed", "No closing quotation"),

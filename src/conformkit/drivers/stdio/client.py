@@ -3,7 +3,7 @@
 import itertools
 import shlex
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from conformkit import __version__
@@ -11,7 +11,9 @@ from conformkit.drivers.stdio import protocol
 from conformkit.drivers.stdio.child import Child, ChildExited
 from conformkit.runner.driver import DriverError, DriverInfo, Json, Unsupported
 from conformkit.runner.errors import CannotRun
+from conformkit.runner.playing import describe_crash
 from conformkit.runner.results import Category
+from conformkit.runner.specs import Specs
 
 T = TypeVar("T")
 
@@ -23,10 +25,15 @@ _MOST_FAILED_RESTARTS = 3
 class StdioDriver:
     """A driver in another process. After a fault that case is an error, and the next gets a new process."""
 
-    def __init__(self, command: Sequence[str], timeout: float, specs: Collection[str] | None = None) -> None:
+    def __init__(
+        self, command: Sequence[str], timeout: float, specs: Collection[str] | None = None, known: Specs | None = None
+    ) -> None:
+        """`specs` are those that it will be asked for. Protocol 2 is offered if the `known` specs are given."""
+        self._known = known or {}
         self._command = command
         self._patience = max(timeout, _LEAST_HANDSHAKE_SECONDS)
-        self._hello = protocol.Hello(protocol.VERSION, __version__, None if specs is None else sorted(specs))
+        offered = [protocol.VERSION, protocol.PLANS] if known else [protocol.VERSION]
+        self._hello = protocol.Hello(protocol.VERSION, __version__, None if specs is None else sorted(specs), offered)
         self._ids = itertools.count(1)
         self._restarts_left = _MOST_FAILED_RESTARTS
         self._child: Child | None = None
@@ -44,9 +51,21 @@ class StdioDriver:
             raise self._never_started(error) from None
 
     def play(self, spec: str, scenario: Json, timeout: float) -> Json:
+        features = self.info.features
+        if features is None or spec not in self._known or (planner := self._known[spec].planner()) is None:
+            return self._request(protocol.Play(next(self._ids), spec, timeout, scenario))
+        try:
+            return planner.observe(
+                scenario, features, lambda plan: self._request(protocol.PlayPlan(next(self._ids), spec, timeout, plan))
+            )
+        except (DriverError, Unsupported):
+            raise
+        except Exception as crash:  # A fault of the kit must not cost the other cases their run.
+            raise DriverError(Category.INTERNAL, f"planning raised {describe_crash(crash)}") from crash
+
+    def _request(self, request: protocol.Request) -> Json:
         self._ensure_running(self.info)
-        request = protocol.Play(next(self._ids), spec, timeout, scenario)
-        match self._ask(request, lambda line: protocol.read_answer(line, request.id), timeout):
+        match self._ask(request, lambda line: protocol.read_answer(line, request.id), request.timeout):
             case protocol.Observed(observation=observation):
                 return observation
             case protocol.Declined(message=message):
@@ -81,10 +100,12 @@ class StdioDriver:
             raise DriverError(Category.DRIVER_CRASHED, f"{self._command[0]}: {error.strerror}") from None
 
     def _shake_hands(self) -> DriverInfo:
-        ready = self._ask(self._hello, protocol.read_ready, self._patience)
-        return DriverInfo(ready.name, ready.version, ready.specs, frozenset(ready.capabilities), tuple(ready.follows))
+        ready = self._ask(self._hello, partial(protocol.read_ready, offered=self._hello.protocols), self._patience)
+        features = frozenset(ready.features) if ready.protocol == protocol.PLANS else None
+        capabilities = frozenset(ready.capabilities)
+        return DriverInfo(ready.name, ready.version, ready.specs, capabilities, tuple(ready.follows), features)
 
-    def _ask(self, request: protocol.Hello | protocol.Play, read: Callable[[bytes], T], timeout: float) -> T:
+    def _ask(self, request: protocol.Hello | protocol.Request, read: Callable[[bytes], T], timeout: float) -> T:
         try:
             line = protocol.encode(request)
         except ValueError as error:

@@ -1,14 +1,18 @@
 """The messages of the stdio protocol, and their form on the wire: one JSON object a line."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from conformkit.runner import jsontext
 from conformkit.runner.driver import Json
 
 VERSION = 1
+PLANS = 2
+"""The version in which a spec that has Plans is played by them."""
+
 MAX_LINE_BYTES = 32 * 2**20
 
 
@@ -17,17 +21,22 @@ class ProtocolError(Exception):
 
 
 class Hello(Struct, frozen=True, tag="hello"):
-    """The kit's first line. `specs` are those that it may ask for, or null for any."""
+    """The kit's first line. `specs` are those that it may ask for, or null for any.
+
+    `protocol` is always 1, and the driver may answer with any of `protocols`.
+    """
 
     protocol: int
     kit: str
     specs: list[str] | None = None
+    protocols: list[int] = field(default_factory=lambda: [VERSION])
 
 
 class Ready(Struct, frozen=True, tag="ready"):
     """The driver's first line. `specs` maps each spec that it plays to the version that it targets.
 
-    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names.
+    In the specs that it `follows`, it also plays by the rules of whichever version a Scenario names. Under
+    protocol 2 it is sent only Plans that need no more than its `features`.
     """
 
     protocol: int
@@ -36,6 +45,7 @@ class Ready(Struct, frozen=True, tag="ready"):
     specs: dict[str, str]
     capabilities: list[str]
     follows: list[str] = []
+    features: list[str] = []
 
 
 class Play(Struct, frozen=True, tag="play"):
@@ -45,6 +55,15 @@ class Play(Struct, frozen=True, tag="play"):
     spec: str
     timeout: float
     scenario: Json
+
+
+class PlayPlan(Struct, frozen=True, tag="plan"):
+    """Under protocol 2, one Plan. It is answered as a Scenario is."""
+
+    id: int
+    spec: str
+    timeout: float
+    plan: Json
 
 
 class Observed(Struct, frozen=True, tag="observation"):
@@ -78,7 +97,8 @@ class Broke(Struct, frozen=True, tag="error"):
 
 
 Answer: TypeAlias = Observed | Declined | Broke
-Message: TypeAlias = Hello | Ready | Play | Answer
+Request: TypeAlias = Play | PlayPlan
+Message: TypeAlias = Hello | Ready | Request | Answer
 
 
 def encode(message: Message) -> bytes:
@@ -86,18 +106,18 @@ def encode(message: Message) -> bytes:
 
 
 def read_hello(line: bytes) -> Hello:
-    hello: Hello = _read(line, Hello)
+    hello: Hello = _read(line, Hello, [VERSION])
     return hello
 
 
-def read_ready(line: bytes) -> Ready:
-    ready: Ready = _read(line, Ready)
+def read_ready(line: bytes, offered: Sequence[int] = (VERSION,)) -> Ready:
+    ready: Ready = _read(line, Ready, offered)
     return ready
 
 
-def read_play(line: bytes) -> Play:
-    play: Play = _read(line, Play)
-    return play
+def read_play(line: bytes) -> Request:
+    request: Request = _read(line, Request)
+    return request
 
 
 def read_answer(line: bytes, asked: int) -> Answer:
@@ -107,13 +127,13 @@ def read_answer(line: bytes, asked: int) -> Answer:
     return answer
 
 
-def _read(line: bytes, kind: Any) -> Any:
+def _read(line: bytes, kind: Any, versions: Sequence[int] = ()) -> Any:
     document = _parse(line)
     tags = [member.__struct_config__.tag for member in get_args(kind) or [kind]]
     if not isinstance(document, dict) or document.get("type") not in tags:
         raise ProtocolError(f"expected an object whose `type` is {' or '.join(tags)}, but got {_excerpt(line)}")
-    if kind in (Hello, Ready) and document.get("protocol", VERSION) != VERSION:
-        raise ProtocolError(f"only protocol {VERSION} is known, but got {_excerpt(line)}")
+    if versions and document.get("protocol", VERSION) not in versions:
+        raise ProtocolError(f"only protocol {' or '.join(map(str, versions))} is known, but got {_excerpt(line)}")
     try:
         return msgspec.convert(document, kind)
     except ValueError as error:

@@ -6,28 +6,46 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from typing import IO, Any, TypeAlias
 
+from conformkit.drivers.in_process import InProcessDriver
 from conformkit.drivers.stdio import protocol
 from conformkit.runner.driver import Driver, DriverError, Unsupported
+from conformkit.runner.specs import Specs
 
 Opener: TypeAlias = Callable[[Collection[str] | None], AbstractContextManager[Driver]]
 
 
-def serve(open_for: Opener) -> None:
-    """Answer on the standard streams until the input ends. `open_for` gets the specs that the kit may ask for."""
+def serve(open_for: Opener, known: Specs | None = None) -> None:
+    """Answer on the standard streams until the input ends. `open_for` gets the specs that the kit may ask for.
+
+    With the `known` specs, a driver that can play their Plans speaks protocol 2 to a kit that offers it.
+    """
     with _claim_stdout() as output:
         if not (line := _read_line()):
             return
-        with open_for(protocol.read_hello(line).specs) as driver:
-            info = driver.info
-            declared = info.specs, sorted(info.capabilities), list(info.follows)
-            _send(output, protocol.Ready(protocol.VERSION, info.name, info.version, *declared))
+        hello = protocol.read_hello(line)
+        with open_for(hello.specs) as driver:
+            features = _features(driver, known) if known and protocol.PLANS in hello.protocols else []
+            info, version = driver.info, protocol.PLANS if features else protocol.VERSION
+            declared = info.specs, sorted(info.capabilities), list(info.follows), features
+            _send(output, protocol.Ready(version, info.name, info.version, *declared))
             while line := _read_line():
                 _send(output, _answer(driver, protocol.read_play(line)))
 
 
-def _answer(driver: Driver, request: protocol.Play) -> protocol.Answer:
+def _features(driver: Driver, known: Specs) -> list[str]:
+    """A player in this process takes any Plan, and brings its own mocks and recorders in place of any service."""
+    planners = (known[spec].planner() for spec in driver.plan_players) if isinstance(driver, InProcessDriver) else ()
+    names = (name for planner in planners if planner for name in planner.features())
+    return sorted(name for name in names if not name.startswith("service:"))
+
+
+def _answer(driver: Driver, request: protocol.Request) -> protocol.Answer:
     try:
-        return protocol.Observed(request.id, driver.play(request.spec, request.scenario, request.timeout))
+        if isinstance(request, protocol.Play):
+            return protocol.Observed(request.id, driver.play(request.spec, request.scenario, request.timeout))
+        if isinstance(driver, InProcessDriver):
+            return protocol.Observed(request.id, driver.play_plan(request.spec, request.plan, request.timeout))
+        raise Unsupported("the driver plays no Plans")
     except Unsupported as lack:
         return protocol.Declined(request.id, str(lack))
     except DriverError as error:

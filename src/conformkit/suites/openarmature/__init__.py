@@ -11,6 +11,7 @@ from conformkit.runner.driver import Driver, Json
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.findings import Rule
 from conformkit.runner.laws import Law
+from conformkit.runner.planner import Planner
 from conformkit.runner.specs import Engine, Spec, Suite
 from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.fixture.folders import fixtures_under
@@ -36,7 +37,7 @@ def _open_official(_: str) -> Driver:
     from conformkit.drivers.in_process import InProcessDriver
     from conformkit.suites.openarmature.drivers import official
 
-    return InProcessDriver(official.info(), {SPEC: official.play})
+    return InProcessDriver(official.info(), {SPEC: official.play}, {SPEC: official.play_plan})
 
 
 class OpenArmature(Spec):
@@ -69,9 +70,14 @@ class OpenArmature(Spec):
         return RULES
 
     def engine(self) -> Engine:
-        from conformkit.suites.openarmature.drivers.reference import CAPABILITIES, play
+        from conformkit.suites.openarmature.drivers.reference import CAPABILITIES, play, play_plan
 
-        return Engine(CAPABILITIES, play)
+        return Engine(CAPABILITIES, play, play_plan)
+
+    def planner(self) -> Planner:
+        from conformkit.suites.openarmature import planning
+
+        return planning
 
     def examiner(self) -> "Examiner":
         from conformkit.suites.openarmature.audit import examination
@@ -102,9 +108,12 @@ class OpenArmature(Spec):
         from conformkit.suites.openarmature.edition import edition_of
         from conformkit.suites.openarmature.fixture.schema import fixture_schema
         from conformkit.suites.openarmature.observation import observation_type
+        from conformkit.suites.openarmature.planning.reference import answer_schema, plan_schema
 
         if name == "fixture":
             return fixture_schema(edition_of(version))
+        if name in ("plan", "answer"):
+            return plan_schema() if name == "plan" else answer_schema()
         if name == "observation":
             return [observation_type(edition_of(version).channels)]
         return [Scenario] if name == "scenario" else ()

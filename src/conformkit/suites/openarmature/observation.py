@@ -13,12 +13,20 @@ from conformkit.runner.results import Category
 
 
 class Channel(Struct, frozen=True):
-    """One kind of record. A driver leaves out a channel that it did not watch; an empty one means "none seen"."""
+    """One kind of record. A driver leaves out a channel that it did not watch; an empty one means "none seen".
+
+    Where protocol 1 admits less than the whole type, as it does of events, `exact` is the whole one.
+    """
 
     name: str
     type: Any
     help: str
     at: Literal["step", "setup"] = "step"
+    exact: Any = None
+
+    @property
+    def whole_type(self) -> Any:
+        return self.exact or self.type
 
 
 Channels: TypeAlias = Mapping[tuple[str, str], Channel]
@@ -28,18 +36,22 @@ Channels: TypeAlias = Mapping[tuple[str, str], Channel]
 class Observation(Struct, frozen=True, omit_defaults=True):
     """`steps` has one mapping of channels for each step of the Scenario; `setup` has those outside any step.
 
-    With `run_count`, the whole Scenario is played again, and `reruns` holds the Observations after the first.
+    With `run_count`, the whole Scenario is played again, and `reruns` holds the Observations after the first. The
+    other two come of Plans. `unrecorded` are channels that the driver was not asked for, and `unprobed` is one more
+    run, in which the graph had no middleware or observer but the case's own.
     """
 
     steps: list[dict[str, Any]]
     setup: dict[str, Any] = {}
     reruns: "list[Observation]" = []
+    unrecorded: list[str] = []
+    unprobed: "Observation | None" = None
 
 
 def read_observation(data: Json, steps: int, channels: Channels) -> Observation:
     """Admit a driver's answer to a Scenario of so many steps. Channels that only a plug-in knows pass as they are."""
     observation: Observation = _convert(data, Observation, "The Observation")
-    for run in (observation, *observation.reruns):
+    for run in (observation, *observation.reruns, *filter(None, [observation.unprobed])):
         if len(run.steps) != steps:
             message = f"The Scenario has {steps} step(s), but the Observation has {len(run.steps)}."
             raise DriverError(Category.DRIVER_PROTOCOL, message)

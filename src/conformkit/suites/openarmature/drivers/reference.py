@@ -7,7 +7,7 @@ from conformkit.runner.driver import Json
 from conformkit.suites.openarmature import scenario
 from conformkit.suites.openarmature.drivers import repertoire
 from conformkit.suites.openarmature.plan import Plan
-from conformkit.suites.openarmature.planning import observe
+from conformkit.suites.openarmature.planning import observe_here
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
 
@@ -32,9 +32,15 @@ _MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for pac
 
 
 def play(data: Json) -> Json:
-    return observe(msgspec.convert(data, scenario.Scenario), _play_plan)
+    """The Observation of a Scenario."""
+    return observe_here(data, _perform)
 
 
-def _play_plan(plan: Plan) -> Json:
+def play_plan(data: Json) -> Json:
+    """The answer to a Plan."""
+    return _perform(msgspec.convert(data, Plan))
+
+
+def _perform(plan: Plan) -> Json:
     with follow(plan.spec_version):
         return playing.play(plan, Binding(_MODULES, {"implementation_name": "conformkit"}), repertoire())

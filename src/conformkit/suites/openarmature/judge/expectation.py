@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from conformkit.runner.driver import Json
+from conformkit.runner.driver import Json, Unsupported
 from conformkit.runner.results import Failure, Judgment, Unchecked
 from conformkit.suites.openarmature.fixture.document import Document
 from conformkit.suites.openarmature.fixture.problems import KeyPath, spell
@@ -17,9 +17,11 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import Restatement
 from conformkit.suites.openarmature.judge.match import Ledger, Match, Mismatch, Site, all_of
 from conformkit.suites.openarmature.judge.rulebook import Rulebook
+from conformkit.suites.openarmature.judge.unrecorded import watched
 from conformkit.suites.openarmature.judge.values import BINDING_TOKEN
 from conformkit.suites.openarmature.judge.view import Missing, View, same
 from conformkit.suites.openarmature.observation import Observation, read_observation
+from conformkit.suites.openarmature.plan.features import channel_feature
 from conformkit.suites.openarmature.scenario import Scenario
 
 
@@ -74,9 +76,30 @@ class Expectation:
         runs, due = (first, *first.reruns), self.scenario.setup.get("run_count", 1)
         if len(runs) != due:
             return Judgment((self._failure(Mismatch((*self.root, "run_count"), due, len(runs))),))
-        judgments = [self.judge_run(run) for run in runs]
+        judgments = [self._judge_recorded(run) for run in runs]
         judgment = next((judgment for judgment in judgments if judgment.failures), judgments[0])
+        if first.unprobed and not judgment.failures:
+            judgment = replace(judgment, failures=tuple(self._unprobed_failures(first.unprobed)))
         return replace(judgment, breaches=tuple(self._breaches(runs)))
+
+    def _judge_recorded(self, run: Observation) -> Judgment:
+        """Raises `Unsupported` if the verdict would rest on a channel that the driver does not have."""
+        observation, asked = watched(run)
+        judgment = self.judge_run(observation)
+        if asked:
+            raise Unsupported.for_lack_of(map(channel_feature, asked))
+        return judgment
+
+    def _unprobed_failures(self, run: Observation) -> Iterator[Failure]:
+        """Each assertion that needs no probe must hold without them too."""
+        mismatches, ledger = list(self._unexpected_errors(run)), Ledger(self.repeated_tokens)
+        for each in self.asserted:
+            observation, asked = watched(run)
+            match = each.match(each.view(self.scenario, observation), self.rulebook, ledger)
+            mismatches += () if asked else match.mismatches
+        for failure in map(self._failure, mismatches):
+            where = "when the graph ran without the driver's own middleware and observer"
+            yield replace(failure, message=f"{failure.message or 'it differs'}, {where}")
 
     def _breaches(self, runs: Sequence[Observation]) -> Iterator[Failure]:
         """The first breach of each law."""

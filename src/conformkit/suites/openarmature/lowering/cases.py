@@ -5,7 +5,7 @@ from conformkit.suites.openarmature.lowering import graphs
 from conformkit.suites.openarmature.lowering.draft import Draft, Rules, StepSite
 from conformkit.suites.openarmature.lowering.plugged import with_plugins
 from conformkit.suites.openarmature.plan import Plan
-from conformkit.suites.openarmature.plan.features import features_in
+from conformkit.suites.openarmature.plan.features import channel_feature, features_in
 from conformkit.suites.openarmature.scenario import Scenario
 
 
@@ -23,7 +23,9 @@ def lower(scenario: Scenario, rules: Rules) -> Plan:
     if "nodes" in draft.setup or "graph" in draft.setup:
         plan.graph = graphs.graph_of(graphs.outermost_site(draft))
     plan.steps = [rules.steps[step.kind].function(StepSite(draft, index)) for index, step in enumerate(scenario.steps)]
-    plan.needs, plan.record = sorted(features_in(plan)), sorted(draft.channels)
+    # A request that no mock expects must not go unseen, whatever the case asserts.
+    needs = features_in(plan) | ({channel_feature("wire_requests")} if plan.mocks else set())
+    plan.needs, plan.record = sorted(needs), sorted(draft.channels)
     return plan
 
 

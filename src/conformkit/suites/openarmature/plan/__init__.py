@@ -3,7 +3,7 @@
 It holds no expectation, no name of a fixture or a case, and no name that differs between Editions.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from conformkit.suites.openarmature.plan.features import Record, feature
 from conformkit.suites.openarmature.plan.graphs import Graph
@@ -22,6 +22,9 @@ from conformkit.suites.openarmature.plan.surroundings import (
     StoredPrompt,
 )
 
+PROBED = ("events", "execution_order", "node_runs", "invocation_id", "correlation_id")
+"""The channels for which a driver may add middleware or an observer of its own. Without them it should add none."""
+
 
 class Services(Record):
     """The kit's addresses for this Plan: `step_ended` to POST to after each step, and its OTLP receiver's base."""
@@ -33,13 +36,15 @@ class Services(Record):
 class Plan(Record):
     """One test: compile the `graph`, if there is one, and take the `steps`.
 
-    It `needs` these features, and the channels to `record` are those that the driver has declared among all that a case
-    with these inputs can be asked about. `harness` is the mode of the harness that serves the graph.
+    It `needs` these features. The channels to `record` are those that the driver has declared, among all that a case
+    with these inputs can be asked about. Each step's channels begin as a copy of `blank`. `harness` is the mode of the
+    harness that serves the graph.
     """
 
     spec_version: str
     needs: list[str] = []
     record: list[str] = []
+    blank: dict[str, Any] = {}
     graph: Graph | None = None
     steps: list[Step] = []
     providers: list[Provider] = []

@@ -23,6 +23,11 @@ def feature(name: str) -> Meta:
     return Meta(extra={"feature": name})
 
 
+def channel_feature(channel: str) -> str:
+    """The feature by which a driver says that it records the channel."""
+    return f"channel:{channel}"
+
+
 class Marked(NamedTuple):
     """A field that is marked with a feature. `choices` are its values, if its type lists them."""
 
@@ -30,10 +35,6 @@ class Marked(NamedTuple):
     feature: str
     default: object
     choices: tuple[str, ...]
-
-    @property
-    def features(self) -> list[str]:
-        return [self.feature.format(each) for each in self.choices] if "{}" in self.feature else [self.feature]
 
 
 @cache
@@ -94,10 +95,3 @@ def kinds_in(kind: type[Record]) -> tuple[type[Record], ...]:
 
     visit(kind)
     return tuple(found)
-
-
-def features_of(kind: type[Record]) -> frozenset[str]:
-    """Every feature that a record of this kind can need, but for those of plug-ins."""
-    kinds = kinds_in(kind)
-    marked = (name for each in kinds for mark in marked_fields(each) for name in mark.features)
-    return frozenset({*filter(None, map(own_feature, kinds)), *marked})

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from conformkit.runner.driver import DriverError, Json
 from conformkit.suites.openarmature.areas.graphs.channels import Error, Link
+from conformkit.suites.openarmature.areas.observers.events import EVENT_TYPES
 from conformkit.suites.openarmature.player.binding import Binding
 
 _Converter: TypeAlias = Callable[[Any, Binding], Json]
@@ -29,7 +30,10 @@ def to_plain(value: Any, api: Binding) -> Json:
 def describe_event(event: Any, api: Binding) -> dict[str, Json]:
     kind: type = type(event)
     names = (name for name in _field_names(kind) if name not in _PRIVATE_EVENT_FIELDS)
-    return {"type": kind.__name__, **_record(event, api, names)}
+    listed = kind.__name__ in EVENT_TYPES
+    return _record(event, api, names) | (
+        {"type": kind.__name__} if listed else {"type": "OtherEvent", "name": kind.__name__}
+    )
 
 
 def describe_metadata(mapping: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Playing one Plan on a bound implementation."""
 
 import asyncio
+import copy
 import logging
 import warnings
 from collections.abc import Iterator
@@ -71,7 +72,7 @@ def _compile(graph: Graph, stage: Stage) -> None:
 
 
 async def _take(step: Step, stage: Stage) -> None:
-    stage.record = {}
+    stage.record = copy.deepcopy(stage.plan.blank)
     stage.records.append(stage.record)
     for part in stage.parts:
         await part.before_step(step)

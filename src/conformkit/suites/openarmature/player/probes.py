@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from conformkit.suites.openarmature.areas.graphs.channels import NodeRun
+from conformkit.suites.openarmature.plan import PROBED, Plan
 from conformkit.suites.openarmature.player.plain import describe_event
 from conformkit.suites.openarmature.player.stage import Call, Part, Site, Stage
 
@@ -15,15 +16,16 @@ class Probes(Part):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
+        self._probing = any(channel in PROBED for channel in self.plan.record)
         self._unlisted = False
         self._in_flight: Counter[tuple[str, ...]] = Counter()
 
     def configure(self, builder: Any, site: Site) -> None:
-        if site.outermost:
+        if site.outermost and self._probing:
             builder.add_middleware(self._entering)
 
     def attach(self, graph: Any, site: Site) -> None:
-        if site.outermost:
+        if site.outermost and (self._probing or _asks_for_instances(self.plan)):
             graph.attach_observer(self._witness)
 
     def dispatching(self, site: Site) -> list[Any]:
@@ -33,7 +35,7 @@ class Probes(Part):
             self._executed(site)
             return await next_(state)
 
-        return [dispatch] if site.outermost else []
+        return [dispatch] if site.outermost and self._probing else []
 
     @asynccontextmanager
     async def running(self, call: Call) -> AsyncIterator[None]:
@@ -75,8 +77,14 @@ class Probes(Part):
         self.stage.record.setdefault("events", []).append(self.stage.counted(describe_event(event, self.api)))
 
 
+def _asks_for_instances(plan: Plan) -> bool:
+    """An implementation tells a node which instance it is in only while something observes it."""
+    concurrent = {"node:fan_out", "node:branches"}.intersection(plan.needs)
+    return bool(concurrent and {"expression:place", "raise:schedule"}.intersection(plan.needs))
+
+
 def lineage(stage: Stage) -> tuple[int | None, str | None]:
-    """The innermost fan-out instance and branch around the caller, whom the witness always observes."""
+    """The innermost fan-out instance and branch around the caller."""
     site = stage.api.context.observed_call_site()
     return (site.identity["fan_out_index"], site.identity["branch_name"]) if site else (None, None)
 

@@ -3,10 +3,17 @@
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 from conformkit.suites.openarmature.areas.graphs.channels import MetadataRead
+from conformkit.suites.openarmature.areas.observers.events import AnyEvent, Delivery, NodeEvent
 from conformkit.suites.openarmature.observation import Channel
 
 Event: TypeAlias = dict[str, Any]
 """An event's fields under the spec's names, and its class's name as `type`."""
+
+
+class TypedEvent(TypedDict):
+    """An event, of which protocol 1 demands only the `type`. Its other fields have the spec's names."""
+
+    type: str
 
 
 class DrainSummary(TypedDict):
@@ -20,17 +27,45 @@ class NodeDrain(TypedDict):
     snapshots: NotRequired[dict[str, list[Event]]]
 
 
+class DrainInNode(TypedDict):
+    """A drain's summary, and the node events that an observer had kept by then, under its name."""
+
+    summary: DrainSummary
+    snapshots: NotRequired[dict[str, list[NodeEvent]]]
+
+
 CHANNELS = [
-    Channel("events", list[Event], "Every event of the step, as an invocation-scoped observer received them."),
-    Channel("observer_events", dict[str, list[Event]], "The node events that each of `observers` received."),
-    Channel("deliveries", list[Event], "Each delivery of a node event as it began, with its `observer`."),
+    Channel(
+        "events",
+        list[TypedEvent],
+        "Every event of the step, as an observer of the outermost graph received them.",
+        exact=list[AnyEvent],
+    ),
+    Channel(
+        "observer_events",
+        dict[str, list[Event]],
+        "The node events that each of `observers` kept.",
+        exact=dict[str, list[NodeEvent]],
+    ),
+    Channel(
+        "deliveries",
+        list[Event],
+        "Each delivery of a node event as it began, with its `observer`.",
+        exact=list[Delivery],
+    ),
     Channel("drain", DrainSummary, "What the drain after the invocation returned."),
-    Channel("node_drains", dict[str, NodeDrain], "What each node's `invoke_drain_events_for` returned and saw."),
+    Channel(
+        "node_drains",
+        dict[str, NodeDrain],
+        "What each node's own drain returned and saw, by the node's name.",
+        exact=dict[str, DrainInNode],
+    ),
     Channel("empty_phases_refused", bool, "Whether registering an observer for no phase raises.", at="setup"),
     Channel(
         "collected_events",
-        dict[str, list[Event]],
-        "The events that each of `typed_observers` kept, in arrival order. A null field is written, not left out.",
+        dict[str, list[TypedEvent]],
+        "The events that each collector kept, in arrival order. A null field is written, not left out.",
+        exact=dict[str, list[AnyEvent]],
     ),
     Channel("metadata_snapshots", list[MetadataRead], "Each `caller_invocation_metadata` that a collector was given."),
 ]

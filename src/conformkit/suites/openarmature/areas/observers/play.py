@@ -6,7 +6,6 @@ from typing import Any
 
 from conformkit.suites.openarmature.areas.observers.channels import Event, NodeDrain
 from conformkit.suites.openarmature.plan.operations import DrainEvents
-from conformkit.suites.openarmature.plan.steps import Step
 from conformkit.suites.openarmature.plan.surroundings import Collector, Observer
 from conformkit.suites.openarmature.player.invoking import timed_drain
 from conformkit.suites.openarmature.player.plain import describe_event, describe_metadata
@@ -14,10 +13,6 @@ from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, 
 
 
 class _Collectors(Part):
-    async def before_step(self, step: Step) -> None:
-        if "collected_events" in self.plan.record:
-            self.stage.record["collected_events"] = {each.name: [] for each in self.plan.collectors}
-
     async def before_invocation(self, options: dict[str, Any]) -> None:
         options["observers"] += map(self._receiver, self.plan.collectors)
 
@@ -46,10 +41,6 @@ class _Observers(Part):
             graph.attach_observer(self._receiver(observer, each.only_node), phases=observer.phases)
         if site.outermost and "empty_phases_refused" in self.plan.record:
             self.stage.setup_record["empty_phases_refused"] = _refuses_empty_phases(graph)
-
-    async def before_step(self, step: Step) -> None:
-        if "observer_events" in self.plan.record:
-            self.stage.record["observer_events"] = {name: [] for name in self._declared}
 
     async def before_invocation(self, options: dict[str, Any]) -> None:
         for observer in (each for each in self.plan.observers if each.per_invocation):

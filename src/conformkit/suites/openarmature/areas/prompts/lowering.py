@@ -43,6 +43,8 @@ def _backends(draft: Draft) -> None:
 
 def _prompt(prompt: Json) -> StoredPrompt:
     fields: Any = {"label": "production", **_without_nulls(prompt)}
+    if "chat_template" in fields:
+        fields["chat_template"] = _without_any_null(fields["chat_template"])
     if reference := fields.pop("langfuse_prompt_reference", None):
         fields["observability_entities"] = {**fields.get("observability_entities", {}), "langfuse_prompt": reference}
     return cast(StoredPrompt, fields)
@@ -50,6 +52,12 @@ def _prompt(prompt: Json) -> StoredPrompt:
 
 def _without_nulls(fields: Json) -> dict[str, Json]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _without_any_null(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {name: _without_any_null(member) for name, member in _without_nulls(value).items()}
+    return [_without_any_null(item) for item in value] if isinstance(value, list) else value
 
 
 def _manager(name: str, draft: Draft) -> PromptManager:

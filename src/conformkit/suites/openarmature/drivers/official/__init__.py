@@ -11,12 +11,12 @@ from conformkit.runner.driver import DriverInfo, Json
 from conformkit.suites.openarmature.drivers import repertoire
 from conformkit.suites.openarmature.drivers.official.lacks import reported_to
 from conformkit.suites.openarmature.plan import Plan
-from conformkit.suites.openarmature.planning import observe
+from conformkit.suites.openarmature.planning import observe_here
 from conformkit.suites.openarmature.player import playing
 from conformkit.suites.openarmature.player.binding import Binding
-from conformkit.suites.openarmature.scenario import SPEC, Scenario
+from conformkit.suites.openarmature.scenario import SPEC
 
-__all__ = ["CAPABILITIES", "info", "play"]
+__all__ = ["CAPABILITIES", "info", "play", "play_plan"]
 
 CAPABILITIES = frozenset(
     {"graph-engine", "pipeline-utilities", "llm-provider", "prompt-management", "retrieval-provider", "observability"}
@@ -35,10 +35,16 @@ def info() -> DriverInfo:
 
 
 def play(data: Json) -> Json:
-    return observe(msgspec.convert(data, Scenario), _play_plan)
+    """The Observation of a Scenario."""
+    return observe_here(data, _perform)
 
 
-def _play_plan(plan: Plan) -> Json:
+def play_plan(data: Json) -> Json:
+    """The answer to a Plan."""
+    return _perform(msgspec.convert(data, Plan))
+
+
+def _perform(plan: Plan) -> Json:
     binding = Binding(_MODULES, {"implementation_name": openarmature.__implementation_name__})
     with reported_to(binding):
         return playing.play(plan, binding, repertoire())
