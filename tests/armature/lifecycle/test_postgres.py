@@ -6,8 +6,10 @@ import psycopg
 import pytest
 
 from conformkit.armature.checkpoint import PostgresCheckpointer
+from conformkit.armature.contract.samples import pause
 from conformkit.armature.errors import StoreError
 from conformkit.armature.sessions import PostgresSessionStore, SessionRecord
+from conformkit.armature.suspension import PostgresSuspensionStore
 from tests.armature.graphs import chain, double, fan_out, gate, logs
 from tests.armature.stores import opened
 
@@ -60,6 +62,25 @@ async def test_a_run_and_a_pause_outlast_a_restart_of_the_server(postgres_server
         session = await graph.load_session("s")
         assert (session.log, session.results) == (["a", "restarted", "restarted"], list(range(0, 100, 2)))
         assert [each.status for each in await stores.checkpointer.list()] == ["completed"]
+
+
+async def test_a_commit_that_is_cut_off_is_made_again_only_if_that_is_safe(postgres):
+    every_other_commit_is_cut_off = """
+        CREATE SEQUENCE commits;
+        CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            IF nextval('commits') % 2 = 1 THEN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(5); END IF;
+            RETURN NULL;
+        END $$;
+        CREATE CONSTRAINT TRIGGER at_commit AFTER UPDATE OR DELETE ON armature_suspensions
+            INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hang_up()"""
+    async with PostgresSuspensionStore(postgres) as store:
+        await store.save(pause())
+        execute(postgres, every_other_commit_is_cut_off)
+        with pytest.raises(StoreError):
+            await store.claim(pause())
+        assert await store.claim(pause())
+        await store.release(pause())
+        assert not await store.claimed()
 
 
 async def test_a_server_that_stays_away_is_reported_and_used_again_when_it_returns(postgres_server, postgres):

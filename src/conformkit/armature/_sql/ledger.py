@@ -126,9 +126,9 @@ class SQLStore:
     async def _query(self, key: str, query: str, *values: object) -> list[tuple[Any, ...]]:
         return await self._database.run(key, "read", lambda db: db.execute(query, values).fetchall())
 
-    async def _change(self, key: str, statement: str, *values: object) -> bool:
+    async def _change(self, key: str, statement: str, *values: object, mode: Mode = "write") -> bool:
         """Whether the statement changed a row."""
-        return await self.ledger.write(key, lambda db: db.execute(statement, values).rowcount > 0)
+        return await self.ledger.write(key, lambda db: db.execute(statement, values).rowcount > 0, mode)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from conformkit.armature._sql.database import Mode
 from conformkit.armature._sql.ledger import SQLStore, reporting_damage
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.serialization import decode_record, encode_record
@@ -30,7 +31,9 @@ class SQLSuspensionStore(SQLStore, SuspensionStore):
         )
 
     async def release(self, record: SuspensionRecord) -> None:
-        await self._change_pause(f"DELETE FROM @suspensions WHERE {_THIS_PAUSE} AND claimed = 1", record)
+        await self._change_pause(
+            f"DELETE FROM @suspensions WHERE {_THIS_PAUSE} AND claimed = 1", record, mode="repeatable"
+        )
 
     async def claimed(self) -> Iterable[SuspensionRecord]:
         return await self._select("", "claimed = 1")
@@ -53,10 +56,12 @@ class SQLSuspensionStore(SQLStore, SuspensionStore):
         statement = "DELETE FROM @suspensions WHERE invocation_id = ?"
         await self._change(invocation_lease(invocation_id), statement, invocation_id)
 
-    async def _change_pause(self, statement: str, record: SuspensionRecord, *values: object) -> bool:
+    async def _change_pause(
+        self, statement: str, record: SuspensionRecord, *values: object, mode: Mode = "write"
+    ) -> bool:
         invocation_id = record.invocation_id
         return await self._change(
-            invocation_lease(invocation_id), statement, invocation_id, record.suspension_id, *values
+            invocation_lease(invocation_id), statement, invocation_id, record.suspension_id, *values, mode=mode
         )
 
     async def _select(self, key: str, condition: str, *values: object) -> Iterable[SuspensionRecord]:
