@@ -36,14 +36,9 @@ export function fanOutNode(config: FanOut): Node {
     check(schema, name) {
       if (items_field === undefined)
         throw new CompileError("fan_out_count_mode_ambiguous", `${name} has no items_field`);
-      checkMaps(
-        schema,
-        graph.schema,
-        { ...inputs, [item_field]: items_field },
-        { [target_field]: collect_field },
-        name,
-      );
-      if (schema.fields.get(items_field)?.type.type === "array") return [];
+      const seeds = { ...inputs, [item_field]: items_field };
+      const roundTrips = checkMaps(schema, graph.schema, seeds, { [target_field]: collect_field }, name);
+      if (schema.fields.get(items_field)?.type.type === "array") return roundTrips;
       throw new CompileError("fan_out_field_not_list", `${name} takes its items from ${items_field}, which is no list`);
     },
     describe: (state, parent_node_name) => ({
@@ -56,9 +51,11 @@ export function fanOutNode(config: FanOut): Node {
     }),
     async run(state) {
       const limit = limitOf(state);
-      if (itemsOf(state).length === 0) throw failure("fan_out_empty", `${items_field} is empty`, state);
+      const refusal = (fan_out_category: string, what: string) =>
+        failure("node_exception", what, state, { fan_out_category });
+      if (itemsOf(state).length === 0) throw refusal("fan_out_empty", `${items_field} is empty`);
       if (limit !== null && !(Number.isInteger(limit) && limit > 0)) {
-        throw failure("fan_out_invalid_concurrency", `its concurrency is ${limit}`, state);
+        throw refusal("fan_out_invalid_concurrency", `its concurrency is ${limit}`);
       }
       const tasks = itemsOf(state).map((item, index) => () => runInstance(state, item, index));
       const finals = await gather(tasks, error_policy, limit ?? tasks.length);
