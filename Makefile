@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 NODE_DRIVER := examples/node-driver
+TS_DRIVER := examples/typescript-driver
+HAS_NPM := $(shell command -v npm)
 SUITES := ../shared/suites
 CORPORA := $(addprefix $(SUITES)/,openarmature openarmature-0.118.2 judgment-pack judgment-pack-0.6.0)
 SAMPLE := $(SUITES)/openarmature-0.121.0-sample --spec-version 0.121.0
@@ -11,15 +13,15 @@ MUTANTS_VENV := .venv-mutants
 OFFICIAL_VENV := .venv-official
 KNOWN := known-failures/openarmature-0.17.0
 
-.PHONY: run test check audit wheel bench live mutants official generate
+.PHONY: run test check audit wheel bench live mutants official generate example
 
 run: $(VENV)/.run
 	$(BIN)/conformkit run
 
-test: $(VENV)/.dev $(if $(shell command -v npm),$(NODE_DRIVER)/node_modules)
+test: $(VENV)/.dev $(if $(HAS_NPM),$(NODE_DRIVER)/node_modules example)
 	$(BIN)/pytest -q -n auto
 
-check: $(VENV)/.dev
+check: $(VENV)/.dev $(if $(HAS_NPM),example)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -49,8 +51,11 @@ official: $(VENV)/.run $(OFFICIAL_VENV)/.official
 wheel:
 	PYTHON=$(PYTHON) .ci/check-wheel
 
-$(NODE_DRIVER)/node_modules: $(NODE_DRIVER)/package.json
-	cd $(NODE_DRIVER) && npm install --silent --no-package-lock --no-audit --no-fund
+example: $(VENV)/.run $(TS_DRIVER)/node_modules
+	cd $(TS_DRIVER) && PATH="$(abspath $(BIN)):$$PATH" npm run --silent build && npm run --silent lint
+
+examples/%/node_modules: examples/%/package.json
+	cd $(@D) && npm install --silent --no-package-lock --no-audit --no-fund
 	@touch $@
 
 generate: $(VENV)/.run

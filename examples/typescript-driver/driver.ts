@@ -27,7 +27,7 @@ const FEATURES = `
   channel:compile_warnings channel:parameters channel:state channel:execution_order channel:events
   channel:observer_events channel:deliveries channel:collected_events channel:empty_phases_refused
   channel:drain channel:node_drains channel:llm_responses channel:llm_arguments channel:llm_backoffs
-  channel:refused_at_construction channel:node_runs channel:wire_requests channel:spans`;
+  channel:refused_at_construction channel:node_runs`;
 
 type Operation = Plan.FunctionNode["body"][number];
 type Expression = Plan.Write["update"][string];

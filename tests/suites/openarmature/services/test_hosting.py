@@ -48,7 +48,7 @@ def served(drive, *replies, base_url="https://vendor.invalid/api", steps=1):
         drive(sent)
         return {"steps": [{"spans": ["made up by the driver"]}] * steps}
 
-    return play_with_services(plan, ["http", "otlp"], play)["steps"]
+    return play_with_services(plan, ["service:http", "service:otlp"], play)["steps"]
 
 
 def chat(plan):

@@ -18,7 +18,7 @@ from conformkit.suites.openarmature.plan import PROBED, Plan
 from conformkit.suites.openarmature.plan.features import channel_feature
 from conformkit.suites.openarmature.planning import answers, reference
 from conformkit.suites.openarmature.scenario import Scenario
-from conformkit.suites.openarmature.services.hosting import CHANNELS, play_with_services
+from conformkit.suites.openarmature.services.hosting import SERVICES, play_with_services
 
 _GRAPH_CAPABILITIES = ("graph-engine", "pipeline-utilities")
 
@@ -52,7 +52,7 @@ def plan(scenario: Json, features: Collection[str]) -> Json:
 
 def observe(scenario: Json, features: Collection[str], send: Callable[[Json], Json]) -> Json:
     def play(plan: Plan) -> Json:
-        answer = play_with_services(plan, _services(features), lambda served: send(msgspec.to_builtins(served)))
+        answer = play_with_services(plan, features, lambda served: send(msgspec.to_builtins(served)))
         return answers.admitted(answer, plan)
 
     given = msgspec.convert(scenario, Scenario)
@@ -65,13 +65,9 @@ def _rules() -> Rules:
     return sum((area.lowering() for area in AREAS), Rules())
 
 
-def _services(features: Collection[str]) -> list[str]:
-    return [name for name in CHANNELS if f"service:{name}" in features]
-
-
 def _channels_for(plan: Plan, features: Collection[str]) -> list[str]:
     """Those of the Plan's channels that the driver records. Raises `Unsupported` unless it can play the Plan."""
-    features = {*features, *(channel_feature(name) for each in _services(features) for name in CHANNELS[each])}
+    features = {*features, *(channel_feature(each.channel) for name, each in SERVICES.items() if name in features)}
     if lacking := [name for name in plan.needs if name not in features]:
         raise Unsupported.for_lack_of(lacking)
     return [name for name in plan.record if name in answers.ALWAYS or channel_feature(name) in features]

@@ -14,11 +14,7 @@ from conformkit.suites.openarmature.plan import Plan
 from conformkit.suites.openarmature.plan.features import channel_feature, kinds_in, marked_fields, own_feature
 from conformkit.suites.openarmature.planning.answers import ALWAYS, answer_type
 from conformkit.suites.openarmature.scenario import NEWEST
-
-_SERVICES = {
-    "service:http": "The kit serves the Plan's mocks on loopback, and itself records `wire_requests`.",
-    "service:otlp": "The kit receives OTLP on loopback, and itself records `spans`, `global_spans` and `log_records`.",
-}
+from conformkit.suites.openarmature.services.hosting import SERVICES
 
 
 def meanings() -> dict[str, str]:
@@ -28,7 +24,7 @@ def meanings() -> dict[str, str]:
         found[name] = f"{found[name]} {meaning}" if name in found else meaning
     channels = (each for each in edition_of(NEWEST).channels.values() if each.name not in ALWAYS)
     found |= {channel_feature(each.name): each.help for each in channels}
-    found |= _SERVICES
+    found |= {name: service.help for name, service in SERVICES.items()}
     return found | {f"plugin:{each.name}": each.help for each in imported_additions() if each.kind in ("node", "case")}
 
 

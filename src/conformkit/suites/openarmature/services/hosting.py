@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -17,36 +18,58 @@ from conformkit.runner.driver import DriverError, Json, Unsupported
 from conformkit.runner.results import Category
 from conformkit.suites.openarmature.plan import Plan, Services
 from conformkit.suites.openarmature.plan.providers import Provider, Reply
-from conformkit.suites.openarmature.services.loopback import Listener, Request, Respond
 from conformkit.suites.openarmature.services.mocks import MockServer
 
-HTTP, OTLP = "http", "otlp"
-CHANNELS = {HTTP: ("wire_requests",), OTLP: ("spans", "global_spans", "log_records")}
-"""The channels that the kit records itself for a driver that asks for each service."""
+if TYPE_CHECKING:
+    from conformkit.suites.openarmature.services.loopback import Request, Respond
+
+
+class Service(NamedTuple):
+    """The kit records `channel` for a driver that asks for the service, and those `also` that the driver declares."""
+
+    help: str
+    channel: str
+    also: tuple[str, ...] = ()
+
+
+HTTP, OTLP = "service:http", "service:otlp"
+SERVICES = {
+    HTTP: Service("The kit serves the Plan's mocks on loopback, and itself records `wire_requests`.", "wire_requests"),
+    OTLP: Service(
+        "The kit receives OTLP on loopback, and itself records `spans`. "
+        "So it does `global_spans` and `log_records`, for a driver that declares those.",
+        "spans",
+        ("global_spans", "log_records"),
+    ),
+}
+"""Each service, under the feature by which a driver asks for it."""
 
 MAX_RECORDED_BYTES = 64 * 2**20
 
 _SIGNALS = {"/v1/traces": "spans", "/global/v1/traces": "global_spans", "/v1/logs": "log_records", "/v1/metrics": None}
 
 
-def play_with_services(plan: Plan, services: Collection[str], play: Callable[[Plan], Json]) -> Json:
-    """Have the Plan played against the `services`, and put what they recorded into each step of the answer.
+def play_with_services(plan: Plan, features: Collection[str], play: Callable[[Plan], Json]) -> Json:
+    """Have the Plan played against the services among the `features`, and put what they saw into the answer.
 
     Raises `Unsupported` if they cannot stand in for a provider, and `DriverError` if they were misused.
     """
-    channels = [name for service in services for name in CHANNELS[service] if name in plan.record]
+    asked = (service for name, service in SERVICES.items() if name in features)
+    channels = [name for service in asked for name in (service.channel, *service.also) if name in plan.record]
     if not channels:
         return play(plan)
+    from conformkit.suites.openarmature.services.loopback import Listener
+
     log = _Log()
     with ExitStack() as listeners:
 
-        def listen(respond: Respond) -> str:
+        def listen(respond: "Respond") -> str:
             return listeners.enter_context(Listener(respond, log.complain)).address
 
-        if HTTP in services:
+        if HTTP in features:
             plan = replace(plan, providers=_providers_on_loopback(plan, log, listen), mocks=[])
         home = listen(partial(_serve_home, log))
-        addresses = Services(step_ended=f"{home}/step-ended", otlp=home if OTLP in services else None)
+        addresses = Services(step_ended=f"{home}/step-ended", otlp=home if OTLP in features else None)
         answer = play(replace(plan, services=addresses))
     return log.added_to(answer, channels)
 
@@ -88,7 +111,7 @@ class _Log:
         return {**answer, "steps": completed}
 
 
-def _providers_on_loopback(plan: Plan, log: _Log, listen: Callable[[Respond], str]) -> list[Provider]:
+def _providers_on_loopback(plan: Plan, log: _Log, listen: Callable[["Respond"], str]) -> list[Provider]:
     """Each provider, with a port in place of the origin of its `base_url`."""
     mocks = [MockServer(mock) for mock in plan.mocks]
     moved = []
@@ -102,7 +125,7 @@ def _providers_on_loopback(plan: Plan, log: _Log, listen: Callable[[Respond], st
     return moved
 
 
-def _serve_mock(log: _Log, mock: MockServer, origin: str, request: Request) -> Reply:
+def _serve_mock(log: _Log, mock: MockServer, origin: str, request: "Request") -> Reply:
     """The request is recorded under the `origin` that the port stands in for."""
     with log.lock:
         seen, reply = mock.answer(request.method, origin + request.target, request.headers, request.content)
@@ -110,7 +133,7 @@ def _serve_mock(log: _Log, mock: MockServer, origin: str, request: Request) -> R
     return reply or _refusal(seen["refusal"])
 
 
-def _serve_home(log: _Log, request: Request) -> Reply:
+def _serve_home(log: _Log, request: "Request") -> Reply:
     if (request.method, request.target) == ("POST", "/step-ended"):
         with log.lock:
             log.steps_ended += 1
@@ -123,7 +146,7 @@ def _serve_home(log: _Log, request: Request) -> Reply:
         return _refusal(message)
 
 
-def _receive_export(log: _Log, request: Request) -> Reply:
+def _receive_export(log: _Log, request: "Request") -> Reply:
     """Metrics are taken and dropped. They come summed up, and the `metrics` channel has each measurement."""
     from conformkit.suites.openarmature.services import otlp
 
