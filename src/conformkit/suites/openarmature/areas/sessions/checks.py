@@ -1,5 +1,6 @@
 """Assertions and claims on loading, saving and migrating sessions, and on where a session's id shows."""
 
+from conformkit.suites.openarmature.judge.records import Aligned
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error, final_state
@@ -67,9 +68,8 @@ _STORE_AFTER = Record(
 _BESIDE_OR_IN_EXPECTED = (*INVOKING, EXPECTED)
 
 
-def _with_unsaved(stored: dict[str, object], session_id: str | None) -> dict[str, object]:
-    """Only the case's own session can be null, since the store would lack any misspelt id too."""
-    return stored if session_id is None else {session_id: None, **stored}
+def _with_unsaved(named: dict[str, Json], stored: dict[str, Json]) -> dict[str, Json]:
+    return {**dict.fromkeys(named), **stored}
 
 
 def _picked(state: Json, fields: list[str]) -> Json:
@@ -152,8 +152,8 @@ ASSERTIONS = {
         Assertion(
             "store_after",
             EXPECTED,
-            step["stored_sessions"].map(_with_unsaved, given("session_id").otherwise(None)),
-            ByName(any_form(_SAVED, Written(None))),
+            step["stored_sessions"],
+            Aligned(_with_unsaved, ByName(any_form(_SAVED, Written(None)))),
             since="0.120.0",
             help="What the store then holds for each session id, or null if it has no record.",
         ),
