@@ -18,6 +18,7 @@ edges:
   - {from: scan, to: keep}
   - {from: keep, to: END}
 detached_subgraphs: [archive]
+run_count: 2
 
 expected:
   final_state_bounds: {pages: {min: 3, max: 3}}
@@ -29,3 +30,6 @@ expected:
   log_records:
     - {body: scanned, trace_id: <trace_id_own>}
     - {body: filed, trace_id: <trace_id_apart>}
+  langfuse_traces:
+    - metadata: {entry_node: scan, correlation_id: <corr_id_shared>}
+    - metadata: {detached_from_invocation_id: <uuid>, correlation_id: <corr_id_shared>}

@@ -1,6 +1,5 @@
 """Assertions and claims on loading, saving and migrating sessions, and on where a session's id shows."""
 
-from conformkit.suites.openarmature.judge.records import Aligned
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
 from conformkit.suites.openarmature.areas.graphs.checks import error, final_state
@@ -16,6 +15,7 @@ from conformkit.suites.openarmature.judge.records import (
     BOOLEAN,
     INTEGER,
     TEXT,
+    Aligned,
     ByName,
     Param,
     Read,
