@@ -8,8 +8,10 @@ import msgspec
 
 from conformkit.runner.cases import LoadOptions
 from conformkit.suites.openarmature.fixture.folders import fixtures_under
-from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, surest
+from conformkit.suites.openarmature.fixture.homes.definitions import Cue
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, surest
 from conformkit.suites.openarmature.fixture.homes.recorded import Recorded, RecordedDirectory
+from conformkit.suites.openarmature.fixture.homes.survey import usages_in
 from conformkit.suites.openarmature.fixture.homes.texts import Home, Text
 from conformkit.suites.openarmature.fixture.load import Fixture
 from conformkit.suites.openarmature.suite import FixtureSuite
@@ -40,17 +42,23 @@ def _terms(text: Text) -> dict[str, dict[str, int]]:
 
 
 def _directory(directory: Directory, fixtures: list[Fixture], corpus: Path) -> RecordedDirectory:
+    """The legacy list also has the directory's own directives that a note only mentions and no fixture uses."""
     vocabulary = directory.edition.vocabulary
-    uses = [(use.entry, each.file) for each in fixtures for use in each.uses() if use.entry and needs_home(use.entry)]
-    used = {entry.name for entry, _ in uses if not vocabulary.section_of(entry)}
+    usages = [usage for usage in usages_in(fixtures) if usage.entry]
+    beyond = [usage for usage in usages if not vocabulary.section_of(usage.entry)]
+    homes = {usage.name: usage.standing.notes[0] for usage in reversed(beyond) if usage.standing.notes}
+    legacy = {usage.name for usage in beyond} - homes.keys()
     own = {each.name for each in vocabulary if vocabulary.capability_of(each) == directory.name}
-    own -= {each.name for each in vocabulary if vocabulary.section_of(each)}
-    homes = {name: home for name in used | own if (home := surest(directory.in_own_notes(name)))}
+    for name in own - {each.name for each in vocabulary if vocabulary.section_of(each)} - homes.keys() - legacy:
+        if (home := surest(directory.in_own_notes(name))) and home.cue is Cue.LOOSE:
+            legacy.add(name)
+        elif home:
+            homes[name] = home
     users: dict[str, set[Path]] = {}
-    for entry, file in uses:
-        users.setdefault(entry.name, set()).add(file)
+    for usage in usages:
+        users.setdefault(usage.name, set()).update(fixture.file for fixture in usage.users)
     return RecordedDirectory(
         notes={name: Home(Path(home.file).relative_to(corpus).as_posix(), home.line) for name, home in homes.items()},
-        legacy=tuple(sorted(used - homes.keys())),
+        legacy=tuple(sorted(legacy)),
         users={name: len(files) for name, files in users.items()},
     )

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import click
 
+from conformkit.changes.wording import contrast
 from conformkit.cli.console import say
 from conformkit.cli.options import load_options, paths_argument
 from conformkit.coverage.topics import section_topics
+from conformkit.reports.definitions import draw_contrast, draw_definition
 from conformkit.reports.text import printable_lines
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.collection import discover, open_suites
@@ -51,7 +53,7 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
     key = name.rstrip(":").rpartition(".")[2]
     if not (topics := fixed.topics(name) or [topic for each in glossaries.values() for topic in each.topics(key)]):
         raise CannotRun(_unknown(name, fixed.names().union(*(each.names() for each in glossaries.values()))))
-    say([line for topic in topics for line in (*_draw(topic), "")][:-1])
+    say([line.replace(str(BUILTIN), "(built-in)") for topic in topics for line in (*_draw(topic), "")][:-1])
     for spec, glossary in glossaries.items():
         if name not in fixed.names() and (claimants := glossary.claimants(key)):
             say(_witnesses(key, spec, claimants, options))
@@ -72,6 +74,12 @@ def _draw(topic: Topic) -> Iterator[str]:
         lines = textwrap.wrap(text, _WIDTH - _LABEL - 2) if label in _WRAPPED else text.splitlines()
         for index, line in enumerate(printable_lines("\n".join(lines)) if lines else ()):
             yield f"  {click.style(('' if index else label).ljust(_LABEL), dim=True)}{line}"
+    general = next((each for each in topic.definitions if not each.is_note), None)
+    notes = [each for each in topic.definitions if each.is_note]
+    for note in notes if general and notes else ():
+        yield from ("", *(f"  {line}" for line in draw_contrast(contrast(topic.name, note, general))))
+    for definition in () if general and notes else topic.definitions:
+        yield from ("", *(f"  {line}" for line in draw_definition(definition)))
 
 
 def _witnesses(claim: str, spec: Spec, files: Sequence[Path], options: LoadOptions) -> Iterator[str]:

@@ -27,6 +27,7 @@ _COMMANDS = {
     "explain": "Show a directive, claim, lint rule or error class.",
     "audit": "Prove that each check can fail, and find what a suite misses.",
     "coverage": "Show which MUSTs of a spec a pass covers.",
+    "diff": "Show what changed between two revisions of a suite.",
     "compare": "Give two drivers the same inputs and show where they differ.",
     "report": "Merge saved runs, diff them, or draw them as a page.",
     "claim": "Write a Judgment Pack conformance claim, or say what blocks it.",

@@ -4,6 +4,7 @@ import click
 import msgspec
 
 from conformkit.audit.results import Audit
+from conformkit.changes.review import Review
 from conformkit.cli.options import version_option
 from conformkit.coverage.measuring import Coverage
 from conformkit.drivers.stdio.protocol import Message
@@ -18,7 +19,14 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 _OF_THE_SPECS = ("fixture", "scenario", "observation", "plan", "answer")
-_OF_THE_KIT = {"protocol": Message, "report": Run, "lint": LintReport, "audit": Audit, "coverage": Coverage}
+_OF_THE_KIT = {
+    "protocol": Message,
+    "report": Run,
+    "lint": LintReport,
+    "audit": Audit,
+    "coverage": Coverage,
+    "diff": Review,
+}
 
 
 @click.command("schema")
@@ -32,7 +40,8 @@ def command(name: str, spec_version: str | None) -> None:
       fixture                          an OpenArmature fixture
       protocol, scenario, observation  what crosses a driver's pipe
       plan, answer                     what crosses it in their place under protocol 2
-      report, lint, audit, coverage    what --json writes for `run` and for those commands
+      report                           what `run --json` writes
+      lint, audit, coverage, diff      what --json writes for those commands
 
     Without --spec-version, a fixture's schema is that of the oldest version, as a suite that tells nothing is read.
 

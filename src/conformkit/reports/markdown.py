@@ -17,9 +17,9 @@ def encode_markdown(matrix: Matrix, diff: Diff | None = None) -> bytes:
     lines = ["## Conformance", "", *_table(matrix)]
     for heading, run in matrix.runs.items():
         outcome = "succeeded" if run.succeeded else "was interrupted" if run.interrupted else "did not succeed"
-        lines += ["", f"### {_code(heading)}", "", f"The run {outcome}. {tally(run)}."]
-        lines += ["", f"Read as {', '.join(map(_code, run.versions))}."] if run.versions else []
-        lines += (line for notice in run.notices for line in ("", f"Notice: {_code(notice)}"))
+        lines += ["", f"### {code_span(heading)}", "", f"The run {outcome}. {tally(run)}."]
+        lines += ["", f"Read as {', '.join(map(code_span, run.versions))}."] if run.versions else []
+        lines += (line for notice in run.notices for line in ("", f"Notice: {code_span(notice)}"))
         lines += () if diff else _details(run)
     for title, cases in diff.sections().items() if diff else ():
         lines += _list(title.capitalize(), cases)
@@ -28,9 +28,9 @@ def encode_markdown(matrix: Matrix, diff: Diff | None = None) -> bytes:
 
 def _table(matrix: Matrix) -> Iterator[str]:
     (corner, *headings), *rows, (_, *totals) = matrix.table()
-    yield _row([corner.capitalize(), *map(_code, headings)])
+    yield _row([corner.capitalize(), *map(code_span, headings)])
     yield _row(["---", *["---:"] * len(headings)])
-    yield from (_row([_code(group), *scores]) for group, *scores in rows)
+    yield from (_row([code_span(group), *scores]) for group, *scores in rows)
     yield _row([f"**{cell}**" for cell in ("Total", *totals)])
 
 
@@ -46,7 +46,7 @@ def _details(run: Run) -> Iterator[str]:
 def _list(title: str, cases: Sequence[tuple[str, str]]) -> Iterator[str]:
     if cases:
         yield from ("", f"**{title} ({len(cases)})**", "")
-        yield from (f"- {_code(name)} {_code(note)}".rstrip() for name, note in cases[:_SHOWN_CASES])
+        yield from (f"- {code_span(name)} {code_span(note)}".rstrip() for name, note in cases[:_SHOWN_CASES])
     if hidden := cases[_SHOWN_CASES:]:
         yield f"- and {len(hidden):,} more"
 
@@ -55,7 +55,7 @@ def _row(cells: Sequence[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """A code span, in which no markup, link or mention is live."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""

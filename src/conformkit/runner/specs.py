@@ -17,6 +17,7 @@ from conformkit.runner.versions import SuiteVersion
 if TYPE_CHECKING:
     from conformkit.audit.examiner import Examiner
     from conformkit.audit.faults import Fault
+    from conformkit.changes.contents import Contents
     from conformkit.compare import Comparer
 
 
@@ -31,6 +32,9 @@ class Suite(Protocol):
 
     def lint(self, files: Sequence[Path]) -> Iterable[Finding]:
         """What is wrong with the files, without running them."""
+
+    def contents(self, files: Sequence[Path]) -> "Contents":
+        """What the files say, as `diff` compares it."""
 
     def glossary(self, files: Sequence[Path]) -> Glossary:
         """What `explain` can say of the spec's names, with examples from the files."""

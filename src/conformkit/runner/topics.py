@@ -11,13 +11,27 @@ from conformkit.runner.laws import Law
 from conformkit.runner.results import Category
 
 
+class Definition(Struct, frozen=True):
+    """The whole passage that defines a name. `home` names its section of the prose, or the notes that it is among."""
+
+    home: str
+    file: str
+    line: int
+    text: str
+    is_note: bool = False
+
+
 class Topic(Struct, frozen=True):
-    """One meaning of a name. Each fact is a label and a text, which may have several lines."""
+    """One meaning of a name. Each fact is a label and a text, which may have several lines.
+
+    `definitions` are the suite's own: the one in its prose, and those in its notes.
+    """
 
     name: str
     kind: str
     summary: str
     facts: dict[str, str] = {}
+    definitions: tuple[Definition, ...] = ()
 
 
 class Glossary(Protocol):

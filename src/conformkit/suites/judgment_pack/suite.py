@@ -4,12 +4,17 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conformkit.runner.cases import BrokenCase, Case
 from conformkit.runner.findings import Finding
 from conformkit.runner.topics import FixedGlossary, Glossary
 from conformkit.runner.versions import SuiteVersion
 from conformkit.suites.judgment_pack.projects import CONFIGURATION, is_configuration, is_of_project, with_projects
+from conformkit.suites.judgment_pack.scenario import SPEC
+
+if TYPE_CHECKING:
+    from conformkit.changes.contents import Contents
 
 _USUAL_NAMES = ("manifest.json", "cases.json")
 _AN_EXPECTATION = re.compile(rb'"expected(?:Disposition|ErrorClass|Result)"\s*:')
@@ -77,6 +82,13 @@ class ManifestSuite:
         for case in (case for file in projects for case in self.load(file)):
             if isinstance(case, BrokenCase) and not case.is_unsupported:
                 yield SHAPE.at(case.file, case.line, case.error.message)
+
+    def contents(self, files: Sequence[Path]) -> "Contents":
+        from conformkit.changes.contents import Contents
+        from conformkit.runner.collection import load_file
+        from conformkit.suites.judgment_pack.contents import row_contents
+
+        return Contents([row for file in files for row in row_contents(load_file(SPEC, self, file))])
 
     def glossary(self, files: Sequence[Path]) -> Glossary:
         from conformkit.suites.judgment_pack.explain import ERROR_CLASS_TOPICS

@@ -8,10 +8,13 @@ from typing import NamedTuple
 import yaml
 
 from conformkit.runner.driver import Json
-from conformkit.runner.topics import Topic
+from conformkit.runner.topics import Definition, Topic
 from conformkit.suites.openarmature.edition import Edition
 from conformkit.suites.openarmature.fixture.entries import Entry
-from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, records_of, surest
+from conformkit.suites.openarmature.fixture.homes.directory import needs_home, records_of, surest
+from conformkit.suites.openarmature.fixture.homes.places import Site
+from conformkit.suites.openarmature.fixture.homes.standing import standing_of
+from conformkit.suites.openarmature.fixture.homes.texts import Home
 from conformkit.suites.openarmature.fixture.load import Fixture
 from conformkit.suites.openarmature.fixture.outline import inner_keys, outline, sample
 from conformkit.suites.openarmature.fixture.problems import KeyPath
@@ -32,6 +35,14 @@ class _Sighting(NamedTuple):
     value: Json
 
     @property
+    def site(self) -> Site | None:
+        """It has none where it is no part of the vocabulary, but data of the same name."""
+        for parts in (case.split for case in self.fixture.cases):
+            if self.path in (*parts.inner_keys, *parts.claims, *(use.path for use in parts.uses)):
+                return parts.site_of(self.path)
+        return None
+
+    @property
     def place(self) -> str:
         return f"{self.fixture.file}:{self.fixture.line(self.path)}"
 
@@ -50,11 +61,11 @@ class FixtureGlossary:
         return {*(entry.name for entry in (*self._vocabulary, *self._vocabulary.of_other_versions)), *inner, *claims}
 
     def topics(self, name: str) -> list[Topic]:
-        """A key inside a directive is explained only when no directive has its name."""
+        """Keys inside directives are explained only when they hold a mapping, or when no directive has their name."""
         entries = [entry for entry in self._vocabulary if entry.name == name]
         entries.sort(key=lambda entry: CAPABILITIES.index(self._vocabulary.capability_of(entry)))
         directives = [self._directive(entry) for entry in entries]
-        found = [*(directives or self._inner_keys(name)), *self._claims(name)]
+        found = [*directives, *self._inner_keys(name, nested_only=bool(directives)), *self._claims(name)]
         return found or list(self._of_other_versions(name)) or list(self._only_defined(name))
 
     def claimants(self, name: str) -> list[Path]:
@@ -70,12 +81,11 @@ class FixtureGlossary:
 
     def _directive(self, entry: Entry) -> Topic:
         sightings = self._used(lambda _, used: used is entry)
+        homes = _homes_of(sightings, entry)
         facts = {
             "position": ", ".join(entry.positions),
             "shape": outline(entry.shape),
-            "home": _home(
-                entry, self._edition, list(dict.fromkeys(sighting.fixture.directory for sighting in sightings))
-            ),
+            "home": _home(entry, self._edition, homes),
             "versions": " and ".join(
                 f"{word} v{at}" for word, at in (("since", entry.since), ("until", entry.until)) if at
             ),
@@ -84,19 +94,23 @@ class FixtureGlossary:
             "public corpus": _public_users(entry, self._edition),
         }
         kind = "assertion" if isinstance(entry, Assertion) else "directive"
-        return Topic(entry.name, f"{kind} of {self._vocabulary.capability_of(entry)}", entry.help, facts)
+        return Topic(entry.name, f"{kind} of {self._vocabulary.capability_of(entry)}", entry.help, facts, _whole(homes))
 
-    def _inner_keys(self, name: str) -> Iterator[Topic]:
-        meanings: dict[str, list[tuple[Entry, str, Shape]]] = {}
+    def _inner_keys(self, name: str, *, nested_only: bool) -> Iterator[Topic]:
+        meanings: dict[tuple[str, bool], list[tuple[Entry, str, Shape]]] = {}
         for entry in self._vocabulary:
             for path, shape in (found for found in inner_keys(entry.shape) if found[0][-1] == name):
-                meanings.setdefault(outline(shape), []).append((entry, ".".join((entry.name, *path[:-1])), shape))
-        for notation, places in meanings.items():
+                if not nested_only or any(inner_keys(shape)):
+                    places = meanings.setdefault((outline(shape), isinstance(entry, Assertion)), [])
+                    places.append((entry, ".".join((entry.name, *path[:-1])), shape))
+        for (notation, asserts), places in meanings.items():
             entries, owners, shapes = zip(*places, strict=True)
             sightings = self._inside(entries, name)
             sections = {self._vocabulary.section_of(entry) for entry in entries}
             defined = sorted(self._edition.homes.section_five.homes.get(name, ()), key=lambda home: home.line)
-            homes = [home for home in defined if home.section in sections or len(meanings) == 1][:1]
+            on_record = [home for home in defined if home.section in sections or len(meanings) == 1][:1]
+            has_prose = any(each.fixture.directory.adapter_spec for each in sightings)
+            homes = _homes_of(sightings) if has_prose else on_record
             facts = {
                 "position": f"under {', '.join(dict.fromkeys(owners))}",
                 "shape": notation,
@@ -105,7 +119,9 @@ class FixtureGlossary:
                 "used by": _users(sightings),
             }
             summary = f"Part of `{entries[0].name}`. {entries[0].help}" if len(set(entries)) == 1 else ""
-            yield Topic(name, "key inside a directive", summary, facts)
+            yield Topic(
+                name, f"key inside {'an assertion' if asserts else 'a directive'}", summary, facts, _whole(homes)
+            )
 
     def _inside(self, entries: Sequence[Entry], key: str) -> list[_Sighting]:
         outer = self._used(lambda _, used: used in entries)
@@ -119,15 +135,16 @@ class FixtureGlossary:
             if claim is not None:
                 bindings.setdefault(_binding(claim), []).append(capability)
         for (summary, check), capabilities in bindings.items():
-            canonical = surest(self._edition.homes.section_five.covering(name))
+            sightings = self._claimed(name, capabilities)
+            homes = _homes_of(sightings) or self._edition.homes.section_five.covering(name)[:1]
             facts = {
                 "position": "under invariants",
                 "check": check,
-                "home": str(canonical) if canonical else "the prose of the fixtures that use it (§5.9)",
-                "used by": _users(self._claimed(name, capabilities)),
+                "home": "\n".join(map(str, homes)) or "the prose of the fixtures that use it (§5.9)",
+                "used by": _users(sightings),
             }
             scope = "every capability" if len(capabilities) == len(CAPABILITIES) else ", ".join(capabilities)
-            yield Topic(name, f"claim of {scope}", summary, facts)
+            yield Topic(name, f"claim of {scope}", summary, facts, _whole(homes))
 
     def _claimed(self, name: str, capabilities: Sequence[str]) -> list[_Sighting]:
         cases = ((each, case) for each in self._fixtures for case in each.cases if case.capability in capabilities)
@@ -145,11 +162,13 @@ class FixtureGlossary:
 
     def _only_defined(self, name: str) -> Iterator[Topic]:
         directories = dict.fromkeys(fixture.directory for fixture in self._fixtures)
-        notes = (surest(directory.in_own_notes(name)) for directory in directories)
-        general = (surest(directory.section_five.homes.get(name, ())) for directory in directories)
-        if homes := dict.fromkeys(home.quoted for home in (*general, *notes) if home):
-            facts = {"home": "\n".join(homes), "used by": _users(self._used(lambda used, _: used == name))}
-            yield Topic(name, "defined name", "The suite defines it, and the kit has no directive of this name.", facts)
+        general = (surest(directory.section_five.defining(name)) for directory in directories)
+        notes = (surest(home for note in each.notes() for home in note.defining(name)) for each in directories)
+        if homes := list(dict.fromkeys(home for home in (*general, *notes) if home)):
+            users = _users(self._used(lambda used, _: used == name))
+            facts = {"home": "\n".join(home.quoted for home in homes), "used by": users}
+            summary = "The suite defines it, and the kit has no directive of this name."
+            yield Topic(name, "defined name", summary, facts, _whole(homes))
 
 
 def _binding(claim: Claim) -> tuple[str, str]:
@@ -159,12 +178,22 @@ def _binding(claim: Claim) -> tuple[str, str]:
     return "A predicate: the written value must be what this reads from the Observation.", check
 
 
-def _home(entry: Entry, edition: Edition, directories: Sequence[Directory]) -> str:
+def _homes_of(sightings: Sequence[_Sighting], entry: Entry | None = None) -> list[Home]:
+    """The definition in §5, and the surest in the notes of each directory, for the places where it is used."""
+    sites = dict.fromkeys((each.fixture.directory, each.site) for each in sightings)
+    standings = [standing_of(site, entry, directory) for directory, site in sites if site]
+    notes = (each.own_notes if each.general else each.notes for each in standings)
+    return list(dict.fromkeys([*(each.general for each in standings if each.general), *(n[0] for n in notes if n)]))
+
+
+def _whole(homes: Sequence[Home]) -> tuple[Definition, ...]:
+    return tuple(home.definition for home in homes if home.passage)
+
+
+def _home(entry: Entry, edition: Edition, homes: Sequence[Home]) -> str:
     if not needs_home(entry):
         return "§4, which needs no definition" if entry.section else "none is needed: the author chooses the name"
-    general = (directory.in_section_five(entry.name, entry) for directory in directories)
-    notes = (surest(directory.in_own_notes(entry.name)) for directory in directories)
-    found = list(dict.fromkeys(home.quoted for home in (*general, *notes) if home))
+    found = list(dict.fromkeys(home.quoted for home in homes if home.text or home.section))
     if section := edition.vocabulary.section_of(entry):
         return "\n".join(found) or f"§{section}"
     records = records_of(entry, edition)

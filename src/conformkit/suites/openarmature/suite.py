@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conformkit.builtin import is_builtin
 from conformkit.runner.cases import BrokenCase, Case, LoadOptions
@@ -14,6 +15,9 @@ from conformkit.suites.openarmature.fixture.detection import nearest, read_as, r
 from conformkit.suites.openarmature.fixture.homes.directory import Directory
 from conformkit.suites.openarmature.fixture.load import Fixture, load
 from conformkit.suites.openarmature.scenario import NEWEST, SPEC
+
+if TYPE_CHECKING:
+    from conformkit.changes.contents import Contents
 
 
 class FixtureSuite:
@@ -37,6 +41,11 @@ class FixtureSuite:
         from conformkit.suites.openarmature.lint import lint_fixtures
 
         return lint_fixtures(self.survey(files), self._options)
+
+    def contents(self, files: Sequence[Path]) -> "Contents":
+        from conformkit.suites.openarmature.changes import contents_of
+
+        return contents_of(self.survey(files), self._options)
 
     def glossary(self, files: Sequence[Path]) -> Glossary:
         from conformkit.suites.openarmature.explain import FixtureGlossary

@@ -44,8 +44,7 @@ def gates(fixture: Fixture) -> Iterator[Finding]:
     """A misspelt capability would make its case inapplicable to every driver, in silence."""
     for case in fixture.cases:
         for name in case.requires.keys() - GATES.keys():
-            directory = fixture.directory
-            if name not in directory.section_five.words.union(*(note.words for note in directory.notes())):
+            if not fixture.directory.names(name):
                 message = f"The capability `{name}` is defined nowhere.{did_you_mean(name, GATES)}"
                 yield rules.UNDEFINED_CAPABILITY.at(str(fixture.file), case.written.line, message, subject=name)
 

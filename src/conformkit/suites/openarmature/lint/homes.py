@@ -1,51 +1,23 @@
 """The rules on where directives are defined (proposals 0107 and 0120)."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
+from conformkit.changes.wording import contrast
 from conformkit.runner.findings import Finding, Rule
 from conformkit.suites.openarmature.fixture.entries import Entry
-from conformkit.suites.openarmature.fixture.homes.admission import unimplemented_home
+from conformkit.suites.openarmature.fixture.homes.admission import is_in_doubt, unimplemented_home, why_unknown
 from conformkit.suites.openarmature.fixture.homes.definitions import Cue
-from conformkit.suites.openarmature.fixture.homes.directory import Directory, needs_home, surest
+from conformkit.suites.openarmature.fixture.homes.directory import Directory
+from conformkit.suites.openarmature.fixture.homes.places import Site
+from conformkit.suites.openarmature.fixture.homes.standing import standing_of
+from conformkit.suites.openarmature.fixture.homes.survey import Usage, usages_in
 from conformkit.suites.openarmature.fixture.homes.texts import Home
-from conformkit.suites.openarmature.fixture.load import Fixture
+from conformkit.suites.openarmature.fixture.load import Fixture, FixtureCase
 from conformkit.suites.openarmature.fixture.problems import UnknownDirective
 from conformkit.suites.openarmature.fixture.vocabulary import Vocabulary
 from conformkit.suites.openarmature.lint import rules
-
-# By whether the pair is on the legacy list, and whether another directory defines it.
-_HOMELESS = {
-    (False, False): rules.UNDEFINED_DIRECTIVE,
-    (False, True): rules.FOREIGN_DIRECTIVE,
-    (True, False): rules.LEGACY_DIRECTIVE,
-    (True, True): rules.LEGACY_FOREIGN_DIRECTIVE,
-}
-
-
-@dataclass(frozen=True)
-class _Usage:
-    """One directive in one directory. `users` has the first line of each fixture that uses it."""
-
-    directory: Directory
-    entry: Entry
-    users: dict[Fixture, int]
-
-    @cached_property
-    def in_section_five(self) -> Home | None:
-        return self.directory.in_section_five(self.entry.name, self.entry)
-
-    @cached_property
-    def in_note(self) -> Home | None:
-        return surest(self.directory.in_notes(self.entry.name))
-
-    def summary(self, rule: Rule, message: str) -> Finding:
-        """At the note, or at the first use if the note is only on record."""
-        fixture, line = next(iter(self.users.items()))
-        note = self.in_note
-        place = (note.file, note.line) if note and note.text else (str(fixture.file), line)
-        return rule.at(*place, message, subject=self.entry.name)
 
 
 class HomeCheck:
@@ -54,64 +26,65 @@ class HomeCheck:
         self._strict = strict
 
     def findings(self) -> Iterator[Finding]:
-        noted: dict[Entry, list[_Usage]] = {}
-        for usage in self._usages():
-            yield from self._placed(usage)
-            if not usage.in_section_five:
-                noted.setdefault(usage.entry, []).append(usage)
-        yield from (finding for usages in noted.values() for finding in _shared(usages))
+        beyond_the_spec: dict[Entry, list[Usage]] = {}
+        for usage in usages_in(self._fixtures):
+            if usage.entry:
+                yield from self._placed(usage, usage.entry)
+                beyond_the_spec.setdefault(usage.entry, []).extend([] if usage.standing.general else [usage])
+            elif usage.kind != "directive":
+                yield from _left_to_notes(usage)
+        yield from (finding for usages in beyond_the_spec.values() for finding in _shared(usages))
         for fixture in self._fixtures:
-            problems = (problem for case in fixture.cases for problem in case.split.problems)
-            yield from (self._unknown(each, fixture) for each in problems if isinstance(each, UnknownDirective))
+            for case in fixture.cases:
+                unknown = (problem for problem in case.split.problems if isinstance(problem, UnknownDirective))
+                yield from (self._unknown(problem, case, fixture) for problem in unknown)
 
-    def _usages(self) -> list[_Usage]:
-        users: dict[tuple[Directory, Entry], dict[Fixture, int]] = {}
-        for fixture in self._fixtures:
-            for use in fixture.uses():
-                if use.entry and needs_home(use.entry):
-                    users.setdefault((fixture.directory, use.entry), {}).setdefault(fixture, fixture.line(use.path))
-        return [_Usage(*key, lines) for key, lines in users.items()]
-
-    def _placed(self, usage: _Usage) -> Iterator[Finding]:
-        name, general, note = usage.entry.name, usage.in_section_five, usage.in_note
-        if general and note:
-            yield usage.summary(rules.TWO_HOMES, f"`{name}` has two homes.\n{general.quoted}\n{note.quoted}")
-        elif note:
-            users = f"{len(usage.users)} fixture{'s' * (len(usage.users) != 1)} of {usage.directory.name}"
-            message = f"`{name}`, used by {users}, has its only home in a note.\n{note.quoted}"
-            yield usage.summary(rules.NOTE_ONLY_DIRECTIVE, message)
+    def _placed(self, usage: Usage, entry: Entry) -> Iterator[Finding]:
+        general, notes = usage.standing.general, usage.standing.own_notes
+        if general and notes:
+            yield _at_note(rules.TWO_HOMES, usage, notes[0], "\n".join(_both_homes(usage.name, general, notes[0])))
+        elif not general and (note := usage.standing.home):
+            yield _only_noted(usage, note)
         elif not general:
-            yield from self._homeless(usage)
+            yield from self._homeless(usage, entry)
+            if (mention := usage.standing.mention) and not usage.standing.elsewhere and mention.cue is Cue.LOOSE:
+                yield _only_mentioned(usage, mention)
 
-    def _homeless(self, usage: _Usage) -> Iterator[Finding]:
-        name, directory = usage.entry.name, usage.directory
-        foreign = self._foreign(name, usage.entry, directory)
-        rule = _HOMELESS[directory.is_legacy(name) and not self._strict, bool(foreign)]
-        message = foreign or f"`{name}` is defined neither in §5 nor in a harness note of {directory.name}."
-        return (rule.at(str(fixture.file), line, message, subject=name) for fixture, line in usage.users.items())
+    def _homeless(self, usage: Usage, entry: Entry) -> Iterator[Finding]:
+        directory, standing = usage.directory, usage.standing
+        foreign = self._foreign(standing.site, entry, directory)
+        if directory.is_legacy(usage.name) and not self._strict:
+            rule = rules.LEGACY_FOREIGN_DIRECTIVE if foreign else rules.LEGACY_DIRECTIVE
+        elif is_in_doubt(standing, entry, directory) and not self._strict:
+            rule = rules.DOUBTFUL_HOME
+        else:
+            rule = rules.FOREIGN_DIRECTIVE if foreign else rules.UNDEFINED_DIRECTIVE
+        message = foreign or standing.why_homeless(directory.name)
+        return (rule.at(str(fixture.file), line, message, subject=usage.name) for fixture, line in usage.users.items())
 
-    def _unknown(self, problem: UnknownDirective, fixture: Fixture) -> Finding:
-        rule, message = rules.UNDEFINED_DIRECTIVE, problem.message
-        if home := unimplemented_home(problem, fixture.directory):
+    def _unknown(self, problem: UnknownDirective, case: FixtureCase, fixture: Fixture) -> Finding:
+        site, directory = case.split.site_of(problem.path), fixture.directory
+        standing = standing_of(site, None, directory)
+        rule, message = rules.UNDEFINED_DIRECTIVE, why_unknown(problem, standing, directory)
+        if home := unimplemented_home(problem, standing, directory):
             rule = rules.UNIMPLEMENTED_DIRECTIVE
-            message = f"`{problem.name}` is defined, but nothing implements it.\n{home.quoted}"
-        elif not problem.misplaced and (foreign := self._foreign(problem.name, None, fixture.directory)):
+            message = f"`{site.name}` is defined, but nothing implements it.\n{home.quoted}"
+        elif not (problem.misplaced or site.inside) and (foreign := self._foreign(site, None, directory)):
             rule, message = rules.FOREIGN_DIRECTIVE, foreign
-        return rule.at(str(fixture.file), problem.line, message, subject=problem.name)
+        return rule.at(str(fixture.file), problem.line, message, subject=site.name)
 
-    def _foreign(self, name: str, entry: Entry | None, directory: Directory) -> str | None:
-        for other, home in self._defined_elsewhere(name, directory):
-            if entry is None or _is_about(entry, home, other, directory.edition.vocabulary):
-                return f"`{name}` is defined only in another directory, {other}.\n{home.quoted}"
+    def _foreign(self, site: Site, entry: Entry | None, directory: Directory) -> str | None:
+        for other, home in self._defined_elsewhere(site, directory):
+            if other != directory.name and (not entry or _is_about(entry, home, other, directory.edition.vocabulary)):
+                return f"`{site.name}` is defined only in another directory, {other}.\n{home.quoted}"
         return None
 
-    def _defined_elsewhere(self, name: str, directory: Directory) -> Iterator[tuple[str, Home]]:
+    def _defined_elsewhere(self, site: Site, directory: Directory) -> Iterator[tuple[str, Home]]:
         for other in self._directories:
-            if home := surest(other.in_own_notes(name)):
-                yield other.name, home
+            yield from ((other.name, home) for home in standing_of(site, None, other).notes[:1] if home.text)
         if not directory.adapter_spec:
             records = directory.edition.homes.directories.items()
-            yield from ((other, record.notes[name]) for other, record in records if name in record.notes)
+            yield from ((other, record.notes[site.name]) for other, record in records if site.name in record.notes)
 
     @cached_property
     def _directories(self) -> list[Directory]:
@@ -120,14 +93,82 @@ class HomeCheck:
         return [*linted, *{other.folder: other for directory in linted for other in directory.neighbours()}.values()]
 
 
+def _subject(usage: Usage) -> str:
+    kind = {"directive": "", "key": "The key ", "claim": "The claim "}[usage.kind]
+    inside = f" {usage.standing.site}" if usage.kind == "key" else ""
+    users = f"{len(usage.users)} fixture{'s' * (len(usage.users) != 1)} of {usage.directory.name}"
+    return f"{kind}`{usage.name}`{inside}, used by {users},"
+
+
+def _at_note(rule: Rule, usage: Usage, note: Home, message: str) -> Finding:
+    """At the note, or at the first use if the note is only on record."""
+    fixture, line = next(iter(usage.users.items()))
+    place = (note.file, note.line) if note.text else (str(fixture.file), line)
+    return rule.at(*place, message, subject=usage.name)
+
+
+def _both_homes(name: str, general: Home, note: Home) -> Iterator[str]:
+    yield from (f"`{name}` has two homes.", general.quoted, note.quoted)
+    if general.passage and note.passage:
+        sides = contrast(name, note.definition, general.definition)
+        points = {f"§{general.section}": str(sides.only_new), "the note": str(sides.only_old)}
+        yield from (f"Only {home} has: {only}" for home, only in points.items() if only)
+
+
+def _left_to_notes(usage: Usage) -> Iterator[Finding]:
+    """The rest of the header-only audit: the keys inside directives, and the claims, that §5 leaves to the notes.
+
+    A key that holds a plain value goes with the directive around it, unless a note gives it an entry of its own.
+    """
+    standing, directory = usage.standing, usage.directory
+    is_namesake = standing.elsewhere and standing.elsewhere.section and standing.elsewhere.cue <= Cue.HEADWORD
+    in_spec = usage.name in directory.section_five.words or directory.section_five.covering(usage.name)
+    if not directory.adapter_spec or standing.general or (in_spec and not (is_namesake and usage.is_nested)):
+        return
+    if note := next((home for home in standing.notes if _is_entry_of(usage, home)), None):
+        yield _only_noted(usage, note)
+    elif (usage.kind == "claim" or usage.is_nested) and not any(home.place.within for home in standing.notes):
+        yield from [_only_mentioned(usage, mention)] if (mention := _mention(usage)) else ()
+
+
+def _only_noted(usage: Usage, note: Home) -> Finding:
+    message = f"{_subject(usage)} has its only home in a note.\n{note.quoted}"
+    return _at_note(rules.NOTE_ONLY_DIRECTIVE, usage, note, message)
+
+
+def _only_mentioned(usage: Usage, mention: Home) -> Finding:
+    namesake = usage.standing.elsewhere
+    lack = f"is not the one that §{namesake.section} defines" if namesake and namesake.section else "is not in §5"
+    message = f"{_subject(usage)} {lack}, and has no entry in a note, though one mentions it.\n{mention.quoted}"
+    return _at_note(rules.NOTE_ONLY_DIRECTIVE, usage, mention, message)
+
+
+def _is_entry_of(usage: Usage, home: Home) -> bool:
+    """A key's name means many things. An entry that gives it no place counts only in a fixture that uses the key."""
+    is_directive = usage.directory.edition.vocabulary.positions_of(usage.name, usage.directory.name)
+    is_near = usage.kind == "claim" or (not is_directive and any(home.file == str(user.file) for user in usage.users))
+    return home.cue <= Cue.SUBJECT and bool(home.place.within or is_near)
+
+
+def _mention(usage: Usage) -> Home | None:
+    """A line that names it, for choice in the header of a fixture that uses it."""
+    notes = sorted(usage.directory.notes(), key=lambda note: all(note.file != str(user.file) for user in usage.users))
+    if usage.directory.edition.vocabulary.positions_of(usage.name, usage.directory.name):
+        return None
+    is_word = "_" not in usage.name
+    if is_word and not any(re.search(rf"`{usage.name}[`:]", line) for note in notes for line in note.lines):
+        return None
+    return next((home for note in notes if (home := note.first_line_with(usage.name))), None)
+
+
 def _is_about(entry: Entry, home: Home, directory: str, vocabulary: Vocabulary) -> bool:
     """Whether that directory's note means this entry. A name such as `config` means many things."""
     owners = {other: vocabulary.capability_of(other) for other in vocabulary if other.name == entry.name}
-    return owners.get(entry) == directory or (len(owners) < 2 and home.cue is Cue.HEADWORD)
+    return owners.get(entry) == directory or (len(owners) < 2 and home.cue <= Cue.HEADWORD)
 
 
-def _shared(usages: list[_Usage]) -> Iterator[Finding]:
+def _shared(usages: list[Usage]) -> Iterator[Finding]:
     capabilities = sorted({usage.directory.name for usage in usages})
-    if len(capabilities) > 1 and (defined := next((usage for usage in usages if usage.in_note), None)):
-        message = f"`{defined.entry.name}` belongs in §5, since {' and '.join(capabilities)} use it."
-        yield defined.summary(rules.SHARED_DIRECTIVE, message)
+    if len(capabilities) > 1 and (defined := next((usage for usage in usages if usage.standing.notes), None)):
+        message = f"`{defined.name}` belongs in §5, since {' and '.join(capabilities)} use it."
+        yield _at_note(rules.SHARED_DIRECTIVE, defined, defined.standing.notes[0], message)

@@ -1,7 +1,7 @@
 """The lint rules for fixtures."""
 
 from conformkit.runner.findings import Rule, Severity
-from conformkit.suites.openarmature.fixture.homes.admission import SUPPLY_IT
+from conformkit.suites.openarmature.fixture.homes.admission import DEFINE_IT, SUPPLY_IT
 
 _PROMOTE_IT = "A note holds for its own directory only. Move the definition to §5, or repeat it here."
 
@@ -26,6 +26,12 @@ LEGACY_FOREIGN_DIRECTIVE = Rule(
     "A directive on the legacy list has a note in another directory only.",
     _PROMOTE_IT,
 )
+DOUBTFUL_HOME = Rule(
+    "doubtful-home",
+    Severity.WARNING,
+    "A directive without a home runs on a loose mention, or because its version has no complete legacy list.",
+    DEFINE_IT,
+)
 UNIMPLEMENTED_DIRECTIVE = Rule(
     "unimplemented-directive",
     Severity.WARNING,
@@ -41,14 +47,14 @@ SHARED_DIRECTIVE = Rule(
 NOTE_ONLY_DIRECTIVE = Rule(
     "note-only-directive",
     Severity.NOTE,
-    "The header-only audit of proposal 0107: each directive that only a note defines, with where and its users.",
+    "The header-only audit of proposal 0107: each directive, inner key or claim that §5 leaves to the notes.",
     "If its contract is general, move the definition to §5.",
 )
 TWO_HOMES = Rule(
     "two-homes",
     Severity.NOTE,
     "Both §5 and a note address a directive.",
-    "They are read together: the note may add detail, and §5 governs where they differ.",
+    "They are read together, and §5 governs where they differ. `conformkit explain NAME SPEC` shows both whole.",
 )
 UNBOUND_CLAIM = Rule(
     "unbound-claim",
