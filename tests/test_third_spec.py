@@ -31,6 +31,13 @@ def test_compare_generates_its_inputs():
     assert "fewer items" in outcome.stdout
 
 
+def test_diff_compares_its_cases():
+    bare = toy.PASSING | {"expected": {}}
+    folders = [toy.write(f"{side}/a.toy", {"one": case}) for side, case in (("old", toy.PASSING), ("new", bare))]
+    [case] = json.loads(conformkit("diff", *folders, "--json=-").stdout)["cases"]
+    assert (case["id"], case["change"], case["weaker"]) == ("a::one", "changed", True)
+
+
 def test_explain_knows_its_names_and_rules():
     assert "What the driver echoes." in conformkit("explain", "say").stdout
     assert "lint rule for toy" in conformkit("explain", "toy_error").stdout

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import UNSET
 
+from conformkit.changes.contents import CaseContent, Contents
 from conformkit.runner import BrokenCase, Case, CaseError, Category, Failure, Judgment, Unchecked
 from conformkit.runner.findings import Rule, Severity
 from conformkit.runner.topics import FixedGlossary, Topic
@@ -49,6 +50,15 @@ class ToySuite:
         for file in files:
             for line, (severity, subject) in enumerate(json.loads(file.read_text()), 1):
                 yield RULES[severity].at(str(file), line, f"about {subject}", subject=subject)
+
+    def contents(self, files):
+        written = {
+            f"{file.stem}::{name}": case for file in files for name, case in json.loads(file.read_text()).items()
+        }
+        cases = (case for file in files for case in self.load(file))
+        return Contents(
+            [CaseContent(case=case, written=written[case.id], assertions=[("expected",)]) for case in cases]
+        )
 
     def glossary(self, files):
         return FixedGlossary([Topic("say", "toy directive", "What the driver echoes.")])

@@ -12,6 +12,7 @@ from conformkit.runner.driver import Driver
 from conformkit.runner.playing import run_case
 from conformkit.runner.results import Verdict
 
+Change: TypeAlias = Literal["added", "removed", "changed"]
 Cases: TypeAlias = Mapping[str, CaseContent]
 """The cases of one revision, by id."""
 
@@ -30,15 +31,19 @@ class Difference(Struct, frozen=True, kw_only=True):
 
 
 class CaseChange(Struct, frozen=True, kw_only=True):
-    """A case that is `weaker` asserts less than it did. An added one may be the `same_as` a removed one."""
+    """A case that is `weaker` asserts less than it did. An added one may be the `same_as` a removed one.
+
+    `remarks` are what the loader now says of it and did not before, such as that a directive's home is in doubt.
+    """
 
     id: str
-    change: Literal["added", "removed", "changed"]
+    change: Change
     weaker: bool = False
     file: str
     line: int
     differences: tuple[Difference, ...] = ()
     same_as: str | None = None
+    remarks: tuple[str, ...] = ()
 
 
 class Mention(Struct, frozen=True):
@@ -60,17 +65,15 @@ def changed_cases(old: Cases, new: Cases) -> Iterator[CaseChange]:
     removed = {name: each for name, each in old.items() if name not in new}
     former_names = {fingerprint(each.written): name for name, each in removed.items() if each.written is not UNSET}
     for name, content in new.items():
-        file, line = content.case.file, content.case.line
         if name not in old:
             former = former_names.get(fingerprint(content.written))
-            yield CaseChange(id=name, change="added", file=file, line=line, same_as=former)
+            yield _change("added", content, same_as=former, remarks=content.case.remarks)
         elif (old[name].written is UNSET) != (content.written is UNSET):
-            yield CaseChange(id=name, change="changed", weaker=content.written is UNSET, file=file, line=line)
+            yield _change("changed", content, weaker=content.written is UNSET)
         elif differences := tuple(_differences(old[name], content)):
-            weaker = any(each.weaker for each in differences)
-            yield CaseChange(id=name, change="changed", weaker=weaker, file=file, line=line, differences=differences)
-    for name, content in removed.items():
-        yield CaseChange(id=name, change="removed", file=content.case.file, line=content.case.line)
+            weaker, remarks = any(each.weaker for each in differences), _new_remarks(old[name], content)
+            yield _change("changed", content, weaker=weaker, differences=differences, remarks=remarks)
+    yield from (_change("removed", content) for content in removed.values())
 
 
 def lapsed_errata(old: Cases, new: Cases) -> Iterator[Mention]:
@@ -108,6 +111,16 @@ def flips(changes: list[CaseChange], old: Cases, new: Cases, driver: Driver, tim
         elif name in edited or _reading(old[name]) != _reading(content):
             before, after = (run_case(each.case, driver, timeout).verdict for each in (old[name], content))
             yield from [Flip(name, before, after)] if before is not after else []
+
+
+def _change(change: Change, content: CaseContent, **details: Any) -> CaseChange:
+    return CaseChange(id=content.case.id, change=change, file=content.case.file, line=content.case.line, **details)
+
+
+def _new_remarks(old: CaseContent, new: CaseContent) -> tuple[str, ...]:
+    """Those on an erratum that lapsed are left to the list of such errata."""
+    said = (*old.case.remarks, *old.case.errata)
+    return tuple(remark for remark in new.case.remarks if not any(each in remark for each in said))
 
 
 def _reading(content: CaseContent) -> object:

@@ -45,7 +45,10 @@ def open_revision(name: str, repository: Path | None) -> Iterator[Revision]:
         path = copy / _git(folder, "rev-parse", "--show-prefix") / inside
         if not path.exists():
             raise CannotRun(f"{name}: that revision has no `{os.path.relpath(path, copy)}`.")
-        yield Revision(name, path, copy)
+        try:
+            yield Revision(name, path, copy)
+        except CannotRun as refusal:
+            raise CannotRun(str(refusal).replace(f"{copy}{os.sep}", f"{revision}:").replace(str(copy), name)) from None
 
 
 def _check_out(repository: Path, tree: str, scratch: Path) -> Path:

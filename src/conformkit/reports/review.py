@@ -81,6 +81,7 @@ def _sections(review: Review) -> dict[str, list[_Item]]:
 
 def _case(case: CaseChange) -> _Item:
     details = [f"the same as the removed {case.same_as}"] if case.same_as else list(map(_difference, case.differences))
+    details += (line for remark in case.remarks for line in _prose(remark))
     return _Item("weaker" if case.weaker else case.change, case.id, f"{case.file}:{case.line}", details)
 
 

@@ -32,8 +32,8 @@ _DETAILS = {
 class _RowContent(CaseContent):
     def is_weakened_by(self, edit: Edit, newer: CaseContent) -> bool:
         """A disposition is matched exactly (§8.3), so one with fewer members is another, and no weaker."""
-        outcome = next(name for name in _OUTCOMES.values() if name in self.written)
-        if edit.old_path == ("layer",) and self.written[outcome] == newer.written.get(outcome) == "valid":
+        outcome = next((name for name in _OUTCOMES.values() if name in self.written), None)
+        if edit.old_path == ("layer",) and self.written.get(outcome) == newer.written.get(outcome) == "valid":
             return LAYERS.index(edit.new) < LAYERS.index(edit.old)
         return super().is_weakened_by(edit, newer) and edit.old_path[0] != outcome and outcome in newer.written
 
