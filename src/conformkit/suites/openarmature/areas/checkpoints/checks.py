@@ -262,7 +262,10 @@ CLAIMS: Claims = {
     "correlation_id_uniform_across_both_runs": _same_correlation_id & _correlation_ids.all_same(),
     "no_new_correlation_id_generated_on_resume": _same_correlation_id & _correlation_ids.all_same(),
     "attempt_index_reset_to_zero_on_resume": _started[0]["attempt_index"].equals(0),
-    "after_node_crash_rolls_node_forward": node_runs.none(it["node"].equals(given("crash_injection")["after_node"])),
+    "after_node_crash_rolls_node_forward": (
+        node_runs.none(it["node"].equals(given("crash_injection")["after_node"]))
+        & node_runs[0]["state"].equals(_saved["state"])
+    ),
     "subgraph_re_entry_uses_parent_states": _started[0]["parent_states"].equals(_saved["parent_states"].nonempty()),
     "inner_first_node_not_re_run": node_runs.none(it["node"].equals(first["node_runs"][0]["node"])),
     "single_migration_invocation": migrations.count().equals(1),

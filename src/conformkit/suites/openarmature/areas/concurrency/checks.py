@@ -4,9 +4,8 @@ from collections import Counter
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.checks import final_state
-from conformkit.suites.openarmature.areas.middleware.checks import isolations
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events, node_events
-from conformkit.suites.openarmature.areas.observers.checks.node_events import inner, seen
+from conformkit.suites.openarmature.areas.observers.checks.node_events import inner, of_node, seen
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims, Families
@@ -37,6 +36,7 @@ CLAIMS: Claims = {
     "inner_events_attempt_indices_seen": seen(inner, "attempt_index"),
     "fan_out_indices_seen": seen(inner, "fan_out_index"),
     "inner_event_pair_count_per_instance": inner.each("fan_out_index").map(Counter).values().agreed(),
+    "most_instances_at_once": channel("node_runs").each("in_flight").map(max),
     "branch_started_event_order": inner.where(phase="started").each("branch_name").distinct(),
     "fan_out_inner_events_carry_both_branch_name_and_fan_out_index": (
         _in_instances.all(it.is_set("branch_name") & it.is_set("fan_out_index"))
@@ -55,14 +55,13 @@ CLAIMS: Claims = {
     "skipped_branch_no_contribution": final_state.map(_untouched, _prior, _branches[_conditional]["call"]),
     "skipped_branch_emits_no_event": events.none(it["branch_name"].otherwise(None).equals(_conditional)),
     "when_true_branch_dispatches": _ran.contains(_conditional),
-    "sibling_branch_completed": (
-        _branches.keys().where(isolations.nonempty().each("branch_name").lacks(it)).all(_finished.contains(it))
-    ),
+    "sibling_branch_completed": _branches.keys().where(_branches[it].lacks("middleware")).all(_finished.contains(it)),
 }
 
 
 FAMILIES: Families = {
     r"(\w+)_inner_attempt_indices_seen": lambda branch: seen(inner.where(branch_name=branch), "attempt_index"),
+    r"(\w+)_instances_in_order": lambda node: of_node(node).where(phase="started").nonempty().each("fan_out_index"),
 }
 
 

@@ -49,6 +49,7 @@ class ListenerCall(Turn):
 CHANNELS = [
     Channel("turn", Turn, "How the harness said that the turn ended."),
     Channel("turn_returned", bool, "Whether the harness returned without any further input."),
+    Channel("seconds_after_invoke", float, "How long the harness took to return once its last invocation had."),
     Channel("invoke_calls", list[InvokeCall], "Each invocation that the harness made."),
     Channel("subscriptions", list[Subscription], "Each subscription that the harness gave the signal coordinator."),
     Channel("outbound", Outbound, "What the transport sent back."),

@@ -35,10 +35,14 @@ from conformkit.suites.openarmature.scenario import EXPECTED
 OUTCOME = Written(Literal["completed", "errored", "suspended"])
 BUCKET = Written(Literal["session_terminating", "retryable_transient", "user_correctable"])
 
+_PROMPT_SECONDS = 1
+"""Time enough to subscribe to a signal, and too little to wait for one."""
+
 # Each of these takes a step as its `it`.
 invoke_call = it["invoke_calls"].only().named("invoke_call")
 subscribed = it["subscriptions"].each("invocation_id").contains(it["invocation_id"]).named("subscribed")
-did_not_block = (it["turn_returned"] & it["outcome"].equals("suspended")).named("did_not_block")
+_promptly = it["seconds_after_invoke"].otherwise(0).at_most(_PROMPT_SECONDS)
+did_not_block = (it["turn_returned"] & _promptly & it["outcome"].equals("suspended")).named("did_not_block")
 
 _supplied = given("session_id").otherwise(given("payload")["session_id"]).otherwise(None)
 _INVOKE_ARGS = Record(
@@ -165,6 +169,7 @@ _appended_by_nodes = (
 )
 _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
+_when_suspended = node_events.where(phase="suspended")[-1]["pre_state"]["messages"]
 _blocks = last.then(_history).map(_content_blocks)
 _last_said = last.then(_history).where(role="user")[-1]["content"].each(it.without_nulls())
 _sent = given_steps[-1]["user_message"]["content"].each(it.without_nulls())
@@ -332,7 +337,9 @@ HARNESS_CHAT_CLAIMS: Claims = {
     ),
     "multimodal_content_blocks_preserved_in_history": _last_said.equals(_sent),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
-    "pending_message_extracted_from_state_messages_tail": _pending.equals(last.then(_added)),
+    "pending_message_extracted_from_state_messages_tail": _pending.equals(
+        _when_suspended.map(_after, last.then(_at_entry))
+    ),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),
     "no_chat_specific_engine_hook_required_for_pending_message": _pending.equals(_appended_by_nodes),
     "compose_pending_state_persisted_before_suspend_node_runs": (

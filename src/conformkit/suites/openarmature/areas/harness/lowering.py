@@ -10,7 +10,7 @@ from conformkit.suites.openarmature.plan.steps import SendChat, SignalChat, Step
 
 def _harness(draft: Draft) -> None:
     draft.plan.harness = draft.setup.require("harness", Harness).mode
-    draft.record("turn", "turn_returned", "invoke_calls", "subscriptions")
+    draft.record("turn", "turn_returned", "seconds_after_invoke", "invoke_calls", "subscriptions")
 
 
 def _served(draft: Draft) -> Graph:

@@ -24,10 +24,11 @@ _ADVICE = {
 
 
 class _WatchedGraph:
-    """The compiled graph, noting how the harness invokes it."""
+    """The compiled graph, noting how the harness invokes it, and when an invocation last `returned_at`."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
+        self.returned_at: float | None = None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stage.graph, name)
@@ -40,6 +41,7 @@ class _WatchedGraph:
         except Exception:
             stage.note("invoke_calls", {**call, "outcome": "errored"})
             raise
+        self.returned_at = asyncio.get_running_loop().time()
         paused = {"descriptor": result.descriptor} if result.outcome == "suspended" else {}
         stage.note("invoke_calls", {**call, "outcome": result.outcome, **paused})
         if paused:
@@ -84,13 +86,15 @@ class _Serving(Part):
 
     async def take(self, turn: Awaitable[Any]) -> Any:
         """Record how a turn ends, and return its outcome. One that never returns has none."""
-        record = self.stage.record
+        record, self._graph.returned_at = self.stage.record, None
         try:
             outcome = await asyncio.wait_for(turn, _PATIENCE_SECONDS)
         except TimeoutError:
             record["turn_returned"] = False
             return None
         record |= {"turn_returned": True, "turn": self.described(outcome), "outcome": outcome.outcome}
+        if (returned_at := self._graph.returned_at) is not None:
+            record["seconds_after_invoke"] = asyncio.get_running_loop().time() - returned_at
         if outcome.outcome == "errored":
             self.stage.note_error(outcome.error)
         return outcome

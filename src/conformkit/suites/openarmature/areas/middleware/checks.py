@@ -81,7 +81,9 @@ _fan_out = given_directives("fan_out").only()
 _slots = final_state[_fan_out["target_field"]]
 _degraded_slots = isolations.nonempty().each(it["post_state"][_fan_out["collect_field"]].otherwise(None))
 _failed_attempts = node_events.where(it.is_set("error"))
-_outputs = given_directives("parallel_branches").only()["branches"].values().only()["outputs"]
+_branches = given_directives("parallel_branches").only()["branches"].values()
+_isolated_callable = _branches.where(it.contains("call") & it.contains("middleware")).only()
+_outputs = _branches.only()["outputs"]
 _prior = node_events[0]["pre_state"]
 
 
@@ -233,7 +235,9 @@ CLAIMS: Claims = {
     ),
     "catch_non_matching_propagates": _propagated & error.then(raised.category).equals(_mocked["category"]),
     "no_event_when_catch_does_not_match": _no_event,
-    "callable_branch_failure_isolated_and_degraded": isolation.is_set("branch_name") & _degraded_merged,
+    "callable_branch_failure_isolated_and_degraded": (
+        isolation["event_name"].equals(_isolated_callable["middleware"][0]["event_name"]) & _degraded_merged
+    ),
 }
 
 

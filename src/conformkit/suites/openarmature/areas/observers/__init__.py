@@ -10,9 +10,15 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.observers.checks import assertions, laws, node_events, typed_events
+    from conformkit.suites.openarmature.areas.observers.checks import (
+        assertions,
+        call_laws,
+        laws,
+        node_events,
+        typed_events,
+    )
 
-    return [assertions.CHECKS, laws.CHECKS, node_events.CHECKS, typed_events.CHECKS]
+    return [assertions.CHECKS, laws.CHECKS, call_laws.CHECKS, node_events.CHECKS, typed_events.CHECKS]
 
 
 def _lowering() -> Lowering:
