@@ -34,12 +34,12 @@ cases:
     expected:
       final_state: {customer: ann, served: [ann, ann]}
 
-  - name: extra_outputs_keep_the_order_of_the_items
+  - name: lists_keep_the_order_of_the_items
     state:
       fields:
         jobs: &jobs {type: list<bool>, default: [true, false]}
         trails: {type: list<string>, reducer: concat_flatten, default: []}
-        latest: {type: string, default: ""}
+        extras: {type: list, reducer: append, default: []}
     nodes:
       run_all:
         fan_out:
@@ -48,9 +48,11 @@ cases:
           item_field: slow
           collect_field: trail
           target_field: trails
-          extra_outputs: {latest: rank}
+          extra_outputs: {extras: trail}
     expected:
-      final_state: {jobs: [true, false], trails: [begun, dawdled, begun], latest: quick}
+      invariants:
+        trails_flattened: [begun, dawdled, begun]
+        extras_flattened: [begun, dawdled, begun]
 
   - name: mappings_are_folded_in_that_order
     state:

@@ -24,9 +24,8 @@ def _saves(step: dict[str, Any]) -> list[CheckpointRecord]:
 
 
 def _identifies_the_run(step: dict[str, Any], view: View) -> Iterator[str]:
-    due: dict[str, str] = {
-        name: step[name] for name in ("invocation_id", "correlation_id") if name in step and is_one_invocation(step)
-    }
+    ids = ("invocation_id", "correlation_id") if is_one_invocation(step) else ()
+    due: dict[str, str] = {name: step[name] for name in ids if name in step}
     if version := view.scenario.setup.get("state", {}).get("schema_version"):
         due["schema_version"] = version
     for record in step["checkpoint_saves"]:

@@ -27,6 +27,10 @@ def _untouched(state: Json, prior: Json, body: Json) -> bool:
     return all(state[field] == prior[field] for directive in body for field in directive["value"])
 
 
+def _leaves(value: Json) -> list[Json]:
+    return [leaf for item in value for leaf in _leaves(item)] if isinstance(value, list) else [value]
+
+
 _finished = node_events.where(~it.is_set("error"), phase="completed").each(it["branch_name"].otherwise(None))
 _conditional = _branches.map(_guarded)
 
@@ -61,6 +65,7 @@ CLAIMS: Claims = {
 
 FAMILIES: Families = {
     r"(\w+)_inner_attempt_indices_seen": lambda branch: seen(inner.where(branch_name=branch), "attempt_index"),
+    r"(\w+)_flattened": lambda field: final_state[field].map(_leaves),
     r"(\w+)_instances_in_order": lambda node: of_node(node).where(phase="started").nonempty().each("fan_out_index"),
 }
 

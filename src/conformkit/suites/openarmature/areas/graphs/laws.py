@@ -41,7 +41,7 @@ def _raised(step: dict[str, Any]) -> Link:
 def _names(link: Link) -> set[str]:
     """The words of an error's message and fields, in the form of `_folded`. How it names a thing is left to it."""
     fields = [value for name, value in link["fields"].items() if name != "recoverable_state"]
-    text = f"{link['message']} {link.get('node', '')} {json.dumps(fields, ensure_ascii=False)}"
+    text = f"{link['message']} {json.dumps(fields, ensure_ascii=False)}"
     return set(map(_folded, re.findall(r"\w+", text)))
 
 
@@ -79,7 +79,7 @@ def _reducer_error_names_its_source(step: dict[str, Any], view: View) -> Iterato
     pairs = ((name, reducer if isinstance(reducer, str) else next(iter(reducer))) for name, reducer in reducers)
     if not any(_is_named(field, link) and _is_named(reducer, link) for field, reducer in pairs):
         yield "the reducer_error does not name a field and its reducer"
-    if not any(_is_named(each["node"], link) for each in given_nodes(view)):
+    if link.get("node") not in (each["node"] for each in given_nodes(view)):
         yield "the reducer_error names no node"
 
 
@@ -116,7 +116,7 @@ LAWS = [
     StepLaw(
         "reducer-error-names-its-source",
         "graph-engine §4",
-        "A `reducer_error` names the field, the reducer and the node, in its message or in its fields.",
+        "A `reducer_error` has the node, and names the field and the reducer in its message or in its fields.",
         ("error",),
         _reducer_error_names_its_source,
     ),

@@ -169,7 +169,7 @@ _appended_by_nodes = (
 )
 _replies = last["turn"]["replies"]
 _pending = last["turn"]["pending_messages"].nonempty()
-_when_suspended = node_events.where(phase="suspended")[-1]["pre_state"]["messages"]
+_suspended_tail = node_events.where(phase="suspended")[-1]["pre_state"]["messages"].map(_after, last.then(_at_entry))
 _blocks = last.then(_history).map(_content_blocks)
 _last_said = last.then(_history).where(role="user")[-1]["content"].each(it.without_nulls())
 _sent = given_steps[-1]["user_message"]["content"].each(it.without_nulls())
@@ -337,9 +337,7 @@ HARNESS_CHAT_CLAIMS: Claims = {
     ),
     "multimodal_content_blocks_preserved_in_history": _last_said.equals(_sent),
     "content_block_types_match_llm_provider_3_1_set": _blocks.all(_BLOCK_TYPES.contains(it["type"])),
-    "pending_message_extracted_from_state_messages_tail": _pending.equals(
-        _when_suspended.map(_after, last.then(_at_entry))
-    ),
+    "pending_message_extracted_from_state_messages_tail": _pending.equals(_suspended_tail),
     "chat_harness_does_not_block_on_suspended_outcome": last.then(did_not_block),
     "no_chat_specific_engine_hook_required_for_pending_message": _pending.equals(_appended_by_nodes),
     "compose_pending_state_persisted_before_suspend_node_runs": (

@@ -243,7 +243,7 @@ CLAIMS: Claims = {
     "top_k_null_when_caller_passed_none": _reranked["top_k"].equals(None),
     "request_params_carries_only_caller_supplied_keys": _as_supplied,
     "request_params_populated_with_caller_supplied_fields": _as_supplied,
-    "absence_distinct_from_zero_value": _event["request_params"].keys().all(_call["config"].contains(it)),
+    "absence_distinct_from_zero_value": _as_supplied,
     "request_params_empty_when_caller_supplied_none": _event["request_params"].equals({}),
     "request_extras_is_native_mapping_not_json_string": _event["request_extras"].equals(_call["config"]["extras"]),
     "active_prompt_snapshot_matches_prompt_management_section_12_identity_attrs": restates(
