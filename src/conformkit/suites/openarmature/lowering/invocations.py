@@ -1,8 +1,5 @@
 """Lowering a step that invokes a graph (§5.7)."""
 
-from collections.abc import Iterator
-
-from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs import directives as written
 from conformkit.suites.openarmature.lowering.draft import Draft, StepSite, refuse
 from conformkit.suites.openarmature.lowering.graphs import outermost_site
@@ -20,8 +17,6 @@ _ARGUMENTS = {
 }
 READS = (*_ARGUMENTS, "initial_state", "resume_invocation", "drain")
 
-_DUE = {"string": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
-
 
 def invocation_of(site: StepSite, graph: Graph | None = None) -> Invoke:
     """An invocation of the case's graph, or of one that is the step's own."""
@@ -30,8 +25,11 @@ def invocation_of(site: StepSite, graph: Graph | None = None) -> Invoke:
         refuse("The case invokes a graph, but has no `nodes`.")
     ignores_state = resumes(site) and "initial_state" not in site.own
     step = Invoke(None if ignores_state else args.values.get("initial_state", {}), graph)
-    if step.state and (faults := list(_misfits(step.state, {} if graph else outermost_site(draft).schema.fields))):
-        refuse(f"`initial_state` does not fit the state's fields. {'; '.join(faults)}.")
+    if step.state:
+        fields = {} if graph else outermost_site(draft).schema.fields
+        if faults := [f"`{name}`: Extra inputs are not permitted" for name in step.state if name not in fields]:
+            refuse(f"`initial_state` does not fit the state's fields. {'; '.join(faults)}.")
+        step.invalid_state = any(written.ill_typed(step.state, fields))
     for name, value in args.among(*_ARGUMENTS).items():
         setattr(step, _ARGUMENTS[name], value)
     if (resumed := args.get("resume_invocation", str)) is not None:
@@ -52,13 +50,3 @@ def resumes(site: StepSite) -> bool:
 def first_run(draft: Draft) -> list[int]:
     """The index of the step that is the case's first run, unless the case begins by resuming."""
     return [0] if draft.scenario.steps and not resumes(StepSite(draft, 0)) else []
-
-
-def _misfits(state: dict[str, Json], fields: dict[str, written.Field]) -> Iterator[str]:
-    for name, value in state.items():
-        if name not in fields:
-            yield f"`{name}`: Extra inputs are not permitted"
-        elif value is None and fields[name].default is None:
-            continue
-        elif not (declared := written.parse_type(fields[name].type)).admits(value):
-            yield f"`{name}`: Input should be a valid {_DUE.get(declared.name, fields[name].type)}"

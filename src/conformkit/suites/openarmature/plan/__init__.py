@@ -38,7 +38,8 @@ class Plan(Record):
 
     It `needs` these features. The channels to `record` are those that the driver has declared, among all that a case
     with these inputs can be asked about. Each step's channels begin as a copy of `blank`. `harness` is the mode of the
-    harness that serves the graph.
+    harness that serves the graph. For each of the first eight attempts, retry's default backoff is asked
+    `backoff_draws` times, into `default_backoffs`.
     """
 
     spec_version: str
@@ -60,4 +61,5 @@ class Plan(Record):
     prompt_backends: Annotated[dict[str, PromptBackend], feature("prompts")] = {}
     prompt_managers: dict[str, PromptManager] = {}
     node_prompts: Annotated[list[StoredPrompt], feature("prompts")] = []
+    backoff_draws: Annotated[int, feature("retry:default_backoff")] = 0
     services: Services | None = None

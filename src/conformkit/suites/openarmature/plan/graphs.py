@@ -98,11 +98,13 @@ class Retry(_Middleware, tag="retry"):
 class Timing(_Middleware, tag="timing"):
     """The implementation's timing middleware, which reports to `timing_records`.
 
-    With `tick_ms`, it has a clock of its own that advances so far each time that it is read.
+    With `tick_ms`, it has a clock of its own that advances so far each time that it is read. One that is
+    `unbound` is the form for a whole graph, which is given no `node_name` and finds each node's.
     """
 
     node_name: str
     tick_ms: float | None = None
+    unbound: Annotated[bool, feature("timing:unbound")] = False
 
 
 class Tally(Record):

@@ -185,15 +185,16 @@ class QueryObserver(_Operation, tag="query_observer"):
 
 
 class DrainEvents(_Operation, tag="drain_events"):
-    """Calls `drain_events_for` with this invocation's id. Null `timeout_seconds` is passed, and means no limit.
+    """Calls `drain_events_for` with `invocation_id`, or else with this invocation's.
 
-    If it is `recorded`, `node_drains` gets the summary under the node's name, with the events of this invocation that
-    the observer `snapshot` has kept by then.
+    Null `timeout_seconds` is passed, and means no limit. If it is `recorded`, `node_drains` gets the summary under the
+    node's name, with the events of that invocation that the observer `snapshot` has kept by then.
     """
 
     timeout_seconds: float | None = None
     recorded: bool = False
     snapshot: str | None = None
+    invocation_id: Annotated[str | None, feature("drain_events:invocation_id")] = None
 
 
 class Suspend(_Operation, tag="suspend"):

@@ -44,6 +44,13 @@ class Stop(Record):
     instance: int | None = None
 
 
+class Deletion(Record):
+    """A call of `delete` on the checkpointer or on the session store."""
+
+    store: Literal["checkpoints", "sessions"]
+    id: str
+
+
 class _Step(Record, tag_field="kind"):
     family = "step"
 
@@ -55,6 +62,10 @@ class Invoke(_Step, tag="invoke"):
     there is no such invocation as it should `resume`. With `drain`, it ends with that drain, whose summary goes to the
     channel `drain`. Before it, `warm_up_runs` invocations are made and not recorded, and the fields of `overwrite` are
     set in the checkpoint to resume, in each of its states that has them.
+
+    With `invalid_state`, a value is of the wrong type on purpose: build the state without checking it, for the engine
+    to refuse. With `invalid_timeouts`, both drains are then called with -1 and with NaN, into `timeouts_refused`. Last
+    come the `deletions`, before the stores are listed. The step errs if one of them raises.
     """
 
     state: dict[str, Any] | None
@@ -70,6 +81,9 @@ class Invoke(_Step, tag="invoke"):
     warm_up_runs: Annotated[int, feature("invoke:warm_up")] = 0
     stops: Annotated[list[Stop], feature("invoke:stops")] = []
     overwrite: Annotated[dict[str, Any], feature("invoke:overwrite")] = {}
+    invalid_state: Annotated[bool, feature("invoke:invalid_state")] = False
+    invalid_timeouts: Annotated[bool, feature("invoke:invalid_timeouts")] = False
+    deletions: Annotated[list[Deletion], feature("invoke:deletions")] = []
 
 
 class ReadMetadataOutside(_Step, tag="read_metadata"):
@@ -132,12 +146,14 @@ class Transmit(_Step, tag="transmit"):
 class SendChat(_Step, tag="send_chat"):
     """Calls the chat harness's `send`.
 
-    First it subscribes a `listener` to the session, which reports to `listener_calls`.
+    First it subscribes a `listener` to the session, which reports to `listener_calls`. With `overlapping`, a second
+    `send` of that message begins without waiting for the first. Both are awaited, and `turn` is the first's.
     """
 
     session_id: str
     message: dict[str, Any]
     listener: str | None = None
+    overlapping: Annotated[dict[str, Any] | None, feature("chat:overlapping")] = None
 
 
 class SignalChat(_Step, tag="signal_chat"):

@@ -15,6 +15,10 @@ class Observer(Record):
     It is passed to each invocation if `per_invocation`, and otherwise graphs attach it. Given an event, it adds it to
     `deliveries` and waits for `pause_ms[step]`. It then raises if it `raises`, and otherwise keeps the event in
     `observer_events`.
+
+    If it `mutates`, it first tries to set a field of each state in the event, and notes in `states_changed` whether
+    that took. With a `successor`, at its first event it has itself removed from the outermost graph and that observer
+    attached in its place.
     """
 
     name: str
@@ -22,6 +26,8 @@ class Observer(Record):
     phases: list[Literal["started", "completed", "suspended"]] | None
     pause_ms: list[float]
     raises: bool
+    mutates: Annotated[bool, feature("observer:mutates")] = False
+    successor: Annotated[str | None, feature("observer:successor")] = None
 
 
 class Collector(Record):

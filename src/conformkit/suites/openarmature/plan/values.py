@@ -9,7 +9,7 @@ class Failure(Record):
     """An error to raise, which must be reported under the name `type` whether or not the language has such a class.
 
     A `category` or `transient` that is not null is set on the error, where the implementation looks for those of its
-    own errors. `cause` is chained to it.
+    own errors. `cause` is chained to it. If it is `cyclic`, the last of its causes has it as a cause in turn.
     """
 
     type: str = "MockError"
@@ -17,6 +17,7 @@ class Failure(Record):
     category: str | None = None
     transient: bool | None = None
     cause: "Failure | None" = None
+    cyclic: Annotated[bool, feature("failure:cyclic")] = False
 
 
 class _Expression(Record, tag_field="kind"):

@@ -80,6 +80,11 @@ def error_of(failure: Failure) -> Exception:
     marks = {"category": failure.category, "transient": failure.transient}
     vars(error).update({name: mark for name, mark in marks.items() if mark is not None})
     error.__cause__ = error_of(failure.cause) if failure.cause else None
+    if failure.cyclic:
+        last: BaseException = error
+        while last.__cause__ is not None:
+            last = last.__cause__
+        last.__cause__ = error
     return error
 
 

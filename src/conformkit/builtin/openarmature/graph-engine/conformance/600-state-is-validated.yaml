@@ -27,3 +27,9 @@ cases:
     nodes:
       work: {subgraph: tally, inputs: {quantity: raw}, outputs: {amount: quantity}}
     expected: {outcome: errored}
+
+  - name: at_the_entry
+    initial_state: {amount: a dozen}
+    nodes:
+      work: {update: {amount: 12}}
+    expected_error: {category: state_validation_error}

@@ -34,3 +34,21 @@ cases:
       node_accumulator_snapshots:
         work:
           log: [{phase: started, node_name: work}]
+
+  - name: other_events_are_not_waited_for
+    nodes:
+      work: {drain_events_of: {invocation_id: order-7, timeout_seconds: 0.1}}
+    observers: *slow
+    invocations:
+      - caller_invocation_id: order-7
+      - caller_invocation_id: order-8
+        expected:
+          node_drain_summaries:
+            work: {timeout_reached: false, undelivered_count: 0}
+
+  - name: a_negative_timeout_and_nan_are_refused
+    nodes:
+      work: {update: {done: true}}
+    try_invalid_timeouts: true
+    expected:
+      timeouts_refused: {drain: [negative, nan], drain_events_for: [negative, nan]}

@@ -9,12 +9,7 @@ edges:
 
 checkpointer: in_memory
 session_store: {type: in_memory, behavior: {save_raises: session_save_failed}}
+session_id: ann
 
-invocations:
-  - session_id: ann
-    expected:
-      error: {category: suspension_persistence_failed}
-  - resume_invocation: <from previous errored outcome>
-    signal_payload: {approved: true}
-    expected:
-      error: {category: suspension_record_invalid}
+expected:
+  failed_save_fails_the_suspension: true

@@ -33,3 +33,39 @@ cases:
     expected:
       suspended_state: *unpaid
       observer_events: [{phase: started}, {phase: suspended}]
+
+  - name: middleware_may_not_suspend_after_it
+    nodes:
+      gate:
+        update: {paid: true}
+        middleware_suspends_afterwards: {signal_id: approval}
+    expected:
+      error: {category: suspension_in_unsupported_context}
+
+  - name: its_siblings_are_cancelled
+    nodes:
+      gate:
+        parallel_branches:
+          branches:
+            payment: {subgraph: payment}
+            approval: {subgraph: approval}
+    subgraphs:
+      payment:
+        state: &nothing {fields: {}}
+        entry: wait
+        nodes:
+          wait: {sleep_ms: 500}
+          charge: {update: {}}
+        edges:
+          - {from: wait, to: charge}
+          - {from: charge, to: END}
+      approval:
+        state: *nothing
+        entry: ask
+        nodes:
+          ask: {suspend_with_descriptor: {signal_id: approval}}
+        edges:
+          - {from: ask, to: END}
+    expected:
+      suspending_node: gate
+      invariants: {charge_node_events_count: 0}

@@ -175,6 +175,13 @@ ASSERTIONS = {
             help="The migrations are refused with this category, when they are registered or when they are needed.",
         ),
         Assertion("checkpoint_saves", EXPECTED, saves, Ordered(_RECORD), help="Every saved record, in order."),
+        Assertion(
+            "listed_checkpoints",
+            EXPECTED,
+            step["backend_records"].where(record_type="checkpoint").each("invocation_id"),
+            Unordered(TEXT),
+            help="The invocations that the checkpointer lists afterwards.",
+        ),
         Assertion("every_save_assertions", CASE, saves, Every(_RECORD), help="What each saved record holds."),
         Assertion(
             "saved_record_assertions",

@@ -130,6 +130,7 @@ DIRECTIVES: Directives = {
             instead_of_invocation=True,
             help="A record to put in the checkpointer, in place of a first run.",
         ),
+        Input("delete_checkpoints", INVOCATION, list[str], help="Deletes these invocations' records after this one."),
         Input("migrations", CASE, list[Migration], help="The state migrations to register, each a named mock."),
         Input(
             "runtime_state_subclass", CASE, StateSubclass, help="The initial state is of a subclass of this version."

@@ -19,7 +19,7 @@ from conformkit.suites.openarmature.lowering.draft import (
 )
 from conformkit.suites.openarmature.plan.features import records_in
 from conformkit.suites.openarmature.plan.graphs import Graph, Middleware
-from conformkit.suites.openarmature.plan.steps import Earlier, Invoke, Step, Stop
+from conformkit.suites.openarmature.plan.steps import Deletion, Earlier, Invoke, Step, Stop
 from conformkit.suites.openarmature.plan.surroundings import Checkpoints, Migration
 from conformkit.suites.openarmature.plan.values import Failure, values
 from conformkit.suites.openarmature.scenario import RESUME
@@ -85,6 +85,10 @@ def _cut_short(step: Invoke, site: StepSite) -> None:
         step.stops.append(stop)
 
 
+def _delete(step: Invoke, site: StepSite) -> None:
+    step.deletions += [Deletion("checkpoints", each) for each in site.own.get("delete_checkpoints", list[str]) or ()]
+
+
 def _resume(site: StepSite) -> Step:
     seeded, first = "from_seeded_record" in site.args, site.written.within or 0
     if seeded == ("from_first_run" in site.args):
@@ -104,7 +108,7 @@ def _resume(site: StepSite) -> Step:
 
 _READS = (
     *("checkpointer", "populate_checkpointer_via_runs", "crash_injection"),
-    *("seeded_record", "migrations", "runtime_state_subclass"),
+    *("seeded_record", "migrations", "runtime_state_subclass", "delete_checkpoints"),
 )
 _RESUME_READS = (*invocations.READS, "from_first_run", "from_seeded_record", "resume_with_modified_items")
 
@@ -112,5 +116,5 @@ RULES = Rules(
     cases=(CaseRule(_checkpoints, reads=_READS),),
     steps={RESUME: StepRule(_resume, reads=_RESUME_READS)},
     wrappers={"abort_after_instance": Rule(_abort_after_instance)},
-    invocations=(_cut_short,),
+    invocations=(_cut_short, _delete),
 )

@@ -13,7 +13,7 @@ from conformkit.suites.openarmature.plan import Plan, surroundings
 from conformkit.suites.openarmature.plan.graphs import FanOutNode, Node
 from conformkit.suites.openarmature.plan.steps import Invoke, Step, Stop
 from conformkit.suites.openarmature.player.expressions import migrated
-from conformkit.suites.openarmature.player.invoking import initial_state
+from conformkit.suites.openarmature.player.invoking import delete_from, initial_state
 from conformkit.suites.openarmature.player.stage import Part, Repertoire, Site
 
 
@@ -96,6 +96,7 @@ class _Checkpoints(Part):
             record.pop("error", None)
         elif "error" not in record and any(each.how == "crash" for each in self._stops):
             self.stage.note_error(LookupError("The run ended without the save that it should crash after."))
+        await delete_from(checkpointer, "checkpoints", self.stage)
         if "invocation_id" in record:
             record["saved_record"] = self.stage.plain(await checkpointer.load(record["invocation_id"]))
         paused = await checkpointer.suspensions.list() if hasattr(checkpointer, "suspensions") else ()

@@ -129,6 +129,13 @@ def parse_type(text: str) -> FieldType:
     raise ValueError(text)
 
 
+def ill_typed(state: dict[str, Json], fields: dict[str, Field]) -> Iterator[str]:
+    """The declared fields whose values in the state are not of their types."""
+    for name, value in state.items():
+        if (declared := fields.get(name)) and not (value is None and declared.default is None):
+            yield from () if parse_type(declared.type).admits(value) else (name,)
+
+
 def _faults(state: Json) -> Iterator[Complaint]:
     for name, declared in state["fields"].items():
         yield from ((("fields", name), message) for message in _field_faults(name, declared))
@@ -333,6 +340,12 @@ DIRECTIVES: Directives = {
     "pipeline-utilities": [
         Input("subgraph_with_idx", CASE, Graph, rule=_nameless, help="Declares a second subgraph."),
         Input("error_category", NODE, str, help="The category of the error that the node `raises`."),
+        Input(
+            "raises_in_a_cycle",
+            NODE,
+            MockFailure,
+            help="As `raises`, but the last cause of the error has the error itself as its cause.",
+        ),
         Input("sleep_ms", NODE, Milliseconds, help="Waits, so that concurrent work can overtake the node."),
     ],
     "sessions": [

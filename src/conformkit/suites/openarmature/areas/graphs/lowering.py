@@ -54,6 +54,12 @@ def _raise(written: str | MockFailure, site: NodeSite) -> list[Operation]:
     return [Raise(failure)]
 
 
+def _raise_in_a_cycle(written: MockFailure, site: NodeSite) -> list[Operation]:
+    failure = failure_of(written)
+    failure.cyclic = True
+    return [Raise(failure)]
+
+
 def _per_attempt(bodies: list[NodeBody], site: NodeSite) -> list[Operation]:
     attempts = ([each.value for each in body if each.name == "attempt"] for body in bodies)
     return [
@@ -82,6 +88,7 @@ RULES = Rules(
         "update_pure_from_state": Rule(_update_by_operation),
         "sleep_ms": Rule(_sleep),
         "raises": Rule(_raise, reads=("error_category", "cause")),
+        "raises_in_a_cycle": Rule(_raise_in_a_cycle),
         "per_attempt_behavior": Rule(_per_attempt),
     },
     composites={

@@ -45,6 +45,12 @@ DIRECTIVES: Directives = {
     "harness-chat": [
         Steps("chat_turns", CASE, CHAT_TURN, help="Calls of the chat harness's `send`, made in this order."),
         Input("user_message", CHAT_TURN, dict[str, Any], help="The message to send, which may be malformed."),
+        Input(
+            "overlapping_message",
+            CHAT_TURN,
+            dict[str, Any],
+            help="A second message, sent before the first is answered.",
+        ),
         Input("subscribe_listener", CHAT_TURN, str, help="Subscribes a listener of this name to the turn's session."),
         Steps(
             "signal_arrivals", CASE, SIGNAL_ARRIVAL, rank=1, help="Signals that reach the chat harness, in this order."

@@ -49,7 +49,7 @@ def _chat_turn(site: StepSite) -> Step:
     args = site.args
     session_id, message = args.require("session_id", str), args.require("user_message", dict[str, Any])
     _require_chat(site.draft)
-    return SendChat(session_id, message, args.get("subscribe_listener", str))
+    return SendChat(session_id, message, args.get("subscribe_listener", str), args.values.get("overlapping_message"))
 
 
 def _signal_arrival(site: StepSite) -> Step:
@@ -68,7 +68,9 @@ RULES = Rules(
     cases=(CaseRule(_harness, reads=("harness",)),),
     steps={
         TRANSMISSION: StepRule(_transmission, reads=("payload", "dispatch_intent", "session_id", "signal_payload")),
-        CHAT_TURN: StepRule(_chat_turn, reads=("session_id", "user_message", "subscribe_listener")),
+        CHAT_TURN: StepRule(
+            _chat_turn, reads=("session_id", "user_message", "subscribe_listener", "overlapping_message")
+        ),
         SIGNAL_ARRIVAL: StepRule(_signal_arrival, reads=("signal_id", "signal_payload")),
     },
 )

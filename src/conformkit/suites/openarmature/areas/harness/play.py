@@ -143,7 +143,12 @@ async def _send(step: SendChat, stage: Stage) -> None:
 
     if step.listener is not None:
         serving.chat.subscribe(step.session_id, listener)
-    await serving.take(serving.chat.send(step.session_id, step.message))
+
+    async def send_all() -> Any:
+        messages = [step.message] if step.overlapping is None else [step.message, step.overlapping]
+        return (await asyncio.gather(*(serving.chat.send(step.session_id, each) for each in messages)))[0]
+
+    await serving.take(send_all())
 
 
 async def _signal(step: SignalChat, stage: Stage) -> None:

@@ -23,6 +23,12 @@ class TimingRecord(TypedDict):
 CHANNELS = [
     Channel("trace_records", dict[str, list[TraceRecord]], "Each pass through each `trace_recorder`."),
     Channel("timing_records", list[TimingRecord], "What timing middleware reported."),
+    Channel(
+        "default_backoffs",
+        list[list[float]],
+        "The seconds that retry's default backoff gave for each attempt.",
+        at="setup",
+    ),
     Channel("caught_errors", list[Error], "What each call of an `on_caught` hook was given."),
     Channel("degraded_from", list[dict[str, Any]], "The state that each call of a `degraded_update` was given."),
 ]

@@ -22,7 +22,7 @@ from conformkit.suites.openarmature.judge.records import (
 )
 from conformkit.suites.openarmature.judge.relations import AT_MOST
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
-from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, given_nodes, step
+from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, given_nodes, setup, step
 from conformkit.suites.openarmature.judge.states import STATE, DerivedKey, RecordField
 from conformkit.suites.openarmature.judge.values import EXACT, VALUE
 from conformkit.suites.openarmature.judge.view import Missing
@@ -98,6 +98,15 @@ def _extra_outputs_hold(state: Json, update: Json, outputs: Json) -> bool:
 def _uncovered_kept(state: Json, prior: Json, outputs: Json, update: Json) -> bool:
     uncovered = [parent for parent, own in outputs.items() if own not in update]
     return bool(uncovered) and all(state[field] == prior[field] for field in uncovered)
+
+
+def _is_full_jitter(draws_by_attempt: list[list[float]]) -> bool:
+    """Each wait is within its limit (§6.1), and the draws reach both the lowest and the highest quarter of that."""
+    limits = (min(30, 2**attempt) for attempt in range(len(draws_by_attempt)))
+    return bool(draws_by_attempt) and all(
+        0 <= min(draws) < limit / 4 and limit * 3 / 4 < max(draws) <= limit
+        for draws, limit in zip(draws_by_attempt, limits, strict=True)
+    )
 
 
 _degraded_merged = isolation["post_state"].map(_is_within, final_state)
@@ -185,6 +194,7 @@ STATE_RULES = (
 
 
 CLAIMS: Claims = {
+    "default_backoff_is_exponential_with_full_jitter": setup["default_backoffs"].map(_is_full_jitter),
     "engine_does_not_see_exception": _completed & isolations.count().at_least(1),
     "engine_sees_degraded_return": _degraded_merged,
     "event_is_distinct_from_node_event": isolation.lacks("phase"),

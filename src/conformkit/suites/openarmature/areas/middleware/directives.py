@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.directives import GRAPHS, Count, Milliseconds, MockFailure, Seconds
-from conformkit.suites.openarmature.fixture.entries import Directives, Input
+from conformkit.suites.openarmature.fixture.entries import MAX_REPEATS, Directives, Input
 from conformkit.suites.openarmature.scenario import BRANCH, CASE, FAN_OUT, NODE
 
 Attempts = Annotated[int, Meta(ge=1)]
@@ -45,6 +45,10 @@ class Capture(Struct, frozen=True):
 class Timing(_Middleware, frozen=True, tag="timing"):
     node_name: str
     on_complete: Capture | None = None
+
+
+class GraphTiming(_Middleware, frozen=True, tag="graph_timing"):
+    """Timing in the form for a whole graph, which is told no node's name."""
 
 
 class Predicate(Struct, frozen=True):
@@ -84,7 +88,8 @@ class ErrorRecovery(_Middleware, frozen=True, tag="error_recovery"):
 
 
 Middleware: TypeAlias = Annotated[
-    Retry | Timing | FailureIsolation | TraceRecorder | ShortCircuit | ErrorRecovery, Meta(extra={"shorthand": True})
+    Retry | Timing | GraphTiming | FailureIsolation | TraceRecorder | ShortCircuit | ErrorRecovery,
+    Meta(extra={"shorthand": True}),
 ]
 
 
@@ -157,6 +162,12 @@ DIRECTIVES: Directives = {
         Input("middleware", (NODE, BRANCH), list[Middleware], help="Middleware around it, outermost first."),
         Input("instance_middleware", FAN_OUT, list[Middleware], help="Middleware around each whole instance."),
         Input("clock_stub", CASE, ClockStub, help="A clock for timing middleware that advances each time it is read."),
+        Input(
+            "sample_default_backoff",
+            CASE,
+            Annotated[int, Meta(ge=1, le=MAX_REPEATS)],
+            help="Asks retry's default backoff so many times for each of the first eight attempts.",
+        ),
         Input(
             "flaky",
             NODE,

@@ -39,6 +39,9 @@ _RETRYABLE = "provider_unavailable"
 def _case(draft: Draft) -> None:
     if "clock_stub" in draft.setup:
         draft.record("timing_records")
+    if draws := draft.setup.get("sample_default_backoff", int):
+        draft.plan.backoff_draws = draws
+        draft.record("default_backoffs")
 
 
 def _graph(graph: Graph, site: GraphSite) -> None:
@@ -69,10 +72,13 @@ def _retry(retry: written.Retry, site: NodeSite) -> Middleware:
     return lowered
 
 
-def _timing(timing: written.Timing, site: NodeSite) -> Middleware:
+def _timing(timing: written.Timing | written.GraphTiming, site: NodeSite) -> Middleware:
     site.draft.record("timing_records")
     stub = site.draft.setup.get("clock_stub", written.ClockStub)
-    return Timing(timing.node_name, stub.advance_ms_per_call if stub else None)
+    tick_ms = stub.advance_ms_per_call if stub else None
+    return (
+        Timing(timing.node_name, tick_ms) if isinstance(timing, written.Timing) else Timing("", tick_ms, unbound=True)
+    )
 
 
 def _failure_isolation(isolation: written.FailureIsolation, site: NodeSite) -> Middleware:
@@ -106,6 +112,7 @@ def _trace_recorder(recorder: written.TraceRecorder, site: NodeSite) -> Middlewa
 _MIDDLEWARE: dict[type, Callable[[Any, NodeSite], Middleware]] = {
     written.Retry: _retry,
     written.Timing: _timing,
+    written.GraphTiming: _timing,
     written.FailureIsolation: _failure_isolation,
     written.TraceRecorder: _trace_recorder,
     written.ShortCircuit: lambda mock, _: Script([Write(values(mock.partial_update))]),
@@ -169,7 +176,7 @@ def _success(update: dict[str, Any], site: NodeSite) -> Operation:
 
 
 RULES = Rules(
-    cases=(CaseRule(_case, reads=("middleware", "clock_stub")),),
+    cases=(CaseRule(_case, reads=("middleware", "clock_stub", "sample_default_backoff")),),
     graphs=(_graph,),
     actions={
         "flaky": Rule(_flaky),

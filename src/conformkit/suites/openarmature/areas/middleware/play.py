@@ -4,10 +4,24 @@ import itertools
 from functools import partial
 from typing import Any
 
+from conformkit.suites.openarmature.plan import Plan
 from conformkit.suites.openarmature.plan.graphs import Classifier, Isolation, Recorder, Retry, Tally, Timing
 from conformkit.suites.openarmature.player.expressions import evaluate_all
 from conformkit.suites.openarmature.player.graphs import given
-from conformkit.suites.openarmature.player.stage import Repertoire, Site, Stage
+from conformkit.suites.openarmature.player.stage import Part, Repertoire, Site, Stage
+
+_ATTEMPTS_SAMPLED = 8
+
+
+class _DefaultBackoff(Part):
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return plan.backoff_draws > 0
+
+    async def start(self) -> None:
+        backoff, draws = self.api.pipeline.RetryConfig().backoff, range(self.plan.backoff_draws)
+        waits = [[backoff(attempt) for _ in draws] for attempt in range(_ATTEMPTS_SAMPLED)]
+        self.stage.setup_record["default_backoffs"] = waits
 
 
 def _retry(retry: Retry, site: Site) -> list[Any]:
@@ -33,10 +47,10 @@ def _timing(timing: Timing, site: Site) -> list[Any]:
         # A stub's milliseconds become seconds and back again, which leaves a trace in the last bits.
         stage.note("timing_records", {**stage.plain(record), "duration_ms": round(record.duration_ms, 6)})
 
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {} if timing.unbound else {"node_name": timing.node_name}
     if timing.tick_ms is not None:
         options["clock"] = itertools.count(0, timing.tick_ms / 1000).__next__
-    return [stage.api.pipeline.TimingMiddleware(node_name=timing.node_name, on_complete=note, **options)]
+    return [stage.api.pipeline.TimingMiddleware(on_complete=note, **options)]
 
 
 def _isolation(isolation: Isolation, site: Site) -> list[Any]:
@@ -82,4 +96,6 @@ def _recorder(recorder: Recorder, site: Site) -> list[Any]:
     return [record]
 
 
-PLAY = Repertoire(middleware={Retry: _retry, Timing: _timing, Isolation: _isolation, Recorder: _recorder})
+PLAY = Repertoire(
+    parts=(_DefaultBackoff,), middleware={Retry: _retry, Timing: _timing, Isolation: _isolation, Recorder: _recorder}
+)

@@ -1,6 +1,6 @@
 """What observers and collectors received, and what draining them returned."""
 
-from typing import Any, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from conformkit.suites.openarmature.areas.graphs.channels import MetadataRead
 from conformkit.suites.openarmature.areas.observers.events import AnyEvent, Delivery, NodeEvent
@@ -59,6 +59,16 @@ CHANNELS = [
         dict[str, NodeDrain],
         "What each node's own drain returned and saw, by the node's name.",
         exact=dict[str, DrainInNode],
+    ),
+    Channel(
+        "timeouts_refused",
+        dict[str, list[Literal["negative", "nan"]]],
+        "The invalid timeouts at which `drain` and `drain_events_for` each raised.",
+    ),
+    Channel(
+        "states_changed",
+        dict[str, bool],
+        "Whether an observer could change a `pre_state`, a `post_state` and one of `parent_states`.",
     ),
     Channel("empty_phases_refused", bool, "Whether registering an observer for no phase raises.", at="setup"),
     Channel(

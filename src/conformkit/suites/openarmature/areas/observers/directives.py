@@ -75,6 +75,16 @@ class DrainEventsFor(Struct, frozen=True):
     snapshot_observer: str | None = None
 
 
+class DrainEventsOf(Struct, frozen=True):
+    invocation_id: str
+    timeout_seconds: Seconds | None = None
+
+
+class Handover(Struct, frozen=True):
+    leaving: str
+    joining: str
+
+
 def _observer_faults(observers: Json) -> Iterator[Complaint]:
     yield from repeated_names(observers)
     for index, observer in enumerate(observers):
@@ -110,6 +120,17 @@ DIRECTIVES: Directives = {
             DrainEventsFor,
             section="5.1",
             help="Drains this invocation's events, then takes a snapshot of what an observer has accumulated.",
+        ),
+        Input("drain_events_of", NODE, DrainEventsOf, help="Drains the events of the invocation that has this id."),
+        Input(
+            "try_invalid_timeouts", CASE, Literal[True], help="Calls both drains with -1 and NaN after each invocation."
+        ),
+        Input("mutating_observer", CASE, str, help="This observer tries to change each state that it is given."),
+        Input(
+            "observer_handover",
+            CASE,
+            Handover,
+            help="At its first event one observer is removed from the graph, and only then is another attached.",
         ),
     ],
 }

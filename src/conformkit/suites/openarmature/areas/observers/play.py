@@ -2,6 +2,9 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from operator import setitem
 from typing import Any
 
 from conformkit.suites.openarmature.areas.observers.channels import Event, NodeDrain
@@ -34,11 +37,13 @@ class _Observers(Part):
     async def start(self) -> None:
         self._declared = {each.name: each for each in self.plan.observers}
         self.kept: dict[tuple[str, str | None], list[Event]] = defaultdict(list)
+        self._handles: dict[str, Any] = {}
 
     def attach(self, graph: Any, site: Site) -> None:
         for each in site.graph.observers:
             observer = self._declared[each.observer]
-            graph.attach_observer(self._receiver(observer, each.only_node), phases=observer.phases)
+            receiver = self._receiver(observer, each.only_node)
+            self._handles[observer.name] = graph.attach_observer(receiver, phases=observer.phases)
         if site.outermost and "empty_phases_refused" in self.plan.record:
             self.stage.setup_record["empty_phases_refused"] = _refuses_empty_phases(graph)
 
@@ -57,6 +62,12 @@ class _Observers(Part):
             if described["type"] != "NodeEvent" or only_node not in (None, described["node_name"]):
                 return
             stage.record.setdefault("deliveries", []).append({"observer": observer.name, **described})
+            if observer.mutates:
+                self._mutate(event)
+            if observer.successor and (handle := self._handles.pop(observer.name, None)):
+                handle.remove()
+                successor = self._declared[observer.successor]
+                stage.graph.attach_observer(self._receiver(successor), phases=successor.phases)
             if pause := observer.pause_ms[stage.index]:
                 await asyncio.sleep(pause / 1000)
             if observer.raises:
@@ -67,6 +78,22 @@ class _Observers(Part):
             )
 
         return receive
+
+    def _mutate(self, event: Any) -> None:
+        changed = self.stage.record.setdefault("states_changed", {})
+        held = {"pre_state": [event.pre_state], "post_state": [event.post_state], "parent_states": event.parent_states}
+        for name, states in held.items():
+            for state in (state for state in states if state is not None):
+                changed[name] = changed.get(name, False) or _can_be_changed(state)
+
+
+def _can_be_changed(state: Any) -> bool:
+    """A field is set to the value that it has, so that the run goes on as it would have."""
+    for name, value in dict(state).items():
+        with suppress(Exception):
+            (setitem if isinstance(state, Mapping) else setattr)(state, name, value)
+            return True
+    return False
 
 
 def _refuses_empty_phases(graph: Any) -> bool:
@@ -81,7 +108,7 @@ def _refuses_empty_phases(graph: Any) -> bool:
 
 
 async def _drain_events(op: DrainEvents, call: Call) -> None:
-    stage, invocation_id = call.stage, call.stage.api.context.current_invocation_id()
+    stage, invocation_id = call.stage, op.invocation_id or call.stage.api.context.current_invocation_id()
     draining = stage.graph.drain_events_for(invocation_id, timeout=op.timeout_seconds)
     drained: NodeDrain = {"summary": await timed_drain(draining)}
     if op.snapshot is not None:

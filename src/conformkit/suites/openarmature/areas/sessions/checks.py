@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.areas.sessions.channels import CHANNELS
 from conformkit.suites.openarmature.areas.telemetry.checks.logs import log_records
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
-from conformkit.suites.openarmature.judge.lists import Each, Ordered
+from conformkit.suites.openarmature.judge.lists import Each, Ordered, Unordered
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.records import (
     BOOLEAN,
@@ -164,6 +164,13 @@ ASSERTIONS = {
             STATE,
             since="0.120.0",
             help="The state that the first node received, with the session merged in.",
+        ),
+        Assertion(
+            "listed_sessions",
+            EXPECTED,
+            step["stored_sessions"].keys(),
+            Unordered(TEXT),
+            help="The sessions that the store lists afterwards.",
         ),
         Assertion("no_session_load", EXPECTED, loads.count().equals(0), BOOLEAN, help="No session was loaded."),
         Assertion("no_session_save", EXPECTED, saves.count().equals(0), BOOLEAN, help="No session was saved."),

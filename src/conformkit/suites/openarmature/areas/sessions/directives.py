@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, field
 
 from conformkit.suites.openarmature.fixture.entries import Directives, Input
 from conformkit.suites.openarmature.fixture.shapes import Primitive
-from conformkit.suites.openarmature.scenario import CASE, NODE
+from conformkit.suites.openarmature.scenario import CASE, INVOCATION, NODE
 
 StoreName: TypeAlias = Annotated[str, Meta(extra={"shape": Primitive(("in_memory", "sqlite"))})]
 MigrationName: TypeAlias = Literal[
@@ -49,6 +49,7 @@ DIRECTIVES: Directives = {
         Input("auto_save", CASE, bool, help="Whether the session is saved when an invocation ends."),
         Input("session_state", CASE, SessionState, help="The fields of the state that the session keeps."),
         Input("seeded_session", CASE, SeededSession, help="What the store holds for the first `session_id`."),
+        Input("delete_sessions", INVOCATION, list[str], help="Deletes these sessions after the invocation."),
         Input("session_migrations", CASE, list[SessionMigration], help="Migrations of a stored session's state."),
         Input(
             "explicit_save_session",

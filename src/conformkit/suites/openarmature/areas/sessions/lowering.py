@@ -3,9 +3,10 @@
 from typing import Any
 
 from conformkit.suites.openarmature.areas.sessions import directives as written
-from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeSite, Rule, Rules, refuse
+from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeSite, Rule, Rules, StepSite, refuse
 from conformkit.suites.openarmature.lowering.graphs import outermost_site
 from conformkit.suites.openarmature.plan.operations import Operation, SaveSession
+from conformkit.suites.openarmature.plan.steps import Deletion, Invoke
 from conformkit.suites.openarmature.plan.surroundings import Migration, SeededSession, Sessions, SessionStore
 from conformkit.suites.openarmature.plan.values import Failure, Field
 
@@ -60,6 +61,13 @@ def _migration(declared: written.SessionMigration) -> Migration:
     )
 
 
+def _delete(step: Invoke, site: StepSite) -> None:
+    ids = site.own.get("delete_sessions", list[str]) or ()
+    if ids and "session_store" not in site.args:
+        refuse("`delete_sessions` has no effect without a `session_store`.")
+    step.deletions += [Deletion("sessions", each) for each in ids]
+
+
 def _explicit_save(_: bool, site: NodeSite) -> list[Operation]:
     return [SaveSession()]
 
@@ -67,8 +75,11 @@ def _explicit_save(_: bool, site: NodeSite) -> list[Operation]:
 RULES = Rules(
     cases=(
         CaseRule(
-            _sessions, ("session_store", "session_migrations", *_SETTINGS), ("sessions", "harness", "harness-chat")
+            _sessions,
+            ("session_store", "session_migrations", "delete_sessions", *_SETTINGS),
+            ("sessions", "harness", "harness-chat"),
         ),
     ),
     actions={"explicit_save_session": Rule(_explicit_save)},
+    invocations=(_delete,),
 )

@@ -13,6 +13,7 @@ from conformkit.suites.openarmature.plan.graphs import State
 from conformkit.suites.openarmature.plan.operations import SaveSession
 from conformkit.suites.openarmature.plan.surroundings import Migration, SessionStore
 from conformkit.suites.openarmature.player.expressions import migrated
+from conformkit.suites.openarmature.player.invoking import delete_from
 from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Site, Stage
 from conformkit.suites.openarmature.player.states import state_class
 
@@ -86,6 +87,7 @@ class Sessions(Part):
             builder.with_session_migration(each.from_version, each.to_version, partial(self._migrate, each, site))
 
     async def after_step(self) -> None:
+        await delete_from(self._store, "sessions", self.stage)
         self.stage.record.setdefault("stored_sessions", await self.stored())
 
     async def stored(self) -> Json:

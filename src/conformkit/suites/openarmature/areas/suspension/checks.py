@@ -86,6 +86,15 @@ def _later_siblings(events: list[Json], asker: Json) -> list[Json]:
     return [event for event in inner if _lane(event) in lanes[lanes.index(_lane(asker)) + 1 :]]
 
 
+def _is_atomic(step: Json) -> bool:
+    """For a store whose saves fail. An engine need not save the session when it suspends (suspension §8.6)."""
+    if not any(each["operation"] == "save" for each in step["session_operations"]):
+        return bool(step["outcome"] == "suspended")
+    is_paused = any(each["record_type"] == "suspended" for each in step["backend_records"])
+    category = step["error"]["chain"][0]["category"] if "error" in step else None
+    return category == "suspension_persistence_failed" and not is_paused
+
+
 def _raises(category: str) -> Query:
     return error.then(raised.category).equals(category)
 
@@ -150,6 +159,14 @@ ASSERTIONS = {
             _CHECKPOINTER,
             section="5.6",
             help="What the checkpointer's backend holds of the invocation.",
+        ),
+        Assertion(
+            "failed_save_fails_the_suspension",
+            EXPECTED,
+            step.map(_is_atomic),
+            BOOLEAN,
+            reads_error=True,
+            help="If the engine tried to save the session, it raised and left no pause. Otherwise it suspended.",
         ),
         Assertion(
             "middleware_log_captured",

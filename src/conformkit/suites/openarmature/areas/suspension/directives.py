@@ -38,6 +38,12 @@ DIRECTIVES: Directives = {
             section="5.1",
             help="Suspends in the fan-out instance whose item is this index.",
         ),
+        Input(
+            "middleware_suspends_afterwards",
+            NODE,
+            Descriptor,
+            help="Middleware that suspends once the node has returned.",
+        ),
         Input("on_other_indices", NODE, NodeBody, help="Beside `conditional_suspend`: what the other instances do."),
         Input(
             "wrap_with_middleware",

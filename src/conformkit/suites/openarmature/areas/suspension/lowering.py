@@ -31,10 +31,17 @@ def _marking(written: MarkingMiddleware, site: NodeSite) -> Middleware:
     return Script([*before, *(_suspend(descriptor, site) if descriptor else ()), Next(), *after])
 
 
+def _suspends_afterwards(written: Descriptor, site: NodeSite) -> list[Middleware]:
+    return [Script([Next(), *_suspend(written, site)])]
+
+
 RULES = Rules(
     actions={
         "suspend_with_descriptor": Rule(_suspend),
         "conditional_suspend": Rule(_conditional_suspend, reads=("on_other_indices",)),
     },
-    wrappers={"wrap_with_middleware": Rule(_wrap_with_middleware)},
+    wrappers={
+        "wrap_with_middleware": Rule(_wrap_with_middleware),
+        "middleware_suspends_afterwards": Rule(_suspends_afterwards),
+    },
 )

@@ -22,10 +22,9 @@ CAPABILITIES = frozenset(
     {"graph-engine", "pipeline-utilities", "llm-provider", "prompt-management", "retrieval-provider", "observability"}
 )
 
-_NAMESPACES = ("errors", "context", "graph", "checkpoint", "llm", "retrieval", "prompts", "langfuse")
+_NAMESPACES = ("errors", "context", "graph", "pipeline", "checkpoint", "llm", "retrieval", "prompts", "langfuse")
 _MODULES = {
     **{name: f"{__name__}.{name}" for name in _NAMESPACES},
-    "pipeline": "openarmature.graph",
     "otel": "openarmature.observability.otel",
 }
 

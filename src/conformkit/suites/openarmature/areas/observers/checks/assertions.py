@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.areas.observers.directives import EventType
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import NAMED_CLAIMS
-from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered, Some, Subsequence
+from conformkit.suites.openarmature.judge.lists import Each, Every, Ordered, Some, Subsequence, Unordered
 from conformkit.suites.openarmature.judge.match import Matcher
 from conformkit.suites.openarmature.judge.query import it
 from conformkit.suites.openarmature.judge.records import (
@@ -208,6 +208,20 @@ ASSERTIONS = {
             setup["empty_phases_refused"],
             BOOLEAN,
             help="An observer that subscribes to no phase is refused.",
+        ),
+        Assertion(
+            "timeouts_refused",
+            EXPECTED,
+            step["timeouts_refused"],
+            ByName(Unordered(TEXT)),
+            help="The timeouts of `try_invalid_timeouts` that each drain refused.",
+        ),
+        Assertion(
+            "states_changed",
+            EXPECTED,
+            step["states_changed"],
+            ByName(BOOLEAN),
+            help="Whether the `mutating_observer` could change each of an event's states.",
         ),
         Assertion("drain_summary", EXPECTED, step["drain"], Record(_DRAIN), section="5.8", help="The drain's result."),
         Assertion(
