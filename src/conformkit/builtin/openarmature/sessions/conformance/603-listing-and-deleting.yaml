@@ -17,10 +17,14 @@ cases:
         expected: {listed_sessions: [ann, bob]}
 
   - name: deleting_twice_is_no_error
-    invocations:
+    invocations: &deleting
       - session_id: ann
       - session_id: bob
         delete_sessions: [nobody, ann, ann]
         expected: {listed_sessions: [bob]}
       - session_id: ann
         expected: {loaded_session_state: null}
+
+  - name: nor_in_a_database
+    session_store: sqlite
+    invocations: *deleting

@@ -7,13 +7,13 @@ from uuid import uuid4
 from msgspec import structs
 
 from conformkit.armature._migrations import Migration, Migrations
-from conformkit.armature.checkpoint import CheckpointNotFound
+from conformkit.armature.checkpoint import CheckpointNotFound, InMemoryCheckpointer
 from conformkit.armature.graph import recording, resumption
 from conformkit.armature.graph.invocation import Request
 from conformkit.armature.graph.recording import Recorder
 from conformkit.armature.graph.tenure import Tenure
 from conformkit.audit.faults import Fault, around
-from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, skipped_async, then
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped, skipped_async, then
 
 
 def _is_from_checkpoint(_: Request, resumed: resumption.Resumption | None) -> bool:
@@ -61,6 +61,24 @@ def _longer_chain(chain: Real, migrations: Migrations, old: str, new: str) -> An
 def _replace_duplicate(_: Real, migrations: Migrations, migration: Migration) -> Migrations:
     others = [each for each in migrations.registered if each[:2] != migration[:2]]
     return replace(migrations, registered=(*others, migration))
+
+
+async def _delete_strictly(delete: Real, checkpointer: InMemoryCheckpointer, invocation_id: str) -> None:
+    if await checkpointer.load(invocation_id) is None:
+        raise CheckpointNotFound(invocation_id, "there is nothing to delete")
+    await delete(checkpointer, invocation_id)
+
+
+def _past_a_failure(apply: Real, migrations: Migrations, chain: tuple[Migration, ...], state: object) -> Any:
+    failures = []
+    for step in chain:
+        try:
+            state = apply(migrations, (step,), state)
+        except migrations.failed as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
+    return state
 
 
 FAULTS = (
@@ -141,5 +159,20 @@ FAULTS = (
         "duplicate-migration-replaces",
         "Keeps the later of two migrations between the same versions.",
         around(Migrations, "adding", _replace_duplicate),
+    ),
+    Fault(
+        "deleting-missing-checkpoint-raises",
+        "Refuses to delete an invocation that has no record.",
+        around(InMemoryCheckpointer, "delete", _delete_strictly),
+    ),
+    Fault(
+        "migrations-go-on-after-failure",
+        "Runs the rest of a chain before it reports the migration that raised.",
+        around(Migrations, "apply", _past_a_failure),
+    ),
+    Fault(
+        "nested-progress-has-no-lineage",
+        "Saves an inner fan-out's progress without the instances around it.",
+        around(recording, "lineage_of", always(())),
     ),
 )

@@ -69,6 +69,16 @@ def _unconditional(plan: Real, node: ParallelBranchesNode, state: object) -> Any
     return plan(replace(node, branches={name: replace(spec, when=None) for name, spec in node.branches.items()}), state)
 
 
+async def _in_batches(run: Real, work: Real, keys: list[int], limit: int) -> None:
+    for start in range(0, len(keys), limit):
+        await run(work, keys[start : start + limit], None)
+
+
+def _any_count_field(check: Real, node: FanOutNode, schema: Any, user: str) -> None:
+    schema.require([node.count_field], user)
+    check(replace(node, count_field=None), schema, user)
+
+
 FAULTS = (
     Fault(
         "fan-out-in-completion-order",
@@ -160,6 +170,26 @@ FAULTS = (
             "plan",
             _unconditional,
             lambda node, _: any(spec.when for spec in node.branches.values()),
+        ),
+    ),
+    Fault(
+        "count-field-of-any-type",
+        "Compiles a fan-out whose `count_field` is no integer.",
+        around(FanOutNode, "_check_fields", _any_count_field, lambda node, *_: node.count_field),
+    ),
+    Fault(
+        "instances-run-in-batches",
+        "Fills the slots again only when all of them are free.",
+        around(fan_out, "run_concurrently", _in_batches, lambda _, keys, limit: limit and 1 < limit < len(keys)),
+    ),
+    Fault(
+        "instances-start-last-first",
+        "Starts a fan-out's instances from the highest index down.",
+        around(
+            fan_out,
+            "run_concurrently",
+            lambda real, work, keys, limit: real(work, keys[::-1], limit),
+            lambda _work, _keys, limit: limit != 1,
         ),
     ),
 )

@@ -12,7 +12,7 @@ from conformkit.armature.graph.errors import NodeException, RoutingError
 from conformkit.armature.graph.execution import Step
 from conformkit.armature.graph.state import Schema
 from conformkit.audit.faults import Fault, Patch, around
-from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, refuses, skipped, then
 from conformkit.suites.openarmature.lowering import graphs
 from conformkit.suites.openarmature.lowering.draft import GraphSite, NodeSite
 from conformkit.suites.openarmature.scenario import Directive
@@ -105,6 +105,26 @@ def _sorted_by_key(operations_of: Real, directives: Sequence[Directive], site: o
 def _is_unsorted(directives: Sequence[Directive], site: NodeSite) -> bool:
     names = [each.name for each in directives if each.name in site.rules.actions]
     return names != sorted(names)
+
+
+def _without_cause(make: Real, *arguments: object) -> Exception:
+    """`raise … from` sets the cause afterwards, so the error must refuse it."""
+    error: Exception = make(*arguments)
+    error.__class__ = type(make.__name__, (type(error),), {"__cause__": property(always(None), skipped)})
+    return error
+
+
+def _anonymous(make: Real, _field: str, _reducer: str, node: str, cause: Exception, prior: object) -> Any:
+    return make("?", "?", node, cause, prior)
+
+
+def _is_flat(schema: Schema[Any], _prior: object, name: str, update: object, _node: str) -> bool:
+    is_flattened = name in schema.reducers and schema.reducers[name].name == "concat_flatten"
+    return is_flattened and isinstance(update, list) and not any(isinstance(item, list) for item in update)
+
+
+def _wrapped(reduce: Real, schema: object, prior: object, name: str, update: object, node: str) -> Any:
+    return reduce(schema, prior, name, [update], node)
 
 
 FAULTS = (
@@ -222,5 +242,35 @@ FAULTS = (
         "empty-outputs-as-absent",
         "Matches fields by name when `outputs` is present and empty.",
         _projection(lambda _, inputs, outputs: (inputs, outputs or None)),
+    ),
+    Fault(
+        "initial-state-not-validated",
+        "Runs the first node on a state of the wrong type.",
+        around(Schema, "check", skipped, lambda _schema, _state, boundary: boundary == "initial"),
+    ),
+    Fault(
+        "validation-error-names-no-field",
+        "Says that the state is invalid, and not where.",
+        around(state, "StateValidationError", lambda real, _message, _fields, *rest: real("invalid", [], *rest)),
+    ),
+    Fault(
+        "reducer-error-loses-cause",
+        "Raises reducer_error without the reducer's own exception.",
+        around(state, "ReducerError", _without_cause),
+    ),
+    Fault(
+        "reducer-error-names-no-source",
+        "Raises reducer_error without the names of the field and the reducer.",
+        around(state, "ReducerError", _anonymous),
+    ),
+    Fault(
+        "edge-failure-loses-state",
+        "Raises edge_exception without the state that had been reached.",
+        around(blueprint, "EdgeException", lambda real, node, cause, _: real(node, cause, None)),
+    ),
+    Fault(
+        "concat-flatten-takes-a-flat-list",
+        "Appends a flat list, which `concat_flatten` must refuse.",
+        around(Schema, "_reduce", _wrapped, _is_flat),
     ),
 )

@@ -1,11 +1,14 @@
 """Faults in a harness's dispatch, signals and error buckets, and in a chat harness (harness, harness-chat)."""
 
+import asyncio
+from contextlib import nullcontext
 from typing import Any
 from uuid import uuid4
 
 from conformkit.armature.chat import ChatHarness, history
 from conformkit.armature.chat import outcomes as chat_outcomes
 from conformkit.armature.errors import CaughtException
+from conformkit.armature.graph.turn_taking import Turn, Turns
 from conformkit.armature.harness import DispatchPath, ErrorBucket, Harness, outcomes, signals, turns
 from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped, skipped_async, then
@@ -39,6 +42,11 @@ def _new_by_content(_: Real, state: Any, known: int) -> list[Any]:
 async def _notify_every_session(notify: Real, chat: ChatHarness[Any], _: str, outcome: object) -> None:
     for session_id in list(chat._listeners):
         await notify(chat, session_id, outcome)
+
+
+async def _wait_an_hour(subscribe: Real, *arguments: object) -> None:
+    await subscribe(*arguments)
+    await asyncio.sleep(3600)
 
 
 FAULTS = (
@@ -123,5 +131,15 @@ FAULTS = (
         "listener-hears-other-sessions",
         "Calls the listeners of every session for a resumed turn.",
         around(ChatHarness, "_notify", _notify_every_session),
+    ),
+    Fault(
+        "harness-waits-for-the-signal",
+        "Holds a suspended turn for an hour, in case its signal comes.",
+        around(Harness, "_subscribe", _wait_an_hour),
+    ),
+    Fault(
+        "chat-turns-overlap",
+        "Runs two turns of one session at the same time.",
+        around(Turns, "take", lambda *_: nullcontext(Turn(None, None))),
     ),
 )

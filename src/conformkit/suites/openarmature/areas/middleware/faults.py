@@ -1,14 +1,23 @@
 """Faults in middleware: its order, retry, timing and failure isolation (pipeline-utilities §2 to §6)."""
 
+import asyncio
+import random
 from dataclasses import replace
 from typing import Any
 
 from msgspec.structs import replace as replace_field
 
-from conformkit.armature._place import METADATA
+from conformkit.armature._place import METADATA, PLACE
 from conformkit.armature.errors import CaughtException, category_of, classify_cause_chain, is_transient
 from conformkit.armature.graph import GraphBuilder
-from conformkit.armature.pipeline import FailureIsolationMiddleware, RetryConfig, TimingMiddleware, isolation, retry
+from conformkit.armature.pipeline import (
+    FailureIsolationMiddleware,
+    RetryConfig,
+    TimingMiddleware,
+    TimingRecord,
+    isolation,
+    retry,
+)
 from conformkit.audit.faults import Fault, around
 from conformkit.suites.openarmature.areas.middleware import lowering
 from conformkit.suites.openarmature.audit.stand_ins import Real, always, then
@@ -56,6 +65,22 @@ def _by_deepest_category(caught: CaughtException) -> CaughtException:
 
 def _either_gate(catches: Real, layer: FailureIsolationMiddleware, error: Exception) -> Any:
     return catches(replace(layer, catch=None), error) or catches(replace(layer, predicate=None), error)
+
+
+def _named_for_outer_node(record: TimingRecord) -> TimingRecord:
+    place = PLACE.get()
+    return replace(record, node_name=place.namespace[0]) if place else record
+
+
+def _half_jitter(make: Real, *arguments: object, **options: object) -> None:
+    make(*arguments, **{"backoff": lambda attempt: min(30, 2**attempt) * random.uniform(0.5, 1), **options})
+
+
+async def _isolate_cancellation(call: Real, layer: FailureIsolationMiddleware, state: object, call_next: Real) -> Any:
+    try:
+        return await call(layer, state, call_next)
+    except asyncio.CancelledError:
+        return await layer._degrade(RuntimeError("cancelled"), state, 0)
 
 
 FAULTS = (
@@ -138,5 +163,25 @@ FAULTS = (
         "catch-or-predicate",
         "Isolates a failure that passes either of `catch` and `predicate`, where both must pass.",
         around(FailureIsolationMiddleware, "_catches", _either_gate, lambda layer, _: layer.catch and layer.predicate),
+    ),
+    Fault(
+        "graph-timing-names-outer-node",
+        "Names the node of the outermost graph in the timing of a subgraph's nodes.",
+        around(TimingMiddleware, "_record", then(_named_for_outer_node), lambda timing, *_: not timing.node_name),
+    ),
+    Fault(
+        "backoff-half-jitter",
+        "Waits at least half of the limit by default, where any time up to it is due.",
+        around(RetryConfig, "__init__", _half_jitter),
+    ),
+    Fault(
+        "empty-fan-out-retried",
+        "Takes fan_out_empty for transient.",
+        around(retry, "is_transient", always(True), lambda error: hasattr(error, "fan_out_category")),
+    ),
+    Fault(
+        "cancellation-isolated",
+        "Degrades a branch that is cancelled, as if it had failed.",
+        around(FailureIsolationMiddleware, "__call__", _isolate_cancellation),
     ),
 )

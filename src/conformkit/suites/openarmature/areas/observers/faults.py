@@ -1,5 +1,8 @@
 """Faults in node events and in their delivery (graph-engine §6)."""
 
+import asyncio
+import dataclasses
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,13 +10,15 @@ from msgspec.structs import replace
 
 from conformkit.armature import _delivery, _place
 from conformkit.armature._delivery import Audience, DeliveryQueue, SubscribedObserver
-from conformkit.armature.graph import compiled
+from conformkit.armature.events import NodeEvent
+from conformkit.armature.graph import compiled, draining
 from conformkit.armature.graph.execution import Frame
 from conformkit.armature.graph.reporting import EventPair
+from conformkit.armature.llm import reporting
 from conformkit.armature.pipeline import retry
 from conformkit.audit.faults import Fault, around
 from conformkit.suites.openarmature.areas.observers import play
-from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped_async, then
+from conformkit.suites.openarmature.audit.stand_ins import Real, always, skipped, skipped_async, then
 
 
 def _scoped_first(send: Real, audience: Audience, event: object) -> None:
@@ -42,6 +47,21 @@ def _parents_reversed(start: Real, *arguments: object, parent_states: tuple[Any,
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _side_by_side(put: Real, queue: DeliveryQueue, event: object, observers: list[Any]) -> None:
+    async def all_at_once(event: Any) -> None:
+        await asyncio.gather(*(_delivery._deliver(observer, event) for observer in observers))
+
+    put(queue, event, [all_at_once])
+
+
+def _config_dropped(send: Real, audience: Audience, event: Any) -> None:
+    send(audience, dataclasses.replace(event, fan_out_config=None, parallel_branches_config=None))
+
+
+def _for_every_invocation(_: Real, graph: Any, _invocation_id: str, timeout: float | None) -> Any:
+    return draining.drain_events_so_far(graph._queues, timeout)
 
 
 FAULTS = (
@@ -105,5 +125,35 @@ FAULTS = (
             lambda real, _, *call: real(_place.ATTEMPT_INDEX.get(), *call),
             lambda *_: _place.ATTEMPT_INDEX.get(),
         ),
+    ),
+    Fault(
+        "observers-served-in-parallel",
+        "Gives an event to all observers at once, and not to one after another.",
+        around(DeliveryQueue, "put", _side_by_side),
+    ),
+    Fault(
+        "drain-accepts-nan",
+        "Refuses a negative timeout, and lets NaN through.",
+        around(draining, "_check_timeout", skipped, lambda timeout: timeout is not None and math.isnan(timeout)),
+    ),
+    Fault(
+        "zero-timeout-is-none",
+        "Waits without limit when a drain's timeout is zero.",
+        around(compiled, "drain_invocations", lambda real, queues, timeout: real(queues, timeout or None)),
+    ),
+    Fault(
+        "invocation-drain-waits-for-all",
+        "Makes `drain_events_for` wait for the events of every invocation.",
+        around(compiled.CompiledGraph, "drain_events_for", _for_every_invocation),
+    ),
+    Fault(
+        "failed-dispatch-loses-config",
+        "Leaves the settings of a fan-out or of branches out of the event of their failure.",
+        around(Audience, "send", _config_dropped, lambda _, event: isinstance(event, NodeEvent) and event.error),
+    ),
+    Fault(
+        "image-bytes-in-event",
+        "Leaves an inline image in the `input_messages` of an LLM event.",
+        around(reporting, "redact_inline_image", lambda _, block: block),
     ),
 )

@@ -8,7 +8,12 @@ from conformkit.armature._stored import dump_state
 from conformkit.armature.graph.errors import RuntimeGraphError
 from conformkit.armature.graph.invocation import Invocation
 from conformkit.armature.graph.persistence import Session
-from conformkit.armature.sessions import SessionLoadFailed, SessionSaveFailed, SessionStateMigrationMissing
+from conformkit.armature.sessions import (
+    InMemorySessionStore,
+    SessionLoadFailed,
+    SessionSaveFailed,
+    SessionStateMigrationMissing,
+)
 from conformkit.audit.faults import Fault, around
 from conformkit.suites.openarmature.audit.stand_ins import Real, skipped_async
 
@@ -41,6 +46,12 @@ async def _any_session(fetch: Real, session: Session) -> Any:
 def _remember(record_of: Real, session: Session, state: object) -> Any:
     vars(session._settings.store)["latest"] = record = record_of(session, state)
     return record
+
+
+async def _delete_strictly(delete: Real, store: InMemorySessionStore, session_id: str) -> None:
+    if await store.load(session_id) is None:
+        raise LookupError(f"there is no session {session_id!r}")
+    await delete(store, session_id)
 
 
 FAULTS = (
@@ -88,5 +99,10 @@ FAULTS = (
         "save-failure-swallowed",
         "Reports success when the store cannot save.",
         around(Session, "save", _swallowing(SessionSaveFailed)),
+    ),
+    Fault(
+        "deleting-missing-session-raises",
+        "Refuses to delete a session that does not exist.",
+        around(InMemorySessionStore, "delete", _delete_strictly),
     ),
 )
