@@ -35,7 +35,7 @@ def reaching(shared):
 
 
 def verdict(case, observation):
-    return case.expectation.judge(observation).verdict
+    return case.expectation.judge(observation).enforced(laws=True).verdict
 
 
 def first_caught(cases):

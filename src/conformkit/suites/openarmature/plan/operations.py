@@ -45,9 +45,10 @@ class Raise(_Operation, tag="raise"):
 
 
 class Sleep(_Operation, tag="sleep"):
-    """Waits, and lets other work run."""
+    """Waits, and lets other work run. If it is cancelled, `on_cancel` runs before the cancellation goes on."""
 
     ms: float
+    on_cancel: Annotated["list[Operation]", feature("sleep:on_cancel")] = []
 
 
 class If(_Operation, tag="if"):

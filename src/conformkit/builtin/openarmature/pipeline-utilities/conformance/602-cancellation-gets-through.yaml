@@ -1,14 +1,13 @@
 subgraph:
   name: job
-  state:
+  state: &job
     fields:
       doomed: {type: bool, default: false}
-      max_retries_remaining: {type: int, default: 0}
       outcome: {type: string, default: ""}
   entry: begin
   nodes:
     begin: {update: {}}
-    fail: {sleep_ms: 20, raises: out of stock, error_category: provider_invalid_request}
+    fail: &fail {sleep_ms: 20, raises: out of stock, error_category: provider_invalid_request}
     wait: {sleep_ms: 150}
     finish: {update: {outcome: finished}}
   edges:
@@ -59,3 +58,24 @@ cases:
       linger: {sleep_ms: 300}
     expected:
       observer_event_invariants: *stopped
+
+  - name: with_time_to_clean_up
+    subgraph:
+      name: job
+      state: *job
+      entry: work
+      nodes:
+        work: {update: {}}
+        fail: *fail
+        wait: {cleans_up: {wait_ms: 150, cleanup_ms: 20, marker: released}}
+      edges:
+        - from: work
+          condition: {if_field: doomed, equals: true, then: fail, else: wait}
+        - {from: fail, to: END}
+        - {from: wait, to: END}
+    initial_state: {jobs: [true, false]}
+    nodes:
+      run_all: {fan_out: *two_at_a_time}
+      linger: {sleep_ms: 300}
+    expected:
+      cleanups: [released]

@@ -6,10 +6,14 @@ from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.graphs.checks import final_state
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events, node_events
 from conformkit.suites.openarmature.areas.observers.checks.node_events import inner, of_node, seen
+from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import restates
+from conformkit.suites.openarmature.judge.lists import Ordered
 from conformkit.suites.openarmature.judge.query import it
+from conformkit.suites.openarmature.judge.records import TEXT
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims, Families
 from conformkit.suites.openarmature.judge.sources import channel, given_directives
+from conformkit.suites.openarmature.scenario import EXPECTED
 
 _in_instances = inner.where(it["namespace"].count().at_least(3)).named("in_instances")
 _fan_out_branch = inner.where(it.is_set("fan_out_config"))[0]["branch_name"]
@@ -70,4 +74,11 @@ FAMILIES: Families = {
 }
 
 
-CHECKS = Checks(claims={"pipeline-utilities": CLAIMS}, families={"pipeline-utilities": FAMILIES})
+ASSERTIONS = {
+    "pipeline-utilities": [
+        Assertion("cleanups", EXPECTED, channel("middleware_log"), Ordered(TEXT), help="The markers of `cleans_up`."),
+    ],
+}
+
+
+CHECKS = Checks(assertions=ASSERTIONS, claims={"pipeline-utilities": CLAIMS}, families={"pipeline-utilities": FAMILIES})

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from conformkit.runner.driver import Json
+from conformkit.suites.openarmature.areas.graphs.directives import Milliseconds
 from conformkit.suites.openarmature.fixture.entries import Directives, Input
 from conformkit.suites.openarmature.scenario import BRANCH, FAN_OUT, NODE, NodeBody, position
 
@@ -40,6 +41,12 @@ class ParallelBranches(Struct, frozen=True):
     errors_field: str | None = None
 
 
+class Cleanup(Struct, frozen=True):
+    wait_ms: Milliseconds
+    cleanup_ms: Milliseconds
+    marker: str
+
+
 def _fan_out_faults(fan_out: Json) -> Iterator[str]:
     if "subgraph" not in fan_out and "inner_subgraph" not in fan_out:
         yield "A `fan_out` needs `subgraph`."
@@ -69,6 +76,9 @@ DIRECTIVES: Directives = {
         Input("extra_outputs", FAN_OUT, dict[str, str], help="Further parent fields, and their subgraph sources."),
         Input("parallel_branches", NODE, ParallelBranches, section="5.4", help="Runs named branches concurrently."),
         Input("call", BRANCH, NodeBody, help="The branch is a function with these directives, and no subgraph."),
+        Input(
+            "cleans_up", NODE, Cleanup, help="Waits. If it is cancelled, it takes a while longer and logs the marker."
+        ),
         Input("when", BRANCH, When, help="Runs the branch only if this field of the parent is true."),
     ],
     "observability": [

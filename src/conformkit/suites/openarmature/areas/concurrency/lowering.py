@@ -4,7 +4,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conformkit.suites.openarmature.areas.concurrency.directives import FieldValue, Number, ParallelBranches, When
+from conformkit.suites.openarmature.areas.concurrency.directives import (
+    Cleanup,
+    FieldValue,
+    Number,
+    ParallelBranches,
+    When,
+)
 from conformkit.suites.openarmature.lowering.draft import Args, NodeSite, Rule, Rules, refuse
 from conformkit.suites.openarmature.lowering.graphs import (
     graph_of,
@@ -24,7 +30,7 @@ from conformkit.suites.openarmature.plan.graphs import (
     Node,
     Script,
 )
-from conformkit.suites.openarmature.plan.operations import Next, Operation, SetMetadata
+from conformkit.suites.openarmature.plan.operations import Mark, Next, Operation, SetMetadata, Sleep
 from conformkit.suites.openarmature.plan.values import Chunks, Expression, Member
 from conformkit.suites.openarmature.scenario import Directive, NodeBody
 
@@ -95,7 +101,12 @@ def _augment_from_outer_item(sources: dict[str, str], site: NodeSite) -> list[Op
     return [SetMetadata({key: Member(kept_item(site), name) for key, name in sources.items()})]
 
 
+def _cleans_up(cleanup: Cleanup, site: NodeSite) -> list[Operation]:
+    site.draft.record("middleware_log")
+    return [Sleep(cleanup.wait_ms, on_cancel=[Sleep(cleanup.cleanup_ms), Mark(cleanup.marker)])]
+
+
 RULES = Rules(
-    actions={"augment_metadata_from_outer_item": Rule(_augment_from_outer_item)},
+    actions={"augment_metadata_from_outer_item": Rule(_augment_from_outer_item), "cleans_up": Rule(_cleans_up)},
     composites={"fan_out": Rule(_fan_out), "parallel_branches": Rule(_parallel_branches)},
 )

@@ -65,7 +65,11 @@ async def _raise(op: Raise, call: Call) -> None:
 
 
 async def _sleep(op: Sleep, call: Call) -> None:
-    await asyncio.sleep(op.ms / 1000)
+    try:
+        await asyncio.sleep(op.ms / 1000)
+    except asyncio.CancelledError:
+        await call.run(op.on_cancel)
+        raise
 
 
 async def _if(op: If, call: Call) -> None:

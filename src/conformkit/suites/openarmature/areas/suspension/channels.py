@@ -25,7 +25,7 @@ class BackendRecord(TypedDict):
 
 CHANNELS = [
     Channel("suspension", Suspension, "The suspended outcome's own fields."),
-    Channel("middleware_log", list[str], "The markers that `wrap_with_middleware` logged."),
+    Channel("middleware_log", list[str], "The markers that middleware and nodes logged."),
     Channel(
         "backend_records",
         list[BackendRecord],
