@@ -19,7 +19,7 @@ cases:
       recoverable_state: {earlier: 0, notes: [first], later: 0}
     expected:
       observer_events:
-        log: [{phase: started}, {phase: completed, error: reducer_error}]
+        log: [{phase: started}, {phase: completed, error: {category: reducer_error}}]
 
   - name: concat_flatten_and_a_flat_list
     state: &flattened

@@ -21,8 +21,8 @@ cases:
                 - {type: trace_recorder, name: attempts}
             stock: &sold_out
               call: {sleep_ms: 20, raises: sold out}
+    expected_error: {category: parallel_branches_branch_failed, carries: {branch_name: stock}}
     expected:
-      expected_error: {category: parallel_branches_branch_failed, branch_name: stock}
       trace_records: {attempts: [{post_seen: false}]}
 
   - name: for_isolation
@@ -35,6 +35,6 @@ cases:
               middleware:
                 - {type: failure_isolation, event_name: unpaid, degraded_update: {paid: false}}
             stock: *sold_out
+    expected_error: {category: parallel_branches_branch_failed, carries: {branch_name: stock}}
     expected:
-      expected_error: {category: parallel_branches_branch_failed, branch_name: stock}
       no_failure_isolation_event: true

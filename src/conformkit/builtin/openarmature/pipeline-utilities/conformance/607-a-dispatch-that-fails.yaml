@@ -37,9 +37,9 @@ cases:
       observer_events:
         log:
           - {node_name: work, parent_states: [{max_retries_remaining: 1, results: []}]}
-          - {node_name: dispatch, attempt_index: 0, error: node_exception, fan_out_config: {item_count: 1}}
+          - {node_name: dispatch, attempt_index: 0, error: {category: node_exception}, fan_out_config: {item_count: 1}}
           - {node_name: work}
-          - {node_name: dispatch, attempt_index: 1, error: node_exception, fan_out_config: {item_count: 1}}
+          - {node_name: dispatch, attempt_index: 1, error: {category: node_exception}, fan_out_config: {item_count: 1}}
 
   - name: branches
     nodes:

@@ -30,9 +30,12 @@ cases:
             classifier: {type: state_aware_max_retries_remaining}
             backoff: {type: deterministic, seconds: 0}
         suspend_with_descriptor: {signal_id: approval}
+    observers:
+      - {name: log, attach: graph, target: outer, behavior: record}
     expected:
       suspended_state: *unpaid
-      observer_events: [{phase: started}, {phase: suspended}]
+      observer_events:
+        log: [{phase: started}, {phase: suspended}]
 
   - name: middleware_may_not_suspend_after_it
     nodes:

@@ -10,6 +10,9 @@ edges:
   - {from: prepare, to: ask}
   - {from: ask, to: END}
 
+observers:
+  - {name: log, attach: graph, target: outer, behavior: record}
+
 invocations:
   - expected: {suspending_node: ask}
   - resume_invocation: <from previous suspended outcome>
@@ -17,5 +20,6 @@ invocations:
     expected:
       suspending_node: ask
       observer_events:
-        - {phase: started, node_name: ask, attempt_index: 0, pre_state: {answer: Perhaps., log: [prepared]}}
-        - {phase: suspended, node_name: ask}
+        log:
+          - {phase: started, node_name: ask, attempt_index: 0, pre_state: {answer: Perhaps., log: [prepared]}}
+          - {phase: suspended, node_name: ask}
