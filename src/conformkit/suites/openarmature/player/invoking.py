@@ -85,7 +85,7 @@ async def timed_drain(draining: Awaitable[Any]) -> DrainSummary:
 async def _timeouts_refused(stage: Stage) -> dict[str, list[str]]:
     """Nothing is left to wait for, so that a drain which takes the timeout returns."""
     await stage.graph.drain()
-    drains = {"drain": (), "drain_events_for": (stage.record.get("invocation_id"),)}
+    drains = {"drain": (), "drain_events_for": (stage.record.get("invocation_id", "unknown"),)}
     refused: dict[str, list[str]] = {name: [] for name in drains}
     for (name, arguments), (label, timeout) in product(drains.items(), {"negative": -1.0, "nan": math.nan}.items()):
         drain = getattr(stage.graph, name)

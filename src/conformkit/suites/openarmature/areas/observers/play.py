@@ -73,9 +73,8 @@ class _Observers(Part):
             if observer.raises:
                 raise RuntimeError(f"the observer {observer.name} raises on every event")
             stage.record.setdefault("observer_events", {}).setdefault(observer.name, []).append(described)
-            self.kept[observer.name, described.get("invocation_id", stage.record.get("invocation_id"))].append(
-                described
-            )
+            known = described.get("invocation_id") or stage.record.get("invocation_id")
+            self.kept[observer.name, known or self.api.context.current_invocation_id()].append(described)
 
         return receive
 
