@@ -1,6 +1,7 @@
 """The laws on providers and prompts, against observations that are wrong on purpose."""
 
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 
 import pytest
 
@@ -67,3 +68,47 @@ def test_geminis_key_may_be_in_the_query():
 def test_a_driver_that_is_told_no_key_needs_one_only_if_its_mock_does():
     assert not broken_laws(OPENAI, request_with(headers={}))
     assert broken_laws(OPENAI, request_with(headers={}, reply=None)) == {"request-carries-its-key"}
+
+
+def setting(*path, to):
+    """Put a value at a path within the step."""
+
+    def spoil(step):
+        reduce(getitem, path[:-1], step)[path[-1]] = to
+
+    return spoil
+
+
+RESPONSE = ("llm_responses", 0)
+STORED = ("final_state", "response")
+TOOL_CALLS = "llm-provider/602-tool-calls-are-surfaced::openai_parses_no_text_beside_them"
+STRUCTURED = "llm-provider/607-equal-calls-send-equal-bytes::openai"
+REASKED = "llm-provider/611-what-a-call-retries::reasks_and_outages_share_the_budget"
+RERANKED = "retrieval-provider/602-each-call-gets-its-own-answer::tei_rerank"
+RENDERED = "prompt-management/603-the-manager-asks-in-order::a_default_of_zero"
+UNRENDERED = "prompt-management/602-rendering-only-substitutes::each_block_is_strict"
+
+
+@pytest.mark.parametrize(
+    ("case", "spoil", "law"),
+    [
+        (OPENAI, setting(*RESPONSE, "usage", "prompt_tokens", to=-1), "response-has-its-fields"),
+        (OPENAI, setting(*RESPONSE, "raw", "usage", to={}), "raw-response-is-the-reply"),
+        (OPENAI, setting(*RESPONSE, "parsed", to={}), "parsed-mirrors-the-content"),
+        (TOOL_CALLS, setting(*RESPONSE, "parsed", to={}), "parsed-mirrors-the-content"),
+        (STRUCTURED, setting(*RESPONSE, "parsed", to=None), "parsed-mirrors-the-content"),
+        (STRUCTURED, setting("llm_arguments", "after", "tools", to=[]), "call-leaves-its-arguments"),
+        (REASKED, setting("error", "chain", 1, "fields", "response_schema", to={}), "invalid-output-is-explained"),
+        (REASKED, setting("llm_reasks", to=["a", "b", "c"]), "reask-precedes-an-attempt"),
+        ("llm-provider/005-retry-overrides", setting("llm_backoffs", to=[1, 2, 3]), "call-backs-off-between-attempts"),
+        (EMBEDDING, setting(*STORED, "raw", to=[]), "raw-retrieval-is-the-reply"),
+        (EMBEDDING, setting(*STORED, "dimensions", to=3), "vectors-follow-the-input"),
+        (RERANKED, setting(*STORED, "results", 1, "document", to="c"), "results-are-the-best-first"),
+        (RERANKED, setting(*STORED, "results", 1, "index", to=1), "results-are-the-best-first"),
+        (RENDERED, setting("prompt_result", "variables", to={"x": 1}), "result-keeps-its-source"),
+        (RENDERED, setting("prompt_result", "rendered_hash", to="salted"), "rendered-hash-follows-the-messages"),
+        (UNRENDERED, setting("error", "chain", 0, "fields", "variables", to={}), "failed-render-is-explained"),
+    ],
+)
+def test_a_wrong_record_breaks_its_law_and_no_other(case, spoil, law):
+    assert broken_laws(case, spoil) == {law}

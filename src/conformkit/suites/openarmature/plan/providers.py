@@ -177,7 +177,7 @@ class CallRetry(Record):
     """Retries within one call (llm-provider §7.1). Each call of the backoff adds its attempt's index to `llm_backoffs`.
 
     `categories` are those to retry, if not the default ones. `reask` is the correction, in which the driver replaces
-    `{output_content}` and `{error_message}` with those fields of the error.
+    `{output_content}` and `{error_message}` with those fields of the error. It adds the result to `llm_reasks`.
     """
 
     max_attempts: int

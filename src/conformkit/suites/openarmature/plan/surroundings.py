@@ -241,7 +241,10 @@ class PromptBackend(Record):
 
 
 class PromptManager(Record):
-    """A manager over these backends, in order. `labels` are the mapping of its label resolver."""
+    """A manager over these backends, in order. `labels` are the mapping of its label resolver.
+
+    Construct it within the step that uses it, since the implementation may refuse to.
+    """
 
     backends: list[str]
     labels: Annotated[dict[str, str] | None, feature("prompt:labels")] = None

@@ -1,6 +1,6 @@
 """What calls to an LLM provider returned, and what they did to their arguments."""
 
-from typing import Any, Required, TypedDict
+from typing import Any, NotRequired, Required, TypedDict
 
 from conformkit.suites.openarmature.observation import Channel
 
@@ -37,10 +37,13 @@ class Response(TypedDict, total=False):
 
 
 class Arguments(TypedDict):
-    """The caller's own `messages` and `config` objects."""
+    """The caller's own objects."""
 
     messages: list[Any]
     config: dict[str, Any] | None
+    tools: NotRequired[list[dict[str, Any]] | None]
+    tool_choice: NotRequired[str | dict[str, Any] | None]
+    response_schema: NotRequired[dict[str, Any] | None]
 
 
 class ArgumentsAround(TypedDict):
@@ -52,5 +55,6 @@ CHANNELS = [
     Channel("llm_responses", list[dict[str, Any]], "Each Response that `complete()` returned.", exact=list[Response]),
     Channel("llm_arguments", ArgumentsAround, "A bare call's arguments, before it and after it."),
     Channel("llm_backoffs", list[int], "The attempt index of each time that a call's `retry` asked for its backoff."),
+    Channel("llm_reasks", list[str], "Each correction that a call's `reask` was asked to build."),
     Channel("refused_at_construction", bool, "The error came from building a message, not from the call."),
 ]

@@ -1,8 +1,8 @@
 """Calls to an LLM provider, and the mock that answers them."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from conformkit.suites.openarmature.areas.middleware.directives import Attempts, Backoff, RetryMiddleware
 from conformkit.suites.openarmature.areas.wire.directives import Filler, MockReply
@@ -143,6 +143,7 @@ DIRECTIVES: Directives = {
         Input("response_schema", LLM_CALL, dict[str, Any], help="The JSON Schema that the answer must fit."),
         Input("tool_choice", LLM_CALL, str | ForceTool, help="`auto`, `required`, `none`, or the tool to call."),
         Input("stream", LLM_CALL, bool, help="Asks for the answer as a stream."),
+        Input("concurrent_calls", LLM_CALL, Annotated[int, Meta(ge=2, le=100)], help="So many such calls at once."),
         Input("retry", LLM_CALL, CallRetry, section="5.11", help="Retries within the call."),
         Input("retry_middleware", LLM_CALL, RetryMiddleware, help="Puts retry middleware around the call."),
     ],

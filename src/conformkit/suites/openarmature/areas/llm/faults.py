@@ -1,5 +1,6 @@
 """Faults in LLM providers: validation, the wire, replies, errors and retries (llm-provider)."""
 
+import asyncio
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from conformkit.armature._http import codec, endpoint, extras, failures
+from conformkit.armature._http import ProviderUnavailable, codec, endpoint, extras, failures
 from conformkit.armature.llm import RuntimeConfig, retry, structured, validation
 from conformkit.armature.llm import provider as llm_provider
 from conformkit.armature.llm.mappings import anthropic, gemini_stream, openai
@@ -68,7 +69,78 @@ def _accumulated(_: Real, base: RuntimeConfig, overrides: Sequence[RuntimeConfig
     return reduce(RuntimeConfig.overridden_by, overrides[: index + 1], base)
 
 
+async def _taking_turns(post: Real, server: endpoint.Endpoint, *call: object) -> Any:
+    async with vars(server).setdefault("_turn", asyncio.Lock()):
+        return await post(server, *call)
+
+
+async def _cancelled_as_outage(attempt: Real, *call: object) -> Any:
+    try:
+        return await attempt(*call)
+    except asyncio.CancelledError:
+        raise ProviderUnavailable("the request was cancelled") from None
+
+
+async def _reask_after_last(with_retries: Real, attempt: Real, request: Request, config: retry.LlmRetryConfig) -> Any:
+    try:
+        return await with_retries(attempt, request, config)
+    except structured.StructuredOutputInvalid as error:
+        retry.reask_turns(error, config.reask or str)
+        raise
+
+
+def _reserialized(response: Any) -> Any:
+    message = response.message.model_copy(update={"content": json.dumps(response.parsed, separators=(",", ":"))})
+    return response if response.parsed is None else response.model_copy(update={"message": message})
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _tidied(each) for name, each in value.items() if name != "logprobs" or each is not None}
+    return list(map(_tidied, value)) if isinstance(value, list) else value
+
+
+def _closing_the_schema(complete: Real, provider: HttpProvider, *call: object, **options: Any) -> Any:
+    options["response_schema"].setdefault("additionalProperties", False)
+    return complete(provider, *call, **options)
+
+
 FAULTS = (
+    Fault(
+        "calls-take-turns",
+        "Sends one request at a time for each provider.",
+        around(endpoint.Endpoint, "post", _taking_turns),
+    ),
+    Fault(
+        "cancelled-call-retried",
+        "Takes the cancellation of a call for a transient failure.",
+        around(HttpProvider, "_attempt", _cancelled_as_outage),
+    ),
+    Fault(
+        "reask-built-after-last-attempt",
+        "Asks for a correction although no attempt is left.",
+        around(llm_provider, "with_retries", _reask_after_last, lambda _, __, config: getattr(config, "reask", None)),
+    ),
+    Fault(
+        "content-reserialized",
+        "Writes `parsed` back into the message's content.",
+        around(llm_provider, "with_parsed", then(_reserialized), lambda _, schema: schema),
+    ),
+    Fault(
+        "raw-loses-a-null",
+        "Leaves a `logprobs` of null out of `raw`.",
+        around(openai, "read_response", lambda read, raw, *rest: read(_tidied(raw), *rest)),
+    ),
+    Fault(
+        "callers-schema-changed",
+        "Writes `additionalProperties: false` into the caller's own schema.",
+        around(HttpProvider, "complete", _closing_the_schema, lambda *_, **options: options.get("response_schema")),
+    ),
+    Fault(
+        "order-unchecked-at-the-start",
+        "Sends a conversation that the assistant opens.",
+        around(validation, "require_order", skipped, lambda messages: messages and messages[0].role == "assistant"),
+    ),
     Fault(
         "request-sent-before-validation",
         "Sends an invalid request, and only then raises provider_invalid_request.",

@@ -27,7 +27,7 @@ from conformkit.suites.openarmature.lowering.draft import (
 )
 from conformkit.suites.openarmature.lowering.graphs import finished, middleware_of
 from conformkit.suites.openarmature.lowering.invocations import invocation_of
-from conformkit.suites.openarmature.plan.graphs import END, Edge, FunctionNode, Graph, State
+from conformkit.suites.openarmature.plan.graphs import END, Branch, BranchesNode, Edge, FunctionNode, Graph, Node, State
 from conformkit.suites.openarmature.plan.operations import Complete, Operation, Ready
 from conformkit.suites.openarmature.plan.providers import (
     CallRetry,
@@ -56,6 +56,8 @@ def completions(replies: list[MockReply], wire: str = "openai", model: str = "")
 def completion_of(call: written.Call, provider: int, draft: Draft) -> Complete:
     """The call, with fillers and the other spelling of a tool resolved."""
     draft.record("llm_responses", *(["llm_backoffs"] if call.retry else []))
+    if call.retry and call.retry.reask:
+        draft.record("llm_reasks")
     choice = call.tool_choice
     return Complete(
         provider,
@@ -140,9 +142,11 @@ def _bare_call(site: StepSite) -> Step:
     if "middleware" in site.draft.setup:
         refuse("`middleware` wraps the nodes of a graph. Around a bare call, write `retry_middleware`.")
     place = GraphSite(site.draft, Args({}), StateSchema({}))
-    node = FunctionNode(
-        name=_NODE, body=[_operation(site)], middleware=middleware_of(NodeSite(place, _NODE, site.args))
-    )
+    call, middleware = _operation(site), middleware_of(NodeSite(place, _NODE, site.args))
+    node: Node = FunctionNode(name=_NODE, body=[call], middleware=middleware)
+    if count := site.args.get("concurrent_calls", int):
+        branches = [Branch(f"{_NODE}_{index}", body=[call]) for index in range(count)]
+        node = BranchesNode(name=_NODE, branches=branches, middleware=middleware)
     return invocation_of(site, finished(Graph(None, State({}), _NODE, [node], [Edge(_NODE, END)]), place))
 
 
@@ -157,6 +161,6 @@ def _operation(site: StepSite) -> Operation:
     return call
 
 
-_READS = ("mapping", "mock_provider", "operation", "retry_middleware", *written.Call.__struct_fields__)
+_OF_A_CALL = ("operation", "concurrent_calls", "retry_middleware", *written.Call.__struct_fields__)
 
-RULES = Rules(steps={written.LLM_CALL: StepRule(_bare_call, reads=_READS)})
+RULES = Rules(steps={written.LLM_CALL: StepRule(_bare_call, reads=("mapping", "mock_provider", *_OF_A_CALL))})

@@ -22,7 +22,7 @@ async def _complete(op: Complete, call: Call) -> None:
         if op.watched:
             stage.record["refused_at_construction"] = True
         raise
-    owned = {name: arguments.get(name) for name in ("messages", "config")}
+    owned = {name: arguments.get(name) for name in ("messages", "config", "tools", "tool_choice", "response_schema")}
     before = stage.plain(owned) if op.watched else None
     try:
         response = await stage.part(Providers).made[op.provider].complete(**arguments)
@@ -71,12 +71,14 @@ def _retry(retry: CallRetry, stage: Stage) -> Any:
     return stage.api.llm.LlmRetryConfig(
         **options,
         per_attempt_override=[_config(override, stage) for override in retry.per_attempt_override or ()] or None,
-        reask=None if retry.reask is None else partial(_correction, retry.reask),
+        reask=None if retry.reask is None else partial(_correction, retry.reask, stage),
     )
 
 
-def _correction(template: str, error: Exception) -> str:
-    return re.sub(r"{(output_content|error_message)}", lambda field: str(getattr(error, field[1])), template)
+def _correction(template: str, stage: Stage, error: Exception) -> str:
+    text = re.sub(r"{(output_content|error_message)}", lambda field: str(getattr(error, field[1])), template)
+    stage.note("llm_reasks", text)
+    return text
 
 
 async def _ready(op: Ready, call: Call) -> None:

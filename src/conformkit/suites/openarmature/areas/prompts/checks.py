@@ -1,6 +1,7 @@
 """Assertions on fetched and rendered prompts, and on their backends."""
 
 from itertools import permutations
+from typing import Literal
 
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
@@ -147,6 +148,14 @@ ASSERTIONS = {
         Assertion("prompt", PROMPT_OUTCOME, step["prompt"], _PROMPT, help="The fetched prompt."),
         Assertion("prompt_result", PROMPT_OUTCOME, step["prompt_result"], _PROMPT, help="The rendered prompt."),
         Assertion("raises", PROMPT_OUTCOME, error, raised_error(step), reads_error=True, help="The call's error."),
+        Assertion(
+            "outcome",
+            PROMPT_OUTCOME,
+            step["outcome"],
+            Written(Literal["completed", "errored"]),
+            reads_error=True,
+            help="Whether the call returns, for an error that has no category.",
+        ),
         Assertion(
             "backend_call_counts",
             PROMPT_OUTCOME,

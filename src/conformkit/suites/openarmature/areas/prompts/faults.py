@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from jinja2 import ChainableUndefined
@@ -33,7 +34,39 @@ def _cached_by_name(
     return fetch(backend, name, next((held for each, held in backend._entries if each == name), label), **ttl)
 
 
+def _fetched_when_rendered(result: Any) -> Any:
+    return result.model_copy(update={"fetched_at": result.rendered_at})
+
+
+async def _fetched_now(fetch: Real, *key: object, **ttl: object) -> Any:
+    return (await fetch(*key, **ttl)).model_copy(update={"fetched_at": datetime.now(UTC)})
+
+
+def _joined_hash(content_hash: Real, messages: list[Any]) -> Any:
+    return content_hash(repr([[each.role for each in messages], "".join(str(each.content) for each in messages)]))
+
+
 FAULTS = (
+    Fault(
+        "fetched-at-render-time",
+        "Gives a result the time of its rendering as `fetched_at`.",
+        around(rendering, "render", then(_fetched_when_rendered)),
+    ),
+    Fault(
+        "fetched-at-cache-hit",
+        "Gives a cached prompt the time of the hit as `fetched_at`.",
+        around(CachingPromptBackend, "fetch", _fetched_now),
+    ),
+    Fault(
+        "rendered-hash-ignores-boundaries",
+        "Hashes the texts of all messages as one.",
+        around(rendering, "content_hash", _joined_hash),
+    ),
+    Fault(
+        "negative-default-ttl-accepted",
+        "Constructs a manager whose default TTL is negative.",
+        around(manager, "reject_negative_ttl", skipped, lambda _, *argument: argument),
+    ),
     Fault(
         "undefined-variable-is-empty",
         "Renders a variable that was not given as no text.",

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, cast
 
+from msgspec.structs import replace
+
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.llm.directives import Message
 from conformkit.suites.openarmature.areas.llm.lowering import message_of
@@ -28,6 +30,8 @@ from conformkit.suites.openarmature.plan.steps import (
     Step,
 )
 from conformkit.suites.openarmature.plan.surroundings import PromptBackend, PromptManager, StoredPrompt
+
+_OWN_DEFAULT = "default_cache_ttl_seconds"
 
 
 def _backends(draft: Draft) -> None:
@@ -111,8 +115,15 @@ def _target(site: StepSite, wanted: str | None = None) -> tuple[str, Any]:
     if wanted not in (None, "manager" if backend is None else "backend"):
         refuse(f"The `target` of this operation must be a {wanted}.")
     if backend is not None:
+        if _OWN_DEFAULT in site.args:
+            refuse(f"`{_OWN_DEFAULT}` has no effect on a backend.")
         return "backend", _named(plan.prompt_backends, backend, "backend")
-    return "manager", _named(plan.prompt_managers, target if isinstance(target, str) else "manager", "manager")
+    name = _named(plan.prompt_managers, target if isinstance(target, str) else "manager", "manager")
+    if (seconds := site.args.get(_OWN_DEFAULT, int)) is None:
+        return "manager", name
+    own = f"{name} of step {site.index}"
+    plan.prompt_managers[own] = replace(plan.prompt_managers[name], default_cache_ttl_seconds=seconds)
+    return "manager", own
 
 
 def _key(site: StepSite) -> PromptKey:
@@ -145,10 +156,11 @@ class _Call(NamedTuple):
 
 
 _GROUPING = "construct_prompt_group"
+_FOR_A_RESULT = ("variables", "placeholders", _OWN_DEFAULT)
 _CALLS = {
-    "fetch": _Call(_fetch, ("operation", "name", "label", "cache_ttl_seconds")),
-    "render": _Call(_render, ("operation", "fetched_prompt", "fetched_prompt_ref", "variables", "placeholders")),
-    "get": _Call(_get, ("operation", "name", "label", "cache_ttl_seconds", "variables", "placeholders")),
+    "fetch": _Call(_fetch, ("operation", "name", "label", "cache_ttl_seconds", _OWN_DEFAULT)),
+    "render": _Call(_render, ("operation", "fetched_prompt", "fetched_prompt_ref", *_FOR_A_RESULT)),
+    "get": _Call(_get, ("operation", "name", "label", "cache_ttl_seconds", *_FOR_A_RESULT)),
     "advance_clock": _Call(_advance_clock, ("operation", "seconds")),
     _GROUPING: _Call(_group, ("group_name", "members_refs")),
 }

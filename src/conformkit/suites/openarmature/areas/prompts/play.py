@@ -1,13 +1,13 @@
 """Playing prompt backends, the calls on them and their managers, and nodes that render a prompt."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from conformkit.suites.openarmature.plan import Plan
 from conformkit.suites.openarmature.plan.operations import UsePrompt
 from conformkit.suites.openarmature.plan.steps import AdvanceClock, FetchPrompt, GetPrompt, GroupPrompts, RenderPrompt
-from conformkit.suites.openarmature.plan.surroundings import PromptBackend, PromptManager
+from conformkit.suites.openarmature.plan.surroundings import PromptBackend
 from conformkit.suites.openarmature.player.graphs import given
 from conformkit.suites.openarmature.player.plain import message_of
 from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Stage
@@ -65,14 +65,14 @@ class _Prompts(Part):
 
     async def start(self) -> None:
         self.backends = {name: _WatchedBackend(each, self.stage) for name, each in self.plan.prompt_backends.items()}
-        self.managers = {name: self._manager(each) for name, each in self.plan.prompt_managers.items()}
+        self.manager = cache(self._manager)
         self.for_nodes = self.api.prompts.PromptManager(_holding(self.plan.node_prompts, self.stage))
         self.returned: dict[int, Any] = {}
 
-    def _manager(self, declared: PromptManager) -> Any:
-        api = self.api.prompts
+    def _manager(self, name: str) -> Any:
+        api, declared = self.api.prompts, self.plan.prompt_managers[name]
         return api.PromptManager(
-            *(self.backends[name] for name in declared.backends),
+            *(self.backends[each] for each in declared.backends),
             label_resolver=None if declared.labels is None else api.MappingLabelResolver(declared.labels),
             default_cache_ttl_seconds=declared.default_cache_ttl_seconds,
         )
@@ -93,17 +93,17 @@ async def _take(call: Callable[[Any, _Prompts], Awaitable[Any]], channel: str | 
 
 
 async def _fetch(step: FetchPrompt, prompts: _Prompts) -> Any:
-    target = prompts.managers[str(step.manager)] if step.backend is None else prompts.backends[step.backend]
+    target = prompts.manager(str(step.manager)) if step.backend is None else prompts.backends[step.backend]
     return await target.fetch(*given(step.key, "name", "label").values(), **given(step, "cache_ttl_seconds"))
 
 
 async def _get(step: GetPrompt, prompts: _Prompts) -> Any:
     options = given(step, "cache_ttl_seconds") | _inputs(step, prompts)
-    return await prompts.managers[step.manager].get(*given(step.key, "name", "label").values(), **options)
+    return await prompts.manager(step.manager).get(*given(step.key, "name", "label").values(), **options)
 
 
 async def _render(step: RenderPrompt, prompts: _Prompts) -> Any:
-    manager, source = prompts.managers[step.manager], step.prompt
+    manager, source = prompts.manager(step.manager), step.prompt
     prompt = prompts.returned[source] if isinstance(source, int) else await manager.fetch(source.name, source.label)
     return manager.render(prompt, **_inputs(step, prompts))
 

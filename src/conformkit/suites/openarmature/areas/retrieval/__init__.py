@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.retrieval.checks import requests, responses
+    from conformkit.suites.openarmature.areas.retrieval.checks import laws, requests, responses
 
-    return [requests.CHECKS, responses.CHECKS]
+    return [requests.CHECKS, responses.CHECKS, laws.CHECKS]
 
 
 def _lowering() -> Lowering:

@@ -80,11 +80,15 @@ class CallsRerank(Struct, frozen=True):
 
 
 class RetrievalReply(Struct, frozen=True):
-    """`raises` sets the error's literal type and message. The status still decides its category."""
+    """`raises` sets the error's literal type and message. The status still decides its category.
+
+    With `connection_failure`, the connection breaks before the status is sent.
+    """
 
     status: Status
     body: Any = None
     raises: LiteralError | None = None
+    connection_failure: bool = False
 
 
 def _needs_one_source(name: str) -> Callable[[Json], Iterator[str]]:
@@ -117,6 +121,12 @@ DIRECTIVES: Directives = {
             rule=_needs_one_source("query"),
             section="5.15",
             help="Calls `rerank()`. By default the wire is Cohere's, and the model the first that a reply names.",
+        ),
+        Input(
+            "calls_ready",
+            NODE,
+            Literal["embedding", "rerank"],
+            help="Calls `ready()` on that provider. Its mock gives its first reply to every request, on any route.",
         ),
         *(
             Input(

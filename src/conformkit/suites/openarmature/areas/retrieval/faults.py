@@ -10,12 +10,13 @@ from typing import Any
 from msgspec.structs import replace as replace_field
 
 from conformkit.armature.retrieval import chunks, cohere, embedding, rerank, tei, validation, wire
+from conformkit.armature.retrieval.client import Client
 from conformkit.armature.retrieval.embedding import EmbeddingClient
 from conformkit.armature.retrieval.rerank import RerankClient
 from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.areas.retrieval import lowering
 from conformkit.suites.openarmature.areas.retrieval.directives import RetrievalReply
-from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, then
+from conformkit.suites.openarmature.audit.stand_ins import Real, refuses, skipped, skipped_async, then
 
 
 async def _embed_first(embed: Real, client: EmbeddingClient, texts: Sequence[str], config: Any) -> Any:
@@ -124,6 +125,21 @@ def _status_from_raises(on_wire: Real, reply: RetrievalReply) -> Any:
 
 FAULTS = (
     *_MANAGED_KEY_FAULTS,
+    Fault(
+        "vendor-cap-too-high",
+        "Sends a vendor one text more than it takes.",
+        around(chunks, "split", lambda real, texts, size: real(texts, size + 1), lambda _, size: size in (32, 2048)),
+    ),
+    Fault(
+        "ready-asks-nothing",
+        "Returns from `ready()` whatever the server knows of the model.",
+        around(Client, "ready", skipped_async),
+    ),
+    Fault(
+        "tei-raw-wrapped",
+        "Wraps a reply that is an array in an object, for `raw`.",
+        around(chunks, "raw_of", then(lambda raw: {"data": raw}), lambda replies: isinstance(replies[0], list)),
+    ),
     Fault(
         "raises-overrides-category",
         "Takes a mock failure's category from the name under `raises`, not from its status.",

@@ -21,7 +21,7 @@ from conformkit.suites.openarmature.areas.wire.lowering import (
 )
 from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES
 from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeSite, Rule, Rules, refuse
-from conformkit.suites.openarmature.plan.operations import Embed, Operation, Rerank
+from conformkit.suites.openarmature.plan.operations import Embed, Operation, Ready, Rerank
 from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, RerankProvider, Route
 
 
@@ -42,10 +42,11 @@ class _Surface:
     def block(self, vendor: str) -> str:
         return f"{vendor}_{self.name}_provider"
 
-    def provider(self, model: str | None, draft: Draft) -> int:
+    def provider(self, model: str | None, draft: Draft, *, probed: bool = False) -> int:
         vendor, options = self._settings(draft)
         bound, base_url, api_key = (options.pop(name, None) for name in ("model", "base_url", "api_key"))
-        address = {"mock": draft.shared(self._mock), "base_url": base_url, "api_key": api_key}
+        mock = draft.shared(self._probed_mock if probed else self._mock)
+        address = {"mock": mock, "base_url": base_url, "api_key": api_key}
         return add_provider(draft, self.kind(model=model or bound, wire=vendor, options=options, **address))
 
     def announce(self, texts: Sequence[str] | None, draft: Draft) -> None:
@@ -67,6 +68,11 @@ class _Surface:
         replies = map(_on_wire, self._replies(draft))
         credentials = credentials_for(address, settings.get("api_key"))
         return add_mock(draft, self.operation, Route(replies_of(replies), "POST", [path], credentials))
+
+    def _probed_mock(self, draft: Draft) -> int:
+        """How `ready()` probes is the implementation's choice."""
+        replies = replies_of(map(_on_wire, self._replies(draft)))
+        return add_mock(draft, self.operation, Route(replies, repeats=True))
 
     def _model(self, draft: Draft) -> str:
         """The model of a provider that the case binds to none: the first that a reply names."""
@@ -103,7 +109,9 @@ _RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", defaul
 
 
 def _on_wire(reply: RetrievalReply) -> MockReply:
-    return reply.raises.reply(reply.status) if reply.raises else MockReply(reply.status, body=reply.body)
+    if reply.raises:
+        return reply.raises.reply(reply.status)
+    return MockReply(reply.status, body=reply.body, connection_failure=reply.connection_failure)
 
 
 def _case(draft: Draft) -> None:
@@ -125,6 +133,10 @@ def _calls_rerank(call: CallsRerank, site: NodeSite) -> list[Operation]:
     return [Rerank(provider, call.query, call.documents, call.top_k, call.config, call.stores_response_in)]
 
 
+def _calls_ready(surface: str, site: NodeSite) -> list[Operation]:
+    return [Ready((_RERANK if surface == "rerank" else _EMBEDDING).provider(None, site.draft, probed=True))]
+
+
 def _require_text(text: object, site: NodeSite) -> None:
     if text is None and not site.draft.prompt_is_active:
         refuse(f"`{site.name}` takes its text from a rendered prompt, but renders none before the call.")
@@ -132,5 +144,5 @@ def _require_text(text: object, site: NodeSite) -> None:
 
 RULES = Rules(
     cases=(CaseRule(_case, reads=("mapping", "mock_embedding", "mock_rerank", *PROVIDER_BLOCKS)),),
-    actions={"calls_embed": Rule(_calls_embed), "calls_rerank": Rule(_calls_rerank)},
+    actions={"calls_embed": Rule(_calls_embed), "calls_rerank": Rule(_calls_rerank), "calls_ready": Rule(_calls_ready)},
 )

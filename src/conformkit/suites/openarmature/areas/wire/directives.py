@@ -21,6 +21,7 @@ class MockReply(Struct, frozen=True):
     """`body` goes as JSON, and each item of `stream_body` as a server-sent event, which `{event, data}` names.
 
     With `connection_failure` the connection breaks: after the events if there are any, and otherwise at once.
+    The reply begins after `delay_ms`.
     """
 
     status: Status = 200
@@ -28,6 +29,7 @@ class MockReply(Struct, frozen=True):
     body: Any = None
     stream_body: list[dict[str, Any] | str] | None = None
     connection_failure: bool = False
+    delay_ms: Annotated[float, Meta(ge=0, le=60_000)] = 0
 
 
 class Filler(Struct, frozen=True, omit_defaults=True):

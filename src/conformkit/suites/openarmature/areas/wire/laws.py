@@ -9,7 +9,7 @@ from conformkit.suites.openarmature.areas.wire.channels import Operation, WireRe
 from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES, Address, KeyPlace
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
-from conformkit.suites.openarmature.judge.sources import given
+from conformkit.suites.openarmature.judge.sources import given, given_directives
 from conformkit.suites.openarmature.judge.view import View
 
 _SURFACES = {"embed": "embedding", "rerank": "rerank"}
@@ -38,7 +38,7 @@ def _provider(operation: Operation, view: View) -> _Provider | None:
 
 def _calls(step: dict[str, Any], view: View) -> Iterator[tuple[WireRequest, _Provider]]:
     """Each request but the probes of `ready()`, whose form is the implementation's choice."""
-    if given("operation").read(view) != "ready":
+    if given("operation").read(view) != "ready" and not given_directives("calls_ready")(view):
         for request in step["wire_requests"]:
             if provider := _provider(request["operation"], view):
                 yield request, provider

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.wire.channels import Operation
 from conformkit.suites.openarmature.areas.wire.directives import TOOL_CHOICE_ECHO, MockReply
@@ -15,7 +17,7 @@ BASE_URL = "http://mock.invalid"
 
 def replies_of(written: Iterable[MockReply]) -> list[Reply]:
     """Each as the bytes that go over the wire."""
-    replies = [_reply(each) for each in written]
+    replies = [replace(_reply(each), delay_ms=each.delay_ms) for each in written]
     for reply in replies:
         if any(json.dumps(TOOL_CHOICE_ECHO) in chunk for chunk in reply.chunks):
             reply.tool_name_in = json.dumps(TOOL_CHOICE_ECHO)

@@ -154,7 +154,7 @@ _CARRIES = Record(
 _RAISES_KNOWN_FIELDS = replace(_RAISES, fields={**_RAISES.fields, "carries": Read(raised.exposed, _CARRIES)})
 
 
-_SAMPLING = [name for name in Config.__struct_fields__ if name != "extras"]
+SAMPLING_FIELDS = [name for name in Config.__struct_fields__ if name != "extras"]
 _DECLARED_NAMES = {
     "stop": "stop_sequences",
     "stopSequences": "stop_sequences",
@@ -164,7 +164,7 @@ _DECLARED_NAMES = {
     "presencePenalty": "presence_penalty",
 }
 _MAY_BE_ABSENT = (
-    *_SAMPLING,
+    *SAMPLING_FIELDS,
     *("stop", "tools", "tool_choice", "response_format", "stream", "stream_options"),
     *("system", "output_config", "systemInstruction", "toolConfig", "generationConfig"),
 )
@@ -280,13 +280,23 @@ _APPENDED = any_form(
     Record({"role": TEXT}, required=("role",)),
 )
 _ATTEMPT = Record(
-    {"sampling": Read(sampling, Record(plain(*_SAMPLING))), "appended_messages": Read(appended, Ordered(_APPENDED))}
+    {
+        "sampling": Read(sampling, Record(plain(*SAMPLING_FIELDS))),
+        "appended_messages": Read(appended, Ordered(_APPENDED)),
+    }
 )
 
 
 ASSERTIONS = {
     "llm-provider": [
         Assertion("response", EXPECTED, response, _RESPONSE, help="The Response that the call returns."),
+        Assertion(
+            "responses",
+            EXPECTED,
+            call["llm_responses"],
+            Ordered(_RESPONSE),
+            help="The Responses of `concurrent_calls`, in the order in which the calls return.",
+        ),
         Assertion(
             "raises",
             EXPECTED,

@@ -7,6 +7,7 @@ from operator import sub
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.llm.checks.assertions import (
+    SAMPLING_FIELDS,
     appended,
     call,
     error_category,
@@ -79,8 +80,8 @@ def _scheduled(config: Json, overrides: list[Json], attempts: int) -> list[Json]
 
 
 def _follows(sent: list[Json], due: list[Json]) -> bool:
-    named = {name for config in due for name in config} - {"extras"}
-    return all(one.get(name) == config.get(name) for one, config in zip(sent, due, strict=True) for name in named)
+    pairs = zip(sent, due, strict=True)
+    return all(same(one.get(name), config.get(name)) for one, config in pairs for name in SAMPLING_FIELDS)
 
 
 def _grows_by_pairs(transcripts: list[list[Json]]) -> bool:

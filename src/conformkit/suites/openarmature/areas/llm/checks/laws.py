@@ -42,7 +42,7 @@ def _has_its_fields(step: dict[str, Any], view: View) -> Iterator[str]:
 
 def _raw_is_the_reply(step: dict[str, Any], view: View) -> Iterator[str]:
     reply = last_reply["body"].read(view)
-    if isinstance(reply, Missing) or TOOL_CHOICE_ECHO in json.dumps(reply):
+    if isinstance(reply, Missing) or _argument("concurrent_calls", view) or TOOL_CHOICE_ECHO in json.dumps(reply):
         return
     for response in _bare_responses(step, view):
         if not same(response["raw"], reply):
@@ -97,6 +97,11 @@ def _backs_off_between_attempts(step: dict[str, Any], view: View) -> Iterator[st
             yield f"the backoff was asked for the attempts {step['llm_backoffs']}, where {due} are due"
 
 
+def _reasks_before_an_attempt(step: dict[str, Any], view: View) -> Iterator[str]:
+    if len(step["llm_reasks"]) >= max(len(step["wire_requests"]), 1):
+        yield f"{len(step['llm_reasks'])} correction(s) were built for {len(step['wire_requests'])} attempt(s)"
+
+
 CHECKS = Checks(
     laws=[
         StepLaw(
@@ -140,6 +145,13 @@ CHECKS = Checks(
             "A call asks for its backoff after each attempt but the last, with that attempt's index.",
             ("llm_backoffs", "wire_requests"),
             _backs_off_between_attempts,
+        ),
+        StepLaw(
+            "reask-precedes-an-attempt",
+            "llm-provider §7.1",
+            "The caller's correction is built only when another attempt follows.",
+            ("llm_reasks", "wire_requests"),
+            _reasks_before_an_attempt,
         ),
     ]
 )

@@ -18,6 +18,7 @@ from conformkit.suites.openarmature.areas.retrieval.checks.responses import (
 from conformkit.suites.openarmature.areas.wire.checks import wire_bodies, wire_requests
 from conformkit.suites.openarmature.judge.query import Query, it
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims, Families
+from conformkit.suites.openarmature.judge.sources import given
 
 _NUMBERS = {"one": 1, "two": 2, "three": 3}
 
@@ -46,6 +47,7 @@ def _issued(number: str, operation: str | None) -> Query:
     return (wire_requests.where(operation=operation) if operation else wire_requests).count().equals(_NUMBERS[number])
 
 
+_several = chunks.count().at_least(2)
 _verbatim = chunks.only().equals(texts)
 # A case makes one call, so the other path's body is the one that §8 fixes: the call's own values, and nothing more.
 _names_no_other_model = body["model"].otherwise(bound_model).equals(bound_model)
@@ -72,7 +74,9 @@ def _after_float(precisions: list[str]) -> list[str]:
 
 
 def _extra_changes_nothing(key: str) -> Query:
-    return completed & sent(1) & body[key].otherwise(extras[key]).equals(extras[key])
+    """The mapping sends the flag as it would without the extra. For TEI's `/embed` that is not at all (§8.1)."""
+    relies_on_default = given("mapping").equals("tei") & call.contains("input")
+    return completed & ((relies_on_default & body.lacks(key)) | (~relies_on_default & body[key].equals(extras[key])))
 
 
 def _extra_refused(key: str) -> Query:
@@ -138,9 +142,9 @@ CLAIMS: Claims = {
     "wire_request_truncate_none": _has("truncate", "NONE"),
     "wire_request_omits_truncation": _omits("truncation"),
     # Chunks
-    "over_cap_request_chunked_not_sent_whole": chunks.count().at_least(2) & chunks.flatten().equals(texts),
-    "identical_per_call_params_across_chunks": wire_bodies.each(it.map(_parameters)).all_same(),
-    "same_query_on_every_chunk_request": _has("query", call["query"]),
+    "over_cap_request_chunked_not_sent_whole": _several & chunks.flatten().equals(texts),
+    "identical_per_call_params_across_chunks": _several & wire_bodies.each(it.map(_parameters)).all_same(),
+    "same_query_on_every_chunk_request": _several & _has("query", call["query"]),
     "chunk_requests_omit_output_dimension": _omits("output_dimension"),
     "chunk_requests_omit_prompt_name_and_dimensions": _omits("prompt_name", "dimensions"),
     "chunk_requests_omit_dimensions_and_encoding_format": _omits("dimensions", "encoding_format"),

@@ -110,7 +110,7 @@ def _mirrored(event: Query, field: str) -> Query:
 _billed_tokens = _tokens_are(_billed["input_tokens"])
 
 
-def _vectors_in(reply: Json) -> Json:
+def vectors_in(reply: Json) -> Json:
     if isinstance(reply, list):
         return reply
     if "embeddings" in reply:
@@ -125,7 +125,7 @@ def _decoded(embedding: Json) -> Json:
     return list(struct.unpack_from(f"<{len(packed) // 4}f", packed))
 
 
-def _results_in(replies: list[Json], chunks: list[Json]) -> list[Json]:
+def results_in(replies: list[Json], chunks: list[Json]) -> list[Json]:
     """Each result that the mock gave, with its index into the caller's whole list."""
     offsets = accumulate(map(len, chunks), initial=0)
     return [
@@ -142,10 +142,10 @@ def _results_in(replies: list[Json], chunks: list[Json]) -> list[Json]:
 def _with_echoes(results: list[Json], offered: list[Json]) -> list[Json]:
     """What each result holds as its `document`, beside the mock's echo and that echo's kind."""
     echoes = {entry["index"]: entry["echo"] for entry in offered}
-    return [{"document": result.get("document"), **_described(echoes[result["index"]])} for result in results]
+    return [{"document": result.get("document"), **echo_of(echoes[result["index"]])} for result in results]
 
 
-def _described(echo: Json) -> dict[str, Json]:
+def echo_of(echo: Json) -> dict[str, Json]:
     if not isinstance(echo, dict):
         return {"kind": "absent" if echo is None else "string", "text": echo}
     if isinstance(echo.get("text"), str):
@@ -158,11 +158,11 @@ def _best(scores: list[float], count: int) -> list[float]:
 
 
 _vectors = response["vectors"]
-_due_vectors = replies.each(it.map(_vectors_in)).flatten().named("due_vectors")
+_due_vectors = replies.each(it.map(vectors_in)).flatten().named("due_vectors")
 _in_input_order = _vectors.equals(_due_vectors)
 
 _results = response["results"]
-_offered = replies.map(_results_in, chunks).named("offered")
+_offered = replies.map(results_in, chunks).named("offered")
 _scores = _results.each("relevance_score")
 _descending = _scores.nonempty().equals(_scores.map(_best, _scores.count()))
 _pair = together(it["index"], it["relevance_score"])
