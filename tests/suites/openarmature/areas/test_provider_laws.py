@@ -80,7 +80,7 @@ def setting(*path, to):
 
 
 RESPONSE = ("llm_responses", 0)
-STORED = ("final_state", "response")
+STORED = ("state", "response")
 TOOL_CALLS = "llm-provider/602-tool-calls-are-surfaced::openai_parses_no_text_beside_them"
 STRUCTURED = "llm-provider/607-equal-calls-send-equal-bytes::openai"
 REASKED = "llm-provider/611-what-a-call-retries::reasks_and_outages_share_the_budget"

@@ -47,6 +47,16 @@ cases:
         - appended_messages: []
         - appended_messages: [{role: assistant, content: " no\n"}, {role: user, content: " Again.\n"}]
 
+  - name: no_correction_without_an_attempt
+    mock_provider: {responses: [*wrong]}
+    call:
+      operation: complete
+      messages: *hi
+      response_schema: {type: object}
+      retry: {max_attempts: 1, reask: {template: Again.}}
+    expected:
+      raises: {category: structured_output_invalid}
+
   - name: an_override_merges_key_by_key
     mock_provider:
       responses: [*outage, *outage, *outage]

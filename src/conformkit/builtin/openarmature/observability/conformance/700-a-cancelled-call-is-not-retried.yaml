@@ -1,5 +1,5 @@
-# `sleep_ms`: the node sleeps so long.
-# `delay_ms`: the mock's reply begins so much later.
+# - `sleep_ms`: the node sleeps so long.
+# - `delay_ms`: the mock's reply begins so much later.
 
 subgraphs:
   asking:

@@ -25,15 +25,20 @@ def _variable_names(view: View) -> list[str]:
     return sorted(given("variables").otherwise({})(view))
 
 
+def _source(view: View) -> Json:
+    """The prompt that an earlier step captured for this one to render, if there is one."""
+    label, calls = given("fetched_prompt_ref").read(view), view.scenario.steps[: view.scope]
+    captures = [index for index, call in enumerate(calls) if call.args.get("capture_as") == label]
+    return view.observation.steps[captures[-1]].get("prompt") if captures else None
+
+
 def _keeps_its_source(step: dict[str, Any], view: View) -> Iterator[str]:
-    result, label = step["prompt_result"], given("fetched_prompt_ref").read(view)
+    result, source = step["prompt_result"], _source(view)
     if sorted(result["variables"]) != _variable_names(view):
         yield f"the result names the variables {sorted(result['variables'])}"
-    calls = zip(view.scenario.steps, view.observation.steps[: view.scope], strict=False)
-    sources = [record.get("prompt") for call, record in calls if call.args.get("capture_as") == label]
-    for name in _INHERITED if sources and sources[-1] else ():
-        if not same(result.get(name), sources[-1].get(name)):
-            yield f"`{name}` is {json.dumps(result.get(name))}, and the prompt's is {json.dumps(sources[-1].get(name))}"
+    for name in _INHERITED if source else ():
+        if not same(result.get(name), source.get(name)):
+            yield f"`{name}` is {json.dumps(result.get(name))}, and the prompt's is {json.dumps(source.get(name))}"
 
 
 def _hashed(result: Json) -> Json:

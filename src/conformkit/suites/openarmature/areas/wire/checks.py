@@ -56,6 +56,11 @@ def _compared_url(url: str, mapping: str) -> str:
     return f"{parts.path}?{query}" if query else parts.path
 
 
+def is_malformed(extra: Json) -> bool:
+    """Whether an extra cannot be merged into a managed list of texts (llm-provider §6)."""
+    return not all(isinstance(item, str) for item in (extra if isinstance(extra, list) else [extra]))
+
+
 def _in_chunk_order(requests: list[Json]) -> list[Json]:
     """A call's chunks may arrive in any order. The mock answered each by the slice that it carried (§5.16)."""
     ordered = list(requests)

@@ -1,4 +1,4 @@
-"""Laws on the method, route and credentials of each request (llm-provider §8, retrieval-provider §8)."""
+"""Laws on the method, route, credentials and extras of each request (llm-provider §8, retrieval-provider §8)."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from conformkit.suites.openarmature.areas.wire.channels import Operation, WireRequest
+from conformkit.suites.openarmature.areas.wire.checks import is_malformed
 from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES, Address, KeyPlace
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
@@ -13,6 +14,7 @@ from conformkit.suites.openarmature.judge.sources import given, given_directives
 from conformkit.suites.openarmature.judge.view import View
 
 _SURFACES = {"embed": "embedding", "rerank": "rerank"}
+_MERGED = ("stop", "stop_sequences", "stopSequences", "embedding_types")
 _KEY_PLACES = {place for vendors in ADDRESSES.values() for each in vendors.values() for place in each.key_places}
 
 
@@ -74,6 +76,15 @@ def _carries_key(step: dict[str, Any], view: View) -> Iterator[str]:
             yield f"a request lacks the {due.within} `{due.name}: {due.prefix}<key>`"
 
 
+def _ignores_in_silence(step: dict[str, Any], view: View) -> Iterator[str]:
+    calls = [view.scenario.steps[view.scope or 0].args, *given_directives("calls_embed")(view)]
+    extras = [(call.get("config") or {}).get("extras") or {} for call in calls]
+    if step["outcome"] == "completed" and any(is_malformed(each.get(key, [])) for each in extras for key in _MERGED):
+        for record in step["log_records"]:
+            if record["level"] not in ("DEBUG", "INFO"):
+                yield f"{record['body']!r} was logged"
+
+
 CHECKS = Checks(
     laws=[
         StepLaw(
@@ -89,6 +100,13 @@ CHECKS = Checks(
             "Each request of a call carries the provider's API key where its vendor reads it.",
             ("wire_requests",),
             _carries_key,
+        ),
+        StepLaw(
+            "malformed-extra-is-ignored-in-silence",
+            "llm-provider §6",
+            "A call whose extra is too malformed to be merged into a managed list logs no warning.",
+            ("outcome", "wire_requests", "log_records"),
+            _ignores_in_silence,
         ),
     ]
 )

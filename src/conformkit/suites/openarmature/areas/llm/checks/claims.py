@@ -18,7 +18,7 @@ from conformkit.suites.openarmature.areas.llm.checks.assertions import (
     sampling,
     unchanged,
 )
-from conformkit.suites.openarmature.areas.wire.checks import wire_bodies, wire_requests
+from conformkit.suites.openarmature.areas.wire.checks import is_malformed, wire_bodies, wire_requests
 from conformkit.suites.openarmature.judge import raised
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import Query, it, together
@@ -30,10 +30,6 @@ from conformkit.suites.openarmature.judge.view import same
 
 def _merged(declared: list[str], extra: list[str] | str) -> list[str]:
     return list(dict.fromkeys([*declared, *([extra] if isinstance(extra, str) else extra)]))
-
-
-def _is_malformed(extra: Json) -> bool:
-    return not all(isinstance(item, str) for item in (extra if isinstance(extra, list) else [extra]))
 
 
 config = given("config")
@@ -66,7 +62,7 @@ stops = sent["stop"].otherwise(sent["stop_sequences"].otherwise(gemini_stops))
 declared_first = stops.map(lambda all, first: all[: len(first)] == first, declared_stops, name="starts_with")
 stream_is_a_no_op = extras["stream"].equals(False) & succeeded & sent.lacks("stream")
 only_declared_stops = sent["stop"].equals(declared_stops)
-malformed_stop = extras["stop"].map(_is_malformed)
+malformed_stop = extras["stop"].map(is_malformed)
 
 
 _INVALID = "structured_output_invalid"

@@ -81,7 +81,7 @@ def _stays_within_cap(step: dict[str, Any], view: View) -> Iterator[str]:
                 yield f"a request has {len(chunk)} texts, and the cap is {cap}"
 
 
-_STORED = ("wire_requests", "final_state")
+_STORED = ("wire_requests", "state")
 
 CHECKS = Checks(
     laws=[

@@ -1,0 +1,162 @@
+# What pins each MUST of llm-provider. The labels are model-labelled.
+- {section: LLM Provider, digest: 2fdab4c2, about: the keywords, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 3, digest: d57ecf56, about: a system message has text, cases: [llm-provider/017-content-blocks-system-message-text-only, "llm-provider/600-each-role-has-its-shape::system"]}
+- {section: 3, digest: e07a0e14, about: only the assistant calls tools, cases: ["llm-provider/600-each-role-has-its-shape::system", "llm-provider/600-each-role-has-its-shape::user", "llm-provider/600-each-role-has-its-shape::tool"]}
+- {section: 3, digest: 584f24d6, about: only a tool result has a call's id, cases: ["llm-provider/600-each-role-has-its-shape::system", "llm-provider/600-each-role-has-its-shape::user", "llm-provider/600-each-role-has-its-shape::assistant"]}
+- {section: 3, digest: 607f1280, about: a user message has content, cases: ["llm-provider/003-message-validation::empty_user_content", llm-provider/014-content-blocks-validation-empty-sequence, "llm-provider/600-each-role-has-its-shape::user"]}
+- {section: 3, digest: 4a2c510d, about: an assistant message has content or calls, cases: ["llm-provider/003-message-validation::assistant_with_neither_content_nor_tool_calls", "llm-provider/600-each-role-has-its-shape::assistant", "llm-provider/600-each-role-has-its-shape::assistant_with_blocks"]}
+- {section: 3, digest: 88f06f40, about: the assistant sends no image, cases: ["llm-provider/600-each-role-has-its-shape::assistant_with_blocks"]}
+- {section: 3, digest: d47d717f, about: a tool result is text, cases: ["llm-provider/600-each-role-has-its-shape::tool"]}
+- {section: 3, digest: 760c8f3d, about: a tool result has an id, cases: ["llm-provider/600-each-role-has-its-shape::tool"]}
+- {section: 3, digest: 1ac874e9, about: a tool result answers an earlier call, cases: ["llm-provider/003-message-validation::tool_message_without_matching_assistant", llm-provider/601-the-call-is-checked-whole]}
+- {section: 3, digest: d7895d5a, about: a call's id is kept, cases: [llm-provider/002-tool-call-roundtrip, "llm-provider/602-tool-calls-are-surfaced::none_is_not_enforced_and_ids_are_kept"]}
+- {section: 3, digest: 1e5b18b0, about: a call names an offered tool, cases: ["llm-provider/003-tool-calls-are-checked::a_tool_that_was_not_offered", "llm-provider/602-tool-calls-are-surfaced::anthropic_checks_them", "llm-provider/602-tool-calls-are-surfaced::gemini_checks_them"]}
+- {section: 3, digest: 5963cba1, about: a call's arguments fit its schema, cases: [llm-provider/003-tool-calls-are-checked, "llm-provider/602-tool-calls-are-surfaced::arguments_are_a_mapping", "llm-provider/602-tool-calls-are-surfaced::anthropic_checks_them", "llm-provider/602-tool-calls-are-surfaced::gemini_checks_them"]}
+- {section: 3, digest: bd552d45, about: a call's signature goes back, cases: [llm-provider/052-gemini-thought-signature-round-trip, "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip"]}
+- {section: 3, digest: 2d401c8a, about: callers leave signatures alone, unobservable: It binds the calling program and no implementation.}
+- {section: 3, digest: 69329108, about: messages are checked on the way out and back, cases: [llm-provider/003-message-validation, llm-provider/003-tool-calls-are-checked, llm-provider/600-each-role-has-its-shape, llm-provider/601-the-call-is-checked-whole]}
+- {section: 3, digest: e65cb3c8, about: no malformed message is sent, cases: [llm-provider/003-message-validation, llm-provider/600-each-role-has-its-shape]}
+- {section: 3, digest: 60634f68, about: a degraded response is returned, cases: [llm-provider/008-error-finish-reason-with-malformed-tool-calls, "llm-provider/602-tool-calls-are-surfaced::a_degraded_response_keeps_an_unknown_tool"]}
+- {section: 3.1.2, digest: 096c3dda, about: three media types are accepted, cases: [llm-provider/604-images-pass-through]}
+- {section: 3.1.2, digest: cda850bf, about: an unhonored detail hint is dropped, cases: [llm-provider/035-anthropic-image-content-blocks, llm-provider/046-gemini-image-content-blocks, llm-provider/604-images-pass-through]}
+- {section: 3.1.3, digest: 60263489, about: an image's URL is unchanged, cases: [llm-provider/604-images-pass-through]}
+- {section: 3.1.3, digest: 282e5096, about: an inline image has a media type, cases: [llm-provider/020-content-blocks-inline-image-missing-media-type]}
+- {section: 3.1.3, digest: fa051745, about: an image's bytes are unchanged, cases: [llm-provider/604-images-pass-through]}
+- {section: 3.1.4, digest: f90a1933, about: a thinking block's signature is unchanged, cases: [llm-provider/042-anthropic-thinking-block-round-trip, "llm-provider/605-reasoning-stays-with-its-vendor::anthropic_round_trip"]}
+- {section: 3.1.4, digest: d05437c1, about: callers leave signatures alone, unobservable: It binds the calling program and no implementation.}
+- {section: 3.1.4, digest: ca338d40, about: only the assistant thinks, cases: ["llm-provider/600-each-role-has-its-shape::system", "llm-provider/600-each-role-has-its-shape::user"]}
+- {section: 3.1.4, digest: 76681fdb, about: thinking is surfaced, cases: [llm-provider/042-anthropic-thinking-block-round-trip, llm-provider/052-gemini-thought-signature-round-trip, "llm-provider/605-reasoning-stays-with-its-vendor::anthropic_round_trip"]}
+- {section: 3.1.4, digest: 08248ef0, about: thinking goes back unchanged, cases: [llm-provider/042-anthropic-thinking-block-round-trip, "llm-provider/605-reasoning-stays-with-its-vendor::anthropic_round_trip", "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip"]}
+- {section: 3.1.4, digest: 30abd761, about: OpenAI is sent no thinking, cases: [llm-provider/043-openai-strips-thinking-blocks, "llm-provider/605-reasoning-stays-with-its-vendor::openai_gets_none"]}
+- {section: 3.1.4, digest: 65350eb0, about: a whole OpenAI reply gives no thinking, cases: ["llm-provider/605-reasoning-stays-with-its-vendor::openai_gives_none_unless_it_streams"]}
+- {section: 3.1.5, digest: 9cf71c53, about: redacted thinking is unchanged, cases: ["llm-provider/605-reasoning-stays-with-its-vendor::anthropic_round_trip"]}
+- {section: 3.1.6, digest: 73e5e0d6, about: blocks keep their order, cases: ["llm-provider/605-reasoning-stays-with-its-vendor::anthropic_round_trip", "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip"]}
+- {section: 3.1.6, digest: 5a972123, about: a list of blocks is not empty, cases: [llm-provider/014-content-blocks-validation-empty-sequence, "llm-provider/600-each-role-has-its-shape::assistant_with_blocks"]}
+- {section: 3.1.7, digest: f0694bc0, about: another vendor's signatures are stripped, cases: [llm-provider/053-cross-provider-signature-strip, llm-provider/006-anthropic-requests, "llm-provider/605-reasoning-stays-with-its-vendor::gemini_gets_none_of_anthropics", "llm-provider/605-reasoning-stays-with-its-vendor::anthropic_gets_no_signature_on_a_text"]}
+- {section: 4, digest: 18c9e7d7, about: tool names are distinct, cases: ["llm-provider/003-message-validation::duplicate_tool_names", llm-provider/601-the-call-is-checked-whole]}
+- {section: 4, digest: 43a9d93a, about: a schema is valid, unobservable: It binds the caller. Checking it is only recommended.}
+- {section: 5, digest: 8e5cc7a4, about: both operations exist, cases: [llm-provider/001-basic-completion, llm-provider/007-ready-check]}
+- {section: 5, digest: 6c58f356, about: a ready provider can be called, cases: [llm-provider/007-ready-check, "llm-provider/609-each-failure-has-its-category::a_failing_server_is_not_ready", "llm-provider/609-each-failure-has-its-category::a_model_with_a_longer_name_is_another"]}
+- {section: 5, digest: 4f5e1dd0, about: a call does not probe first, cases: [llm-provider/001-basic-completion], laws: [request-follows-its-route]}
+- {section: 5, digest: 52e2d402, about: the last message asks the model, cases: ["llm-provider/003-message-validation::last_message_assistant", llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: cf9fdf76, about: the order of messages is checked, cases: [llm-provider/003-message-validation, llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: b2003ef7, about: tool names are distinct, cases: ["llm-provider/003-message-validation::duplicate_tool_names", llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: 0723317d, about: a schema is valid, unobservable: It binds the caller. Checking it is only recommended.}
+- {section: 5, digest: 602a2af4, about: a response schema is an object, cases: ["llm-provider/002-refused-before-sending::a_response_schema_is_an_object"]}
+- {section: 5, digest: 5e96c944, about: the model obeys the choice of tool, unobservable: "It binds the model, which the implementation is told not to police."}
+- {section: 5, digest: 3182c7aa, about: a required call needs tools, cases: [llm-provider/031-tool-choice-validation, llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: b5f755d4, about: the model obeys the choice of tool, unobservable: "It binds the model, which the implementation is told not to police."}
+- {section: 5, digest: 9538bfc2, about: the model obeys the choice of tool, unobservable: "It binds the model, which the implementation is told not to police."}
+- {section: 5, digest: 6533eda8, about: a forced tool is offered, cases: [llm-provider/031-tool-choice-validation, llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: 149b48b4, about: a forced call needs tools, cases: [llm-provider/031-tool-choice-validation]}
+- {section: 5, digest: 581b5a5d, about: an unset choice is not sent, cases: [llm-provider/029-tool-choice-modes, llm-provider/036-anthropic-tool-choice-modes, llm-provider/047-gemini-tool-choice-modes]}
+- {section: 5, digest: 426e506f, about: an unknown choice is refused, cases: [llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: 5e0510b2, about: tool calls have no parsed value, cases: [llm-provider/025-structured-output-with-tool-calls, llm-provider/602-tool-calls-are-surfaced], laws: [parsed-mirrors-the-content]}
+- {section: 5, digest: 5e89696b, about: the arguments are not changed, laws: [call-leaves-its-arguments]}
+- {section: 5, digest: aa78f971, about: calls may overlap, cases: [llm-provider/612-calls-do-not-take-turns]}
+- {section: 5, digest: 910b56db, about: calls do not take turns, cases: [llm-provider/612-calls-do-not-take-turns]}
+- {section: 5, digest: 6f7a5e62, about: the choice is checked before sending, cases: [llm-provider/031-tool-choice-validation, llm-provider/601-the-call-is-checked-whole]}
+- {section: 5, digest: 87adce81, about: a call against the choice is surfaced, cases: ["llm-provider/602-tool-calls-are-surfaced::none_is_not_enforced_and_ids_are_kept"]}
+- {section: 5, digest: 0c1f8a92, about: a streamed call reads a stream, cases: [llm-provider/059-openai-streaming-wire]}
+- {section: 5, digest: 1ffa940b, about: each chunk is an event, cases: [observability/111-llm-token-event-dispatch-on-stream, observability/118-llm-token-event-reasoning-delta-kind]}
+- {section: 5, digest: 83dd23da, about: tokens do not wait for the end, cases: [observability/114-llm-token-event-then-failure-mid-stream]}
+- {section: 5, digest: df025b2a, about: a remark on intent, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 5, digest: 6d904f72, about: a mapping without streams refuses them, cases: [llm-provider/060-stream-unsupported-mapping-rejects, llm-provider/002-refused-before-sending]}
+- {section: 5, digest: d23fb78f, about: no silent whole reply in place of a stream, cases: [llm-provider/060-stream-unsupported-mapping-rejects]}
+- {section: 5, digest: 868d645b, about: no obscure failure in place of a refusal, cases: [llm-provider/060-stream-unsupported-mapping-rejects]}
+- {section: 6, digest: 6ec44376, about: unreported usage is null, cases: [llm-provider/006-usage-accounting, llm-provider/608-finish-reasons-and-usage, "llm-provider/610-a-stream-ends-as-a-whole-reply::the_newer_name_for_reasoning_and_no_usage"]}
+- {section: 6, digest: 0f566e7c, about: there is a raw reply, laws: [response-has-its-fields, raw-response-is-the-reply]}
+- {section: 6, digest: 694dea75, about: the raw and the normalized view agree, cases: [llm-provider/608-finish-reasons-and-usage], laws: [raw-response-is-the-reply]}
+- {section: 6, digest: 4b104152, about: the content is not written anew, cases: [llm-provider/603-structured-output-is-not-mended]}
+- {section: 6, digest: 0edd0953, about: the parsed value is the content's, cases: [llm-provider/603-structured-output-is-not-mended], laws: [parsed-mirrors-the-content]}
+- {section: 6, digest: 1250ad73, about: extras are accepted, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: fa6a4527, about: extras reach the wire, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: 041c0b5f, about: extras keep their names and types, cases: [llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: 3ed62d48, about: an example of an extra, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip]}
+- {section: 6, digest: 819b1f34, about: a mapping lists its managed keys, unobservable: It binds the authors of the spec.}
+- {section: 6, digest: d64bcefe, about: a malformed extra list is ignored, cases: [llm-provider/081-managed-declared-stop-malformed, "llm-provider/606-extras-and-managed-fields::gemini_ignores_a_malformed_list"]}
+- {section: 6, digest: 72780c1f, about: a malformed extra list causes no error or warning, cases: [llm-provider/081-managed-declared-stop-malformed], laws: [malformed-extra-is-ignored-in-silence]}
+- {section: 6, digest: 19fe153e, about: values are compared as decoded, cases: ["llm-provider/002-refused-before-sending::an_extra_of_true_conflicts_with_one", "llm-provider/606-extras-and-managed-fields::equal_values_change_nothing", "llm-provider/606-extras-and-managed-fields::openai_refuses_each_conflict"]}
+- {section: 6, digest: 92f100b7, about: a conflicting extra is not dropped, cases: [llm-provider/074-managed-structural-model-collision, llm-provider/075-managed-declared-scalar-collision, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: fc1fb75d, about: a conflicting extra does not win, cases: [llm-provider/074-managed-structural-model-collision, llm-provider/075-managed-declared-scalar-collision, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: 15c33bb9, about: an unset parameter is left out, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: 86dac70d, about: an unset parameter is not sent as null, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
+- {section: 6, digest: 205b0a46, about: streamed arguments parse as whole ones, cases: [llm-provider/059-openai-streaming-wire, llm-provider/501-tool-calls-interleave, "llm-provider/610-a-stream-ends-as-a-whole-reply::arguments_that_were_cut_are_null"]}
+- {section: 6, digest: 15523485, about: a stream has a raw reply, cases: [llm-provider/059-openai-streaming-wire], laws: [response-has-its-fields]}
+- {section: 6, digest: 5f3be68a, about: a stream's usage stays on raw, cases: [llm-provider/071-usage-counter-malformed-streaming-terminal-chunk]}
+- {section: 6, digest: 1071d613, about: a streamed response has the usual shape, cases: [llm-provider/059-openai-streaming-wire, llm-provider/610-a-stream-ends-as-a-whole-reply]}
+- {section: 7, digest: c45b9749, about: the choice is checked before sending, cases: [llm-provider/031-tool-choice-validation, llm-provider/601-the-call-is-checked-whole]}
+- {section: 7, digest: 64988497, about: invalid output is explained, cases: [llm-provider/022-structured-output-parse-failure, llm-provider/023-structured-output-validation-failure, llm-provider/603-structured-output-is-not-mended], laws: [invalid-output-is-explained]}
+- {section: 7, digest: 06d83682, about: each error has its category, cases: [llm-provider/004-error-categories, llm-provider/039-anthropic-error-mapping, llm-provider/049-gemini-error-mapping, llm-provider/609-each-failure-has-its-category]}
+- {section: 7, digest: 9142eb8e, about: a remark on null counters, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 7, digest: c2faef6f, about: a malformed counter is no error, cases: [llm-provider/068-usage-counter-malformed-partial, llm-provider/069-usage-counter-malformed-all, llm-provider/608-finish-reasons-and-usage]}
+- {section: 7, digest: 9fdf28fe, about: a malformed counter is not mended, cases: [llm-provider/068-usage-counter-malformed-partial, llm-provider/069-usage-counter-malformed-all, "llm-provider/500-nothing-is-guessed::a_count_as_text", llm-provider/608-finish-reasons-and-usage]}
+- {section: 7, digest: 7413f8a7, about: a malformed counter stays on raw, cases: [llm-provider/068-usage-counter-malformed-partial, llm-provider/069-usage-counter-malformed-all], laws: [raw-response-is-the-reply]}
+- {section: 7, digest: 2f9ef511, about: no total from one addend, cases: [llm-provider/070-usage-counter-derived-total-unreported-addend, "llm-provider/608-finish-reasons-and-usage::anthropic"]}
+- {section: 7.1, digest: 698c2650, about: the middleware's retry record is accepted, cases: [llm-provider/056-call-level-retry-transient, llm-provider/611-what-a-call-retries]}
+- {section: 7.1, digest: 32fcfd45, about: overrides are applied, cases: [llm-provider/061-call-level-retry-per-attempt-override, llm-provider/005-retry-overrides, "llm-provider/611-what-a-call-retries::an_override_merges_key_by_key"]}
+- {section: 7.1, digest: 9ca4ff85, about: an override leaves the caller's config, cases: [llm-provider/061-call-level-retry-per-attempt-override], laws: [call-leaves-its-arguments]}
+- {section: 7.1, digest: ebe62090, about: overrides are declared as data, cases: [llm-provider/061-call-level-retry-per-attempt-override]}
+- {section: 7.1, digest: 0102ce5c, about: reasks share the budget, cases: [llm-provider/063-call-level-reask-budget-exhausted, "llm-provider/611-what-a-call-retries::reasks_and_outages_share_the_budget"]}
+- {section: 7.1, digest: 046206f1, about: reasks accumulate, cases: [llm-provider/065-call-level-reask-compose-override]}
+- {section: 7.1, digest: 59f46a4f, about: no correction after the last attempt, laws: [reask-precedes-an-attempt]}
+- {section: 7.1, digest: 3340361c, about: a transient retry adds no turns, cases: [llm-provider/066-call-level-reask-transient-interleave]}
+- {section: 7.1, digest: e8fc71c8, about: a reask leaves the caller's messages, cases: [llm-provider/062-call-level-reask-success], laws: [call-leaves-its-arguments]}
+- {section: 7.1, digest: abb9f2e8, about: a reask adds no words of its own, cases: [llm-provider/062-call-level-reask-success, "llm-provider/611-what-a-call-retries::reasks_and_outages_share_the_budget"]}
+- {section: 7.1, digest: 2c949158, about: cancellation ends a call, cases: [observability/700-a-cancelled-call-is-not-retried]}
+- {section: 7.1, digest: 34456938, about: cancellation is not transient, cases: [observability/700-a-cancelled-call-is-not-retried]}
+- {section: 7.1, digest: 1cd2c261, about: the classifier never sees a cancellation, open: No fixture can give a call a classifier that accepts any error.}
+- {section: 8, digest: 6ccaf7a8, about: shared mappings are specified, unobservable: It binds the authors of the spec.}
+- {section: 8, digest: 1b3728ba, about: a remark on the template, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 8, digest: 645863df, about: equal calls send equal bytes, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/055-anthropic-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: f8e00f1c, about: equal calls send equal bytes, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/055-anthropic-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: b4a7b39a, about: what must not vary, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/055-anthropic-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: 7781b510, about: keys have a stable order, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/055-anthropic-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: 6289325b, about: the caller's order of keys does not show, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/055-anthropic-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: 17228a7a, about: lists keep the caller's order, cases: [llm-provider/013-content-blocks-mixed-order-preserved, "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip", "llm-provider/606-extras-and-managed-fields::equal_values_change_nothing", "llm-provider/606-extras-and-managed-fields::a_merged_list_is_not_cut"]}
+- {section: 8, digest: f57b965b, about: a schema's keys are put in order, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8, digest: 98fbe5ac, about: extras are put in order, cases: [llm-provider/054-openai-wire-byte-stability, llm-provider/607-equal-calls-send-equal-bytes]}
+- {section: 8.1.1, digest: ef904c37, about: arguments are text on OpenAI's wire, cases: [llm-provider/002-tool-call-roundtrip, llm-provider/005-openai-wire-mapping]}
+- {section: 8.1.1, digest: 69370ff5, about: stop sequences are renamed, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip]}
+- {section: 8.1.1, digest: 68efff3a, about: extras keep their names and types, cases: [llm-provider/606-extras-and-managed-fields]}
+- {section: 8.1.1, digest: 6929d08c, about: structural fields are managed, cases: [llm-provider/074-managed-structural-model-collision, "llm-provider/606-extras-and-managed-fields::openai_refuses_each_conflict"]}
+- {section: 8.1.1, digest: f5598913, about: OpenAI is sent no thinking, cases: [llm-provider/043-openai-strips-thinking-blocks, "llm-provider/605-reasoning-stays-with-its-vendor::openai_gets_none"]}
+- {section: 8.1.1, digest: 1df8870f, about: a whole OpenAI reply gives no thinking, cases: ["llm-provider/605-reasoning-stays-with-its-vendor::openai_gives_none_unless_it_streams"]}
+- {section: 8.1.1.1, digest: ad25ddfb, about: an inline image is a data URI, cases: [llm-provider/011-content-blocks-image-inline-base64, "llm-provider/604-images-pass-through::openai"]}
+- {section: 8.1.1.1, digest: ebcea3e6, about: an empty block is refused, cases: [llm-provider/015-content-blocks-validation-empty-text-block, llm-provider/018-content-blocks-image-source-missing]}
+- {section: 8.1.2, digest: 408b7984, about: absent usage is null, cases: [llm-provider/006-usage-accounting]}
+- {section: 8.1.2, digest: 86ada152, about: raw is whole, cases: ["llm-provider/608-finish-reasons-and-usage::openai"], laws: [raw-response-is-the-reply]}
+- {section: 8.1.4, digest: 7318c478, about: OpenAI calls do not take turns, cases: ["llm-provider/612-calls-do-not-take-turns::openai"]}
+- {section: 8.1.5, digest: 608a8573, about: no response format without a schema, cases: [llm-provider/028-structured-output-no-schema-regression]}
+- {section: 8.1.5, digest: 10116042, about: the response format is managed, cases: [llm-provider/072-managed-response-format-collision]}
+- {section: 8.1.5.1, digest: 14676652, about: the fallback leaves the caller's messages, cases: [llm-provider/027-structured-output-openai-wire-mapping-fallback], laws: [call-leaves-its-arguments]}
+- {section: 8.1.5.1, digest: 2a9ff96d, about: the path of structured output is documented, unobservable: It asks for documentation.}
+- {section: 8.1.6, digest: ea03d5c2, about: the stream's options are managed, cases: [llm-provider/073-managed-stream-options-collision]}
+- {section: 8.1.6, digest: baa581d0, about: the stream flag is managed, cases: [llm-provider/077-managed-declared-stream-collision]}
+- {section: 8.1.6, digest: 910fd440, about: both names of reasoning are read, cases: [observability/118-llm-token-event-reasoning-delta-kind, "llm-provider/610-a-stream-ends-as-a-whole-reply::the_newer_name_for_reasoning_and_no_usage"]}
+- {section: 8.2.1, digest: 69292251, about: Anthropic's system message is text, cases: ["llm-provider/600-each-role-has-its-shape::anthropic"]}
+- {section: 8.2.1, digest: 388f083a, about: Anthropic needs a token limit, cases: [llm-provider/038-anthropic-max-tokens-required, "llm-provider/606-extras-and-managed-fields::anthropic_refuses_each_conflict_and_what_it_lacks"]}
+- {section: 8.2.1, digest: 3aa2ea60, about: no default token limit, cases: [llm-provider/038-anthropic-max-tokens-required]}
+- {section: 8.2.1, digest: f815c136, about: Anthropic refuses what it lacks, cases: [llm-provider/037-anthropic-runtime-config-mapping, "llm-provider/606-extras-and-managed-fields::anthropic_refuses_each_conflict_and_what_it_lacks"]}
+- {section: 8.2.1.1, digest: 59e6d774, about: Anthropic is sent no empty block, cases: ["llm-provider/600-each-role-has-its-shape::anthropic"]}
+- {section: 8.2.4, digest: dc5edb8f, about: Anthropic calls do not take turns, cases: ["llm-provider/612-calls-do-not-take-turns::anthropic"]}
+- {section: 8.2.5, digest: 0af5e76f, about: cut or refused output is not mended, cases: ["llm-provider/603-structured-output-is-not-mended::anthropic"]}
+- {section: 8.2.5, digest: 6499b987, about: no output config without a schema, cases: [llm-provider/033-anthropic-basic-message-round-trip]}
+- {section: 8.2.5.1, digest: 5cb82a85, about: the path of structured output is documented, unobservable: It asks for documentation.}
+- {section: 8.2.5.1, digest: 610b3cff, about: Anthropic's fallback leaves the caller's messages, cases: [llm-provider/041-anthropic-structured-output-fallback], laws: [call-leaves-its-arguments]}
+- {section: 8.3.1.1, digest: f3684259, about: no signature is no key, cases: [llm-provider/045-gemini-function-call-flow, "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip"]}
+- {section: 8.3.2, digest: da00af39, about: every thought signature returns, cases: [llm-provider/052-gemini-thought-signature-round-trip, "llm-provider/605-reasoning-stays-with-its-vendor::gemini_round_trip"]}
+- {section: 8.3.4, digest: ea22cb98, about: Gemini calls do not take turns, cases: ["llm-provider/612-calls-do-not-take-turns::gemini"]}
+- {section: 8.3.5, digest: a63c179c, about: no response type without a schema, cases: [llm-provider/044-gemini-basic-message-round-trip]}
+- {section: 8.3.5.1, digest: 2933ff01, about: the path of structured output is documented, unobservable: It asks for documentation.}
+- {section: 9, digest: 383736c5, about: readiness follows the server, cases: [llm-provider/007-ready-check, llm-provider/609-each-failure-has-its-category]}
+- {section: History, digest: 266c766b, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: e2b1eb30, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 2daed8a2, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: eae25d37, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 58ea79cc, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 8dc84acc, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 4cc7a1d9, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 549e36e1, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 4406e628, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 26ddcd96, about: an earlier change, unobservable: It is part of the change history.}

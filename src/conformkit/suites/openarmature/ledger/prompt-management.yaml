@@ -1,0 +1,62 @@
+# What pins each MUST of prompt-management. The labels are model-labelled.
+- {section: Prompt Management, digest: 2fdab4c2, about: the keywords, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 3, digest: aad6d986, about: versions name distinct contents, unobservable: It binds whoever gives a store's prompts their versions.}
+- {section: 3, digest: c97a7d64, about: equal templates have one hash, cases: ["prompt-management/601-hashes-tell-prompts-apart::templates"], laws: [template-hash-follows-the-template]}
+- {section: 3, digest: 9cb51805, about: a cached prompt keeps its time of fetching, cases: [prompt-management/600-a-prompt-is-fetched-once]}
+- {section: 3, digest: 638e0188, about: a reference to another section, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 3.1, digest: 46a2bc25, about: the two variants are told apart, cases: [prompt-management/017-chat-prompt-per-segment-render, prompt-management/031-text-prompt-placeholders-ignored]}
+- {section: 3.1, digest: e27ec2ff, about: only the user's segments have images, cases: [prompt-management/025-chat-prompt-role-block-compatibility, "prompt-management/602-rendering-only-substitutes::templates_that_break_a_rule"]}
+- {section: 3.1, digest: 610a5736, about: a placeholder's name is an identifier, cases: [prompt-management/030-chat-prompt-placeholder-name-validation, "prompt-management/602-rendering-only-substitutes::templates_that_break_a_rule"]}
+- {section: 3.1, digest: 8ea811bc, about: placeholders have distinct names, cases: [prompt-management/028-chat-prompt-duplicate-placeholder-names]}
+- {section: 3.1, digest: c7988cd5, about: distinct chat templates have distinct hashes, cases: ["prompt-management/601-hashes-tell-prompts-apart::templates"], laws: [template-hash-follows-the-template]}
+- {section: 3.1, digest: cb006a33, about: equal chat templates have one hash, cases: ["prompt-management/601-hashes-tell-prompts-apart::templates"], laws: [template-hash-follows-the-template]}
+- {section: 4, digest: 2ed683c6, about: equal renders have one hash, cases: [prompt-management/006-render-determinism, prompt-management/012-prompt-result-rendered-hash-stability], laws: [rendered-hash-follows-the-messages]}
+- {section: 4, digest: e46b69c2, about: equal renders have one hash, cases: [prompt-management/006-render-determinism, prompt-management/012-prompt-result-rendered-hash-stability], laws: [rendered-hash-follows-the-messages]}
+- {section: 4, digest: 2cba4875, about: a result names its variables, cases: [prompt-management/004-render-success], laws: [result-keeps-its-source]}
+- {section: 4, digest: 17d97b7d, about: a result keeps its time of fetching, cases: [prompt-management/600-a-prompt-is-fetched-once], laws: [result-keeps-its-source]}
+- {section: 5, digest: 1ddc910a, about: an age of zero reads the source, cases: [prompt-management/033-prompt-backend-cache-ttl-force-fresh, prompt-management/036-prompt-manager-default-cache-ttl]}
+- {section: 5, digest: 21de1e4a, about: a stale entry is not served, cases: [prompt-management/034-prompt-backend-cache-ttl-max-age, prompt-management/036-prompt-manager-default-cache-ttl]}
+- {section: 5, digest: a1f892c4, about: a negative age is refused, cases: ["prompt-management/603-the-manager-asks-in-order::a_negative_limit"]}
+- {section: 5, digest: f010fea0, about: fetches may overlap, open: A case's calls on a backend are made one at a time.}
+- {section: 5, digest: 93b4e5a4, about: a missing prompt has its category, cases: [prompt-management/002-fetch-not-found, prompt-management/008-manager-fetch-fallback-not-found-no-fallback]}
+- {section: 5, digest: f6533817, about: an outage has its category, open: "The adapter's mock raises this error, and no case takes away the source of a real backend."}
+- {section: 5, digest: 5edca350, about: a cached prompt keeps its hash, cases: [prompt-management/033-prompt-backend-cache-ttl-force-fresh, prompt-management/600-a-prompt-is-fetched-once]}
+- {section: 5, digest: ba0f16e1, about: a cached prompt keeps its time of fetching, cases: [prompt-management/600-a-prompt-is-fetched-once]}
+- {section: 5, digest: f81b52a0, about: caching keeps a prompt's identity, cases: [prompt-management/500-each-label-is-cached-apart, prompt-management/600-a-prompt-is-fetched-once]}
+- {section: 5, digest: 4111a522, about: sampling has the declared shape, cases: [prompt-management/013-prompt-sampling-from-backend]}
+- {section: 5, digest: 0bd7c57a, about: a vendor's settings become extras, open: No case gives a backend a vendor's own form of settings.}
+- {section: 5, digest: bd2e9997, about: an unknown key of a budget is dropped, cases: [prompt-management/037-token-budget-unrecognized-key-ignored]}
+- {section: 5, digest: 89d04389, about: a malformed budget breaks nothing, cases: ["prompt-management/603-the-manager-asks-in-order::a_malformed_budget"]}
+- {section: 5, digest: b303c163, about: a malformed budget breaks nothing, cases: ["prompt-management/603-the-manager-asks-in-order::a_malformed_budget"]}
+- {section: 6, digest: 51bf421c, about: a negative default age is refused, cases: ["prompt-management/603-the-manager-asks-in-order::a_negative_default"]}
+- {section: 6, digest: c76227e6, about: an unset age is an omitted one, unobservable: "A fixture has one way to leave an argument out, and the other is a language's own."}
+- {section: 6, digest: 5ad3072a, about: a text prompt ignores placeholders, cases: [prompt-management/031-text-prompt-placeholders-ignored]}
+- {section: 6, digest: e43b526f, about: a text prompt ignores placeholders, cases: [prompt-management/031-text-prompt-placeholders-ignored]}
+- {section: 6, digest: db665930, about: a text prompt is one text message, cases: [prompt-management/004-render-success, "prompt-management/602-rendering-only-substitutes::text_is_not_reflowed"]}
+- {section: 6, digest: 09a712e1, about: injected messages stand alone, cases: [prompt-management/018-chat-prompt-placeholder-injection, "prompt-management/602-rendering-only-substitutes::injected_messages_stand_alone"]}
+- {section: 6, digest: 84c396de, about: a result has a message, cases: [prompt-management/027-chat-prompt-empty-rendered-messages]}
+- {section: 7, digest: 5384655a, about: the order of resolving a label, cases: [prompt-management/015-label-resolver-fallback-chain, "prompt-management/603-the-manager-asks-in-order::the_name_then_the_default"]}
+- {section: 8, digest: c30df550, about: a missing variable is an error, cases: [prompt-management/005-render-undefined-variable, prompt-management/020-chat-prompt-per-segment-strict-undefined, "prompt-management/602-rendering-only-substitutes::each_block_is_strict"]}
+- {section: 8, digest: 176982cd, about: a missing variable is an error, cases: [prompt-management/005-render-undefined-variable, prompt-management/020-chat-prompt-per-segment-strict-undefined, "prompt-management/602-rendering-only-substitutes::each_block_is_strict"]}
+- {section: 9, digest: 2e944c73, about: backends are asked in order, cases: [prompt-management/007-manager-fetch-fallback-store-unavailable, prompt-management/008-manager-fetch-fallback-not-found-no-fallback, "prompt-management/603-the-manager-asks-in-order::the_managers_order_counts"]}
+- {section: 10, digest: 1b8b7c9b, about: a group has two members, cases: [prompt-management/035-prompt-group-arity-rejection]}
+- {section: 10, digest: 18abafe3, about: a group has two members, cases: [prompt-management/035-prompt-group-arity-rejection]}
+- {section: 11, digest: 016dc9e9, about: a result has a message, cases: [prompt-management/027-chat-prompt-empty-rendered-messages]}
+- {section: 11, digest: 390d935c, about: a failed render is explained, cases: [prompt-management/005-render-undefined-variable], laws: [failed-render-is-explained]}
+- {section: 11, digest: 47c074b8, about: each error has its category, cases: [prompt-management/002-fetch-not-found, prompt-management/005-render-undefined-variable, prompt-management/009-manager-fetch-all-backends-unavailable, prompt-management/035-prompt-group-arity-rejection]}
+- {section: 12, digest: 907eff56, about: an unset parameter is left out, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip]}
+- {section: 12, digest: 99168d68, about: a reference to another document, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 12, digest: 96489882, about: a generation is linked to its prompt, cases: [observability/024-langfuse-prompt-linkage]}
+- {section: 13, digest: 908555fc, about: rendering repeats exactly, cases: [prompt-management/006-render-determinism]}
+- {section: 13, digest: 973108d4, about: rendering adds nothing of its own, cases: [prompt-management/004-render-success, prompt-management/006-render-determinism], laws: [rendered-hash-follows-the-messages]}
+- {section: 13, digest: fc2f096c, about: a shared prefix stays shared, cases: [prompt-management/032-cross-variable-substring-stability]}
+- {section: 13, digest: 2935726a, about: variables are put in place, cases: [prompt-management/032-cross-variable-substring-stability, "prompt-management/602-rendering-only-substitutes::text_is_not_reflowed"]}
+- {section: 13, digest: 07602127, about: variables are put in place, cases: [prompt-management/032-cross-variable-substring-stability, "prompt-management/602-rendering-only-substitutes::text_is_not_reflowed"]}
+- {section: 13, digest: f0f6758f, about: the text is not reflowed, cases: [prompt-management/001-render-a-prompt, "prompt-management/602-rendering-only-substitutes::text_is_not_reflowed"]}
+- {section: 14, digest: 5228a9a0, about: no shape of cache is prescribed, unobservable: It binds the authors of the spec.}
+- {section: 14, digest: 2ca75b83, about: variables are put in place, cases: [prompt-management/032-cross-variable-substring-stability, "prompt-management/602-rendering-only-substitutes::text_is_not_reflowed"]}
+- {section: 14, digest: c6633804, about: a reference to another section, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: History, digest: 083579f3, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: badf9313, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: f29cc89d, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: fa3bc330, about: an earlier change, unobservable: It is part of the change history.}

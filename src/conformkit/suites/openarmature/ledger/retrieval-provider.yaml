@@ -1,0 +1,96 @@
+# What pins each MUST of retrieval-provider. The labels are model-labelled.
+- {section: Retrieval Provider, digest: 2fdab4c2, about: the keywords, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 3, digest: 6d0fd08d, about: a second probe answers as the first, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 3, digest: d9d9c19b, about: a probe leaves no trace, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 3, digest: d3c1f7df, about: an unknown model is not ready, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 3, digest: 59a9353e, about: an unloaded model is not ready, unobservable: "No mapping says how a server tells of an unloaded model, and each takes any 5xx for an outage."}
+- {section: 3, digest: f7c2e5bf, about: the texts are a list, unobservable: It binds the calling program and no implementation.}
+- {section: 3, digest: 7ffdbb39, about: calls share nothing, cases: [retrieval-provider/602-each-call-gets-its-own-answer, retrieval-provider/605-settings-last-for-one-call]}
+- {section: 3, digest: c758d643, about: a repeated call is answered anew, cases: [retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 3, digest: c05c22f4, about: each failure has its category, cases: [retrieval-provider/600-each-failure-has-its-category]}
+- {section: 3, digest: cc8bf781, about: vectors follow the input, cases: [retrieval-provider/005-embed-input-order-preserved, retrieval-provider/602-each-call-gets-its-own-answer], laws: [vectors-follow-the-input]}
+- {section: 3, digest: 5facdc61, about: vectors follow the input, cases: [retrieval-provider/005-embed-input-order-preserved, retrieval-provider/602-each-call-gets-its-own-answer], laws: [vectors-follow-the-input]}
+- {section: 3, digest: a28c2d06, about: vectors follow the input, cases: [retrieval-provider/005-embed-input-order-preserved, retrieval-provider/602-each-call-gets-its-own-answer], laws: [vectors-follow-the-input]}
+- {section: 3, digest: 530ad9b1, about: a failure is not retried, cases: [retrieval-provider/022-jina-rate-limit, retrieval-provider/600-each-failure-has-its-category]}
+- {section: 4, digest: a8075372, about: one vector for each input, cases: [retrieval-provider/003-embed-malformed-response-mismatched-vector-count, retrieval-provider/601-each-mapping-checks-its-reply], laws: [vectors-follow-the-input]}
+- {section: 4, digest: bf3cc869, about: reported usage is surfaced, cases: [retrieval-provider/023-embed-openai-compatible-wire, retrieval-provider/032-embed-cohere-wire, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 4, digest: 9adf08e3, about: unreported usage is null, cases: [retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 4, digest: c65225e5, about: the dimensions are the vectors' length, cases: [retrieval-provider/001-embed-positive-control], laws: [vectors-follow-the-input]}
+- {section: 4, digest: 8e697a46, about: raw keeps the reply's shape, laws: [raw-retrieval-is-the-reply]}
+- {section: 4, digest: 0f566e7c, about: there is a raw reply, laws: [raw-retrieval-is-the-reply]}
+- {section: 4, digest: 6a39a0a1, about: one vector for each input, cases: [retrieval-provider/003-embed-malformed-response-mismatched-vector-count, retrieval-provider/601-each-mapping-checks-its-reply], laws: [vectors-follow-the-input]}
+- {section: 4, digest: fdbe8eb9, about: vectors follow the input, cases: [retrieval-provider/005-embed-input-order-preserved, retrieval-provider/602-each-call-gets-its-own-answer], laws: [vectors-follow-the-input]}
+- {section: 4, digest: 44867c4d, about: vectors of two lengths are refused, cases: [retrieval-provider/004-embed-malformed-response-inconsistent-dimensions, retrieval-provider/005-faults-between-chunks, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 4, digest: fa06c18f, about: the dimensions are the vectors' length, cases: [retrieval-provider/001-embed-positive-control], laws: [vectors-follow-the-input]}
+- {section: 4, digest: 2aebbd1a, about: too few or too many vectors are refused, cases: [retrieval-provider/003-embed-malformed-response-mismatched-vector-count, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 5, digest: 6d0fd08d, about: a second probe answers as the first, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 5, digest: d9d9c19b, about: a probe leaves no trace, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 5, digest: 80a65298, about: an unknown model is not ready, cases: [retrieval-provider/606-an-unknown-model-is-not-ready]}
+- {section: 5, digest: 84d22e24, about: an unloaded model is not ready, unobservable: "No mapping says how a server tells of an unloaded model, and each takes any 5xx for an outage."}
+- {section: 5, digest: 4c607089, about: an empty query is refused, cases: ["retrieval-provider/002-refused-before-sending::no_query", retrieval-provider/604-each-mapping-refuses-before-sending]}
+- {section: 5, digest: 86ea7c15, about: the texts are a list, unobservable: It binds the calling program and no implementation.}
+- {section: 5, digest: f735c355, about: no documents are refused, cases: ["retrieval-provider/002-refused-before-sending::no_documents", retrieval-provider/604-each-mapping-refuses-before-sending]}
+- {section: 5, digest: 4adfac80, about: a limit below one is refused, cases: ["retrieval-provider/002-refused-before-sending::top_zero", retrieval-provider/604-each-mapping-refuses-before-sending]}
+- {section: 5, digest: 7ffdbb39, about: calls share nothing, cases: [retrieval-provider/602-each-call-gets-its-own-answer, retrieval-provider/605-settings-last-for-one-call]}
+- {section: 5, digest: 4a24af26, about: a repeated call is answered anew, cases: [retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 5, digest: c05c22f4, about: each failure has its category, cases: [retrieval-provider/600-each-failure-has-its-category]}
+- {section: 5, digest: 143f177a, about: results are sorted, cases: [retrieval-provider/006-rerank-positive-control, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 5, digest: 418b697c, about: an index is into the caller's list, cases: [retrieval-provider/015-rerank-tei-chunk-and-stitch], laws: [results-are-the-best-first]}
+- {section: 5, digest: 530ad9b1, about: a failure is not retried, cases: [retrieval-provider/022-jina-rate-limit, retrieval-provider/600-each-failure-has-its-category]}
+- {section: 6, digest: 8e697a46, about: raw keeps the reply's shape, laws: [raw-retrieval-is-the-reply]}
+- {section: 6, digest: 0f566e7c, about: there is a raw reply, laws: [raw-retrieval-is-the-reply]}
+- {section: 6, digest: 3043dd1c, about: an index finds its document, cases: [retrieval-provider/015-rerank-tei-chunk-and-stitch], laws: [results-are-the-best-first]}
+- {section: 6, digest: 39f696e3, about: an index is the server's, laws: [results-are-the-best-first]}
+- {section: 6, digest: ac42cb3a, about: an echoed text is unchanged, cases: [retrieval-provider/019-rerank-jina-return-documents, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 6, digest: 50b1e7d4, about: an echoed object gives its text, cases: [retrieval-provider/019-rerank-jina-return-documents, "retrieval-provider/602-each-call-gets-its-own-answer::jina_rerank"]}
+- {section: 6, digest: 13d047aa, about: no echo is made up, cases: [retrieval-provider/012-rerank-per-result-echo-variance, retrieval-provider/029-cohere-return-documents-noop, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 6, digest: 703eb096, about: a reported figure is surfaced, cases: [retrieval-provider/018-rerank-jina-wire, retrieval-provider/028-cohere-rerank-wire, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 6, digest: 164c6896, about: an unreported figure is null, cases: [retrieval-provider/018-rerank-jina-wire, retrieval-provider/028-cohere-rerank-wire, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 6, digest: 3d313d5e, about: results are sorted, cases: [retrieval-provider/006-rerank-positive-control, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 6, digest: 9dcde47e, about: an index out of range is refused, cases: [retrieval-provider/008-rerank-malformed-response-out-of-range-index, retrieval-provider/500-an-index-has-two-bounds, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 6, digest: 121c56cb, about: an index out of range is refused, cases: [retrieval-provider/008-rerank-malformed-response-out-of-range-index, retrieval-provider/500-an-index-has-two-bounds, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 6, digest: 6f149065, about: a repeated index is refused, cases: [retrieval-provider/009-rerank-malformed-response-duplicate-index, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 6, digest: 3e8d6833, about: a repeated index is refused, cases: [retrieval-provider/009-rerank-malformed-response-duplicate-index, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 6, digest: e51685b2, about: more results than asked for are refused, cases: [retrieval-provider/011-rerank-top-k-violation, retrieval-provider/601-each-mapping-checks-its-reply]}
+- {section: 6, digest: 395a8a8f, about: each result has its own echo, cases: [retrieval-provider/012-rerank-per-result-echo-variance, retrieval-provider/019-rerank-jina-return-documents]}
+- {section: 6, digest: 0accb464, about: no echo is made up, cases: [retrieval-provider/012-rerank-per-result-echo-variance, retrieval-provider/029-cohere-return-documents-noop, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 7, digest: 00ed62e6, about: errors are raised out of the call, cases: [retrieval-provider/002-embed-model-binding-error, retrieval-provider/007-rerank-model-binding-error, retrieval-provider/600-each-failure-has-its-category, retrieval-provider/604-each-mapping-refuses-before-sending]}
+- {section: 7, digest: d23ddf32, about: a malformed figure is unreported, cases: [retrieval-provider/040-embed-malformed-usage-not-reported, retrieval-provider/041-rerank-malformed-usage-not-reported, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 7, digest: c7ca5ef0, about: a malformed figure is no error, cases: [retrieval-provider/040-embed-malformed-usage-not-reported, retrieval-provider/041-rerank-malformed-usage-not-reported, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 7, digest: 648a3032, about: a malformed figure is not mended, cases: [retrieval-provider/040-embed-malformed-usage-not-reported, retrieval-provider/041-rerank-malformed-usage-not-reported, retrieval-provider/602-each-call-gets-its-own-answer]}
+- {section: 7, digest: 797e07fb, about: a malformed figure stays on raw, cases: [retrieval-provider/040-embed-malformed-usage-not-reported, retrieval-provider/041-rerank-malformed-usage-not-reported], laws: [raw-retrieval-is-the-reply]}
+- {section: 7, digest: b83ac561, about: a malformed figure reaches no event, cases: [retrieval-provider/040-embed-malformed-usage-not-reported, retrieval-provider/041-rerank-malformed-usage-not-reported]}
+- {section: 8, digest: bb398a22, about: each mapping keeps to its wire, cases: [retrieval-provider/017-embed-tei-wire, retrieval-provider/018-rerank-jina-wire, retrieval-provider/023-embed-openai-compatible-wire, retrieval-provider/028-cohere-rerank-wire, retrieval-provider/032-embed-cohere-wire, retrieval-provider/605-settings-last-for-one-call], laws: [request-follows-its-route, request-carries-its-key]}
+- {section: 8, digest: 22ba735e, about: a long input is sent in chunks, cases: [retrieval-provider/037-embed-cohere-chunk-and-stitch, retrieval-provider/038-embed-tei-chunk-and-stitch, retrieval-provider/043-embed-openai-chunk-and-stitch, retrieval-provider/605-settings-last-for-one-call]}
+- {section: 8, digest: 6ce0f2fb, about: no sum of only some chunks, cases: [retrieval-provider/042-embed-chunk-malformed-usage-not-reported]}
+- {section: 8, digest: cafa4bc9, about: no id from a later chunk, cases: [retrieval-provider/042-embed-chunk-malformed-usage-not-reported]}
+- {section: 8, digest: d21b55bc, about: no request is over the cap, cases: [retrieval-provider/037-embed-cohere-chunk-and-stitch, retrieval-provider/603-each-vendor-has-its-cap], laws: [request-stays-within-the-cap]}
+- {section: 8.1, digest: 24a8d726, about: TEI's embeddings have no usage, cases: ["retrieval-provider/602-each-call-gets-its-own-answer::tei_embedding"]}
+- {section: 8.1, digest: 1963f1f9, about: TEI's results are sorted, cases: [retrieval-provider/014-rerank-tei-within-batch], laws: [results-are-the-best-first]}
+- {section: 8.1, digest: 0f8b09e1, about: TEI's results have no usage, cases: ["retrieval-provider/602-each-call-gets-its-own-answer::tei_rerank"]}
+- {section: 8.1, digest: 77a79e03, about: TEI reranks in chunks, cases: [retrieval-provider/015-rerank-tei-chunk-and-stitch]}
+- {section: 8.1, digest: 459f146e, about: no rerank is over TEI's cap, cases: ["retrieval-provider/603-each-vendor-has-its-cap::tei_rerank"], laws: [request-stays-within-the-cap]}
+- {section: 8.1, digest: 6c34ba29, about: TEI's truncation is managed, cases: [retrieval-provider/047-embed-tei-managed-truncate-collision, "retrieval-provider/604-each-mapping-refuses-before-sending::tei_rerank_that_would_truncate"]}
+- {section: 8.2, digest: aea0a108, about: Jina's object echoes are sound, cases: [retrieval-provider/019-rerank-jina-return-documents]}
+- {section: 8.2, digest: f0bfd5a1, about: Jina's truncation is managed, cases: [retrieval-provider/048-rerank-jina-managed-truncation-collision, "retrieval-provider/604-each-mapping-refuses-before-sending::jina_embedding_that_would_truncate"]}
+- {section: 8.3, digest: bafb61d4, about: what is no vector is refused, cases: [retrieval-provider/050-embed-openai-base64-malformed, "retrieval-provider/601-each-mapping-checks-its-reply::what_is_no_vector_on_openais_wire"]}
+- {section: 8.3, digest: b0b2d567, about: broken base64 is refused, cases: [retrieval-provider/050-embed-openai-base64-malformed, "retrieval-provider/601-each-mapping-checks-its-reply::what_is_no_vector_on_openais_wire"]}
+- {section: 8.3, digest: 69055461, about: a vector is neither cut nor padded, cases: [retrieval-provider/050-embed-openai-base64-malformed]}
+- {section: 8.3, digest: 4d07f47d, about: chunks are not cut by tokens, cases: [retrieval-provider/043-embed-openai-chunk-and-stitch]}
+- {section: 8.3, digest: 180a5c24, about: tokens are not estimated, cases: [retrieval-provider/043-embed-openai-chunk-and-stitch]}
+- {section: 8.4, digest: cf766e0f, about: no echo is made up, cases: [retrieval-provider/012-rerank-per-result-echo-variance, retrieval-provider/029-cohere-return-documents-noop, retrieval-provider/602-each-call-gets-its-own-answer], laws: [results-are-the-best-first]}
+- {section: 8.4, digest: 49035fac, about: Cohere always gets an input type, cases: [retrieval-provider/032-embed-cohere-wire, retrieval-provider/033-embed-cohere-input-type]}
+- {section: 8.4, digest: 3baf13cb, about: Cohere takes two more input types, cases: [retrieval-provider/033-embed-cohere-input-type]}
+- {section: 8.4, digest: 3bacde45, about: Cohere's default input type, cases: [retrieval-provider/033-embed-cohere-input-type]}
+- {section: 8.4, digest: 03da160d, about: precisions are merged, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge]}
+- {section: 8.4, digest: c5ee51c4, about: the float precision stays, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge]}
+- {section: 8.4, digest: c3340833, about: merged precisions have one order, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge, "retrieval-provider/605-settings-last-for-one-call::cohere_embedding"]}
+- {section: 8.4, digest: 24d9b96c, about: malformed precisions are ignored, cases: [retrieval-provider/053-embed-cohere-embedding-types-malformed], laws: [malformed-extra-is-ignored-in-silence]}
+- {section: 8.4, digest: d581677e, about: Cohere's truncation is managed, cases: [retrieval-provider/046-embed-cohere-managed-truncate-collision]}
+- {section: 9, digest: 4782869c, about: results need not repeat, unobservable: It binds the authors of the spec.}
+- {section: 9, digest: 45829727, about: results need not repeat, unobservable: It binds the authors of the spec.}
+- {section: 9, digest: 9365d01a, about: results need not repeat, unobservable: It binds the authors of the spec.}
+- {section: 10, digest: 01f725ee, about: extras reach the wire, cases: [retrieval-provider/605-settings-last-for-one-call]}
+- {section: History, digest: 22a2e850, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 68433e82, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: bccf9ff1, about: an earlier change, unobservable: It is part of the change history.}
