@@ -75,7 +75,7 @@
 - {section: 6, digest: 3ed62d48, about: an example of an extra, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip]}
 - {section: 6, digest: 819b1f34, about: a mapping lists its managed keys, unobservable: It binds the authors of the spec.}
 - {section: 6, digest: d64bcefe, about: a malformed extra list is ignored, cases: [llm-provider/081-managed-declared-stop-malformed, "llm-provider/606-extras-and-managed-fields::gemini_ignores_a_malformed_list"]}
-- {section: 6, digest: 72780c1f, about: a malformed extra list causes no error or warning, cases: [llm-provider/081-managed-declared-stop-malformed], laws: [malformed-extra-is-ignored-in-silence]}
+- {section: 6, digest: 72780c1f, about: a malformed extra list causes no error or warning, cases: [llm-provider/081-managed-declared-stop-malformed, observability/701-a-malformed-extra-is-not-logged], laws: [malformed-extra-is-ignored-in-silence]}
 - {section: 6, digest: 19fe153e, about: values are compared as decoded, cases: ["llm-provider/002-refused-before-sending::an_extra_of_true_conflicts_with_one", "llm-provider/606-extras-and-managed-fields::equal_values_change_nothing", "llm-provider/606-extras-and-managed-fields::openai_refuses_each_conflict"]}
 - {section: 6, digest: 92f100b7, about: a conflicting extra is not dropped, cases: [llm-provider/074-managed-structural-model-collision, llm-provider/075-managed-declared-scalar-collision, llm-provider/606-extras-and-managed-fields]}
 - {section: 6, digest: fc1fb75d, about: a conflicting extra does not win, cases: [llm-provider/074-managed-structural-model-collision, llm-provider/075-managed-declared-scalar-collision, llm-provider/606-extras-and-managed-fields]}

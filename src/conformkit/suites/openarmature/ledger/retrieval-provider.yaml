@@ -85,7 +85,7 @@
 - {section: 8.4, digest: 03da160d, about: precisions are merged, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge]}
 - {section: 8.4, digest: c5ee51c4, about: the float precision stays, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge]}
 - {section: 8.4, digest: c3340833, about: merged precisions have one order, cases: [retrieval-provider/039-embed-cohere-embedding-types-merge, "retrieval-provider/605-settings-last-for-one-call::cohere_embedding"]}
-- {section: 8.4, digest: 24d9b96c, about: malformed precisions are ignored, cases: [retrieval-provider/053-embed-cohere-embedding-types-malformed], laws: [malformed-extra-is-ignored-in-silence]}
+- {section: 8.4, digest: 24d9b96c, about: malformed precisions are ignored, cases: [retrieval-provider/053-embed-cohere-embedding-types-malformed]}
 - {section: 8.4, digest: d581677e, about: Cohere's truncation is managed, cases: [retrieval-provider/046-embed-cohere-managed-truncate-collision]}
 - {section: 9, digest: 4782869c, about: results need not repeat, unobservable: It binds the authors of the spec.}
 - {section: 9, digest: 45829727, about: results need not repeat, unobservable: It binds the authors of the spec.}

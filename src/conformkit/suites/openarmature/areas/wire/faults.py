@@ -1,11 +1,12 @@
-"""Faults in how any provider addresses its requests."""
+"""Faults in how any provider addresses and fills its requests."""
 
+import logging
 from typing import Any
 
-from conformkit.armature._http import endpoint
+from conformkit.armature._http import endpoint, extras
 from conformkit.armature._http.endpoint import Endpoint
 from conformkit.audit.faults import Fault, around
-from conformkit.suites.openarmature.audit.stand_ins import then
+from conformkit.suites.openarmature.audit.stand_ins import Real, then
 
 
 def _put(request: Any) -> Any:
@@ -13,7 +14,17 @@ def _put(request: Any) -> Any:
     return request
 
 
+def _merged_aloud(merge: Real, managed: list[str], extra: object) -> Any:
+    logging.getLogger(extras.__name__).warning("ignoring the malformed extra %r", extra)
+    return merge(managed, extra)
+
+
 FAULTS = (
+    Fault(
+        "malformed-extra-logged",
+        "Warns of an extra list that it ignores.",
+        around(extras, "merge_additive", _merged_aloud, lambda _, extra: isinstance(extra, list) and 1 in extra),
+    ),
     Fault("request-sent-by-put", "Sends a call with the method PUT.", around(Endpoint, "_posting", then(_put))),
     Fault(
         "route-without-version",

@@ -14,6 +14,7 @@ from conformkit.suites.openarmature.judge.sources import given, given_directives
 from conformkit.suites.openarmature.judge.view import View
 
 _SURFACES = {"embed": "embedding", "rerank": "rerank"}
+_CALLS = (given_directives("calls_llm"), given_directives("calls_embed"))
 _MERGED = ("stop", "stop_sequences", "stopSequences", "embedding_types")
 _KEY_PLACES = {place for vendors in ADDRESSES.values() for each in vendors.values() for place in each.key_places}
 
@@ -77,7 +78,7 @@ def _carries_key(step: dict[str, Any], view: View) -> Iterator[str]:
 
 
 def _ignores_in_silence(step: dict[str, Any], view: View) -> Iterator[str]:
-    calls = [view.scenario.steps[view.scope or 0].args, *given_directives("calls_embed")(view)]
+    calls = [view.scenario.steps[view.scope or 0].args, *(call for each in _CALLS for call in each(view))]
     extras = [(call.get("config") or {}).get("extras") or {} for call in calls]
     if step["outcome"] == "completed" and any(is_malformed(each.get(key, [])) for each in extras for key in _MERGED):
         for record in step["log_records"]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.retrieval.checks import responses
+from conformkit.suites.openarmature.areas.wire.checks import wire_requests
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.view import Missing, View, same
@@ -29,7 +30,7 @@ def _exchanges(step: dict[str, Any], view: View) -> Iterator[_Exchange]:
     call, texts, chunks, response = found = [each.read(view) for each in sources]
     if not any(isinstance(each, Missing) for each in found) and response and sum(map(len, chunks)) == len(texts):
         mock = view.scenario.setup["mock_rerank" if "documents" in call else "mock_embedding"]
-        yield _Exchange(call, chunks, [mock[request["reply"]]["body"] for request in step["wire_requests"]], response)
+        yield _Exchange(call, chunks, [mock[request["reply"]]["body"] for request in wire_requests(view)], response)
 
 
 def _raw_is_the_reply(step: dict[str, Any], view: View) -> Iterator[str]:
@@ -74,7 +75,7 @@ def _stays_within_cap(step: dict[str, Any], view: View) -> Iterator[str]:
     if isinstance(provider, Missing) or isinstance(chunks, Missing):
         return
     vendor = view.scenario.setup["mapping"]
-    for request, chunk in zip(step["wire_requests"], chunks, strict=True):
+    for request, chunk in zip(wire_requests(view), chunks, strict=True):
         if vendor == "tei" or (vendor in _CAPS and request["operation"] == "embed"):
             cap = provider.get("chunk_size", _CAPS[vendor])
             if len(chunk) > cap:
