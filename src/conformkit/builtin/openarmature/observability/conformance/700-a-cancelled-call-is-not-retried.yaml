@@ -38,5 +38,5 @@ mock_llm:
     delay_ms: 2000
     body: {choices: [{message: {role: assistant, content: Snow.}, finish_reason: stop}]}
 
-expected_error: {category: parallel_branches_branch_failed, branch_name: failing}
+expected_error: {category: parallel_branches_branch_failed, carries: {branch_name: failing}}
 expected_wire_request_count: 1

@@ -77,4 +77,4 @@ cases:
         prompts:
           - {name: greet, version: v1, template: Hello}
     calls:
-      - {<<: *get, expected: {prompt_result: {token_budget_absent: true}}}
+      - {<<: *get, expected: {prompt_result: {token_budget: null}}}
