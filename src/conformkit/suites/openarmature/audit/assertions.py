@@ -1,6 +1,6 @@
 """Can each assertion fail? Its mutants are judged against the Observation that it passes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace as replace_field
 from itertools import count
 
@@ -34,6 +34,9 @@ class _Refusals:
 
     def claim(self, path: KeyPath) -> None:
         """A name that nothing binds is no fault of form."""
+
+    def inner_key(self, path: KeyPath, value: Json, known: Collection[str]) -> None:
+        self.refused |= path[-1] not in known
 
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
         return value
