@@ -8,7 +8,7 @@ from pathlib import Path
 from conformkit.suites.openarmature.fixture.detection import TELLING
 from conformkit.suites.openarmature.fixture.homes.recorded import RECORDS
 from conformkit.suites.openarmature.scenario import OLDEST
-from tools import api_reference, directive_reference, errata_page, recorded_homes, telling_fixtures
+from tools import api_reference, directive_reference, errata_page, plan_reference, recorded_homes, telling_fixtures
 
 PROJECT = Path(__file__).resolve().parents[1]
 SUITES = PROJECT.parent / "shared" / "suites"
@@ -20,6 +20,7 @@ def pages() -> Iterator[tuple[Path, str]]:
     """The files that derive from the package alone."""
     yield from ((PROJECT / "docs" / name, text) for name, text in directive_reference.pages())
     yield PROJECT / "docs" / "errata.md", errata_page.page()
+    yield plan_reference.PAGE, plan_reference.page()
     yield from ((PROJECT / "docs" / "api" / name, text) for name, text in api_reference.pages())
 
 

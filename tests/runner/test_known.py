@@ -101,3 +101,42 @@ def test_a_bad_list_is_refused(text, words):
     outcome = check({"bad": FAILING}, text=text)
     assert outcome.exit_code == 2
     assert words in outcome.stderr
+
+
+PATTERN = 'format = 1\n[[failure]]\ncase = "a::later/*"\nverdict = "unsupported"\nreason = "Not yet."\n'
+LACKING = {**PASSING, "needs": ["later"]}
+
+
+@pytest.mark.parametrize(
+    ("cases", "status", "words"),
+    [
+        ({"later/[1]": LACKING, "later/2": LACKING, "later/3": PASSING}, 0, "2 unsupported (2 known)"),
+        ({"later/1": LACKING, "later/2": FAILING}, 1, "FAILED a::later/2"),
+        ({"later/1": LACKING, "other": LACKING}, 1, "2 unsupported (1 known)"),
+        ({"later/1": PASSING}, 1, "a::later/*: none of its cases is unsupported now"),
+        ({"good": PASSING}, 1, "a::later/*: no such case"),
+    ],
+)
+def test_a_pattern_excuses_only_its_unsupported_cases(cases, status, words):
+    outcome = check(cases, text=PATTERN)
+    assert (outcome.exit_code, words in outcome.stdout) == (status, True)
+
+
+def test_a_pattern_is_not_stale_for_the_cases_that_did_not_run():
+    assert check({"later/1": PASSING, "later/2": LACKING}, "-k", "later/1", text=PATTERN).exit_code == 0
+
+
+def test_a_pattern_for_failures_is_refused():
+    outcome = check({"bad": FAILING}, text=f"format = 1\n{ENTRY}".replace("a::bad", "a/*"))
+    assert (outcome.exit_code, "only the verdict `unsupported`" in outcome.stderr) == (2, True)
+
+
+def test_a_capability_that_a_driver_lacks_is_written_as_one_line_and_goes_when_it_comes():
+    def entries(later):
+        run({"later/1": later, "later/2": later, "now/1": LACKING, "now/2": PASSING}, "--write-known-failures", KNOWN)
+        return {entry["case"]: entry["reason"] for entry in tomllib.loads(KNOWN.read_text())["failure"]}
+
+    assert entries(LACKING) == dict.fromkeys(["a::later/*", "a::now/1"], "the driver does not declare later")
+    KNOWN.write_text(KNOWN.read_text().replace("the driver does not declare later", "Not yet."))
+    assert entries(LACKING) == dict.fromkeys(["a::later/*", "a::now/1"], "Not yet.")
+    assert entries(PASSING).keys() == {"a::now/1"}

@@ -30,7 +30,7 @@ _WRAPPED = ("shape", "check", "hint", "remedy", "reason", "position", "precedenc
 @paths_argument
 @load_options
 def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
-    """Show a directive, a claim, a law, a section's MUSTs, a lint rule, or an error category or class.
+    """Show a directive, a claim, a law, a section's MUSTs, a lint rule, an error, or a part of a Plan.
 
     Examples, users and a claim's witnesses come from the suite at PATH, or else from the built-in one.
 
@@ -40,6 +40,7 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
       conformkit explain inner_event_count SPEC
       conformkit explain 'sessions §6' SPEC
       conformkit explain malformed-input
+      conformkit explain op:raise
     """
     if sections := list(section_topics(name, list(SPECS.values()), paths, options)):
         say([line for topic in sections for line in (*_draw(topic), "")][:-1])
@@ -51,8 +52,10 @@ def command(name: str, paths: Sequence[Path], options: LoadOptions) -> None:
     suites = open_suites(list(SPECS.values()), options)
     glossaries = {SPECS[name]: suite.glossary(files.get(name, [])) for name, suite in suites.items()}
     key = name.rstrip(":").rpartition(".")[2]
-    if not (topics := fixed.topics(name) or [topic for each in glossaries.values() for topic in each.topics(key)]):
-        raise CannotRun(_unknown(name, fixed.names().union(*(each.names() for each in glossaries.values()))))
+    planners = filter(None, (spec.planner() for spec in SPECS.values()))
+    by_key = [*glossaries.values(), *(FixedGlossary(planner.topics()) for planner in planners)]
+    if not (topics := fixed.topics(name) or [topic for each in by_key for topic in each.topics(key)]):
+        raise CannotRun(_unknown(name, fixed.names().union(*(each.names() for each in by_key))))
     say([line.replace(str(BUILTIN), "(built-in)") for topic in topics for line in (*_draw(topic), "")][:-1])
     for spec, glossary in glossaries.items():
         if name not in fixed.names() and (claimants := glossary.claimants(key)):

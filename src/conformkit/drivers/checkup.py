@@ -1,6 +1,7 @@
 """The steps of `conformkit driver check`, which tell a new driver's author what is wrong."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 
 from msgspec import Struct
@@ -8,9 +9,10 @@ from msgspec import Struct
 from conformkit.drivers.reference import open_reference
 from conformkit.drivers.stdio.client import StdioDriver
 from conformkit.runner.cases import Case
-from conformkit.runner.driver import Driver, DriverInfo
+from conformkit.runner.driver import Driver, DriverError, DriverInfo, Unsupported
+from conformkit.runner.planner import Planner
 from conformkit.runner.playing import run_case
-from conformkit.runner.results import Verdict
+from conformkit.runner.results import Result, Verdict
 from conformkit.runner.specs import Spec, Specs
 
 
@@ -31,8 +33,15 @@ def check_driver(driver: Driver, known: Specs, cases: Sequence[Case], timeout: f
     yield from (_targets(spec, info.specs[spec.name]) for spec in specs)
     capabilities = open_reference(specs).info.capabilities.union(*(spec.gates for spec in specs))
     yield _declares("capabilities", info.capabilities, capabilities)
+    planners = (
+        {spec.name: planner for spec in specs if (planner := spec.planner())} if info.features is not None else {}
+    )
+    if planners:
+        yield _declares_features(info.features or (), [name for each in planners.values() for name in each.features()])
     for sample in _samples(info, cases):
         yield _answers(driver, sample, timeout)
+    for name, planner in planners.items():
+        yield from _plays_features(driver, planner, [case for case in cases if case.spec == name], timeout)
     if isinstance(driver, StdioDriver):
         yield _exits(driver)
 
@@ -52,6 +61,14 @@ def _declares(what: str, declared: Collection[str], known: Collection[str]) -> D
     if unknown or not declared:
         return Diagnosis(False, title, "\n".join([*unknown, f"Declare some of: {', '.join(sorted(known))}."]))
     return Diagnosis(True, title, ", ".join(sorted(declared)))
+
+
+def _declares_features(declared: Collection[str], known: Collection[str]) -> Diagnosis:
+    title = "declares known features"
+    unknown = [_unknown(name, known) for name in sorted(declared) if name not in known]
+    if unknown or not declared:
+        return Diagnosis(False, title, "\n".join([*unknown, "List the `features` in `ready`; docs/plans.md has all."]))
+    return Diagnosis(True, title, f"{len(declared)} of {len(known)}, under protocol 2")
 
 
 def _unknown(name: str, known: Collection[str]) -> str:
@@ -79,6 +96,37 @@ def _answers(driver: Driver, case: Case, timeout: float) -> Diagnosis:
     if result.verdict is Verdict.PASSED:
         return Diagnosis(True, title)
     return Diagnosis(True, title, f"well formed, with the verdict `{result.verdict}`; `conformkit run` says why")
+
+
+def _plays_features(driver: Driver, planner: Planner, cases: Sequence[Case], timeout: float) -> Iterator[Diagnosis]:
+    """Play every case that the driver can, the plainest first, and say how each of its features fared."""
+    declared = sorted(driver.info.features or ())
+    uses: dict[str, frozenset[str]] = {}
+    for case in cases:
+        with suppress(DriverError, Unsupported):  # A case that has no Plan says nothing of the driver.
+            uses[case.id] = planner.features_used(case.scenario)
+    results: list[Result] = []
+    for case in sorted((case for case in cases if case.id in uses), key=lambda case: len(uses[case.id])):
+        result = run_case(case, driver, timeout)
+        if result.error:
+            first_tried = uses[case.id].intersection(declared).difference(*(uses[each.id] for each in results))
+            hint = f"\nIt is the first case with {', '.join(sorted(first_tried))}." if first_tried else ""
+            yield Diagnosis(False, f"answers {case.id}", f"{result.error.category}: {result.error.message}{hint}")
+            return
+        if result.verdict not in (Verdict.UNSUPPORTED, Verdict.INAPPLICABLE):
+            results.append(result)
+    tried = {name: [each for each in results if name in uses[each.id]] for name in declared}
+    yield from (_fared(name, own) for name, own in tried.items() if own)
+    if untried := [name for name, own in tried.items() if not own]:
+        yield Diagnosis(
+            True, "has features that no case tried", f"Notice: {', '.join(untried)}. Give --suite for more."
+        )
+
+
+def _fared(feature: str, results: Sequence[Result]) -> Diagnosis:
+    passed = sum(each.verdict is Verdict.PASSED for each in results)
+    detail = "" if passed else f"well formed, but never right; `conformkit run` says why, as for {results[0].id}"
+    return Diagnosis(True, f"plays {feature}, and passes {passed} of {len(results)} with it", detail)
 
 
 def _exits(driver: StdioDriver) -> Diagnosis:

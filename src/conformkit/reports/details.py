@@ -1,6 +1,7 @@
 """Why a case did not pass, and how a run went, in the plain words that every format shares."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from conformkit.reports.text import around_difference, clip, counted, printable, printable_lines, show_value
 from conformkit.runner.results import Failure, Result
@@ -50,6 +51,19 @@ def tally(run: Run) -> str:
     return (
         counted(run.summary.total, "case") + (f": {counts}" if counts else "") + (f" ({known} known)" if known else "")
     )
+
+
+def best_additions(results: Iterable[Result]) -> Iterator[tuple[list[str], int]]:
+    """What a driver should declare next, step by step, with the number of cases that then lack nothing known.
+
+    Each step is the set of capabilities or features that gains the most cases for each of its members.
+    """
+    waiting = Counter(frozenset(result.lacks) for result in results if result.lacks)
+    while waiting:
+        gains = {names: sum(count for lacks, count in waiting.items() if lacks <= names) for names in waiting}
+        best = max(gains, key=lambda names: gains[names] / len(names))
+        yield sorted(best), gains[best]
+        waiting = Counter(lacks - best for lacks in waiting.elements() if lacks - best)
 
 
 def _entry(result: Result, line: int, subject: str, message: str) -> Iterator[str]:

@@ -3,12 +3,13 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from click import style, unstyle
 
 from conformkit.builtin import is_builtin
-from conformkit.reports.details import explanation, tally
+from conformkit.reports.details import best_additions, explanation, tally
 from conformkit.reports.diff import Diff
 from conformkit.reports.matrix import Matrix
 from conformkit.reports.text import clip, counted, printable
@@ -16,6 +17,8 @@ from conformkit.runner.results import Result, Verdict
 from conformkit.runner.runs import Coverage, Run, Summary
 
 _SHOWN_REMARKS = 3
+_SHOWN_REASONS = 12
+_SHOWN_ADDITIONS = 5
 COLOURS = {
     Verdict.PASSED: "green",
     Verdict.FAILED: "red",
@@ -42,6 +45,7 @@ def draw_run(run: Run, *, flags: Sequence[str] = (), verbose: bool = False) -> I
         yield from _coverage(coverage)
     yield from _verdict_table(run)
     yield ""
+    yield from _next_features(run)
     yield from draw_versions(run.versions, run.notices)
     yield style(_last_line(run), fg="green" if run.succeeded else "red", bold=True)
 
@@ -101,8 +105,15 @@ def _case(result: Result, flags: Sequence[str]) -> Iterator[str]:
 
 def _unsupported(run: Run) -> Iterator[str]:
     reasons = Counter(result.unsupported for result in run.cases if result.unsupported and not result.acceptable)
-    lines = [f"{counted(count, 'case')}: {reason}" for reason, count in reasons.most_common()]
+    lines = [f"{counted(count, 'case')}: {reason}" for reason, count in reasons.most_common(_SHOWN_REASONS)]
+    lines += [f"and {counted(len(reasons) - _SHOWN_REASONS, 'other reason')}"] if len(reasons) > _SHOWN_REASONS else []
     return _section("Unsupported (--verbose names the cases)", lines, COLOURS[Verdict.UNSUPPORTED])
+
+
+def _next_features(run: Run) -> Iterator[str]:
+    steps = islice(best_additions(run.cases), _SHOWN_ADDITIONS)
+    lines = [f"{', '.join(names)}: up to {counted(count, 'more case')}" for names, count in steps]
+    return _section("To unlock the most cases, declare these next", lines, COLOURS[Verdict.UNSUPPORTED])
 
 
 def _inapplicable(run: Run) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """Known failures: a list that excuses a case only while it fails in exactly the way that is written down."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
@@ -18,13 +21,23 @@ FORMAT = 1
 
 
 class KnownFailure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`assertions` are the paths of those that fail or go unchecked. `category` is that of an `error`."""
+    """`assertions` are the paths of those that fail or go unchecked. `category` is that of an `error`.
+
+    For the verdict `unsupported`, `case` may be a pattern, in which `*` stands for any text.
+    """
 
     case: str
     verdict: Verdict = Verdict.FAILED
     category: Category | None = None
     assertions: tuple[str, ...] = ()
     reason: str
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.verdict is Verdict.UNSUPPORTED and "*" in self.case
+
+    def covers(self, case: str) -> bool:
+        return fnmatchcase(case, re.sub(r"[?[]", r"[\g<0>]", self.case)) if self.is_pattern else case == self.case
 
     @property
     def symptom(self) -> Symptom:
@@ -48,10 +61,12 @@ class KnownFailures(Struct, frozen=True):
         checks = [(result, self.check(result)) for result in run.cases]
         cases = tuple(checked if isinstance(checked, Result) else result for result, checked in checks)
         stale = (checked for _, checked in checks if isinstance(checked, StaleEntry))
-        return replace(run, cases=cases, stale=(*stale, *self.missing(loaded, paths)))
+        return replace(run, cases=cases, stale=(*stale, *self.missing(loaded, paths), *self._idle(run.cases, loaded)))
 
     def check(self, result: Result) -> Result | StaleEntry:
         """The result, excused if it is listed as it is. If it is listed otherwise, what is wrong with the entry."""
+        if result.id not in self.entries and (pattern := self._pattern_for(result)):
+            return replace(result, known=pattern.reason)
         if (entry := self.entries.get(result.id)) is None or result.was_interrupted:
             return result
         if result.verdict is Verdict.PASSED:
@@ -66,22 +81,47 @@ class KnownFailures(Struct, frozen=True):
         """The entries whose case is gone. A run of only a part of the suite cannot tell, and finds none."""
         if self._is_part(paths):
             return []
-        return [
-            StaleEntry(case, "no such case exists; remove its entry") for case in self.entries if case not in loaded
-        ]
+        gone = (
+            case
+            for case, entry in self.entries.items()
+            if not (any(map(entry.covers, loaded)) if entry.is_pattern else case in loaded)
+        )
+        return [StaleEntry(case, "no such case exists; remove its entry") for case in gone]
 
     def updated(
-        self, results: Iterable[Result], loaded: Collection[str], paths: Sequence[Path], why: Callable[[Result], str]
+        self, results: Sequence[Result], loaded: Collection[str], paths: Sequence[Path], why: Callable[[Result], str]
     ) -> "KnownFailures":
         """The list after a run. A case that still fails alike keeps its reason, and one that did not run its entry."""
-        gone = {stale.id for stale in self.missing(loaded, paths)}
+        gone = {stale.id for stale in (*self.missing(loaded, paths), *self._idle(results, loaded))}
         entries = {case: entry for case, entry in self.entries.items() if case not in gone}
+        patterns = _whole_folders(results, loaded, why) | {
+            case: each for case, each in entries.items() if each.is_pattern
+        }
+        covering = KnownFailures(patterns)
         for result in results:
-            if not result.verdict.is_against:
+            kept = entries.get(result.id)
+            if pattern := covering._pattern_for(result):
+                entries[pattern.case] = pattern
+            # A reason that somebody wrote for one case is not lost to a pattern.
+            is_covered = pattern and (kept is None or kept.reason == why(result) or kept.symptom != result.symptom)
+            if is_covered or not result.verdict.is_against:
                 entries.pop(result.id, None)
-            elif result.id not in entries or isinstance(self.check(result), StaleEntry):
+            elif kept is None or isinstance(self.check(result), StaleEntry):
                 entries[result.id] = _entry_for(result, why(result))
         return KnownFailures(entries, self.suite if self._is_part(paths) else tuple(path.resolve() for path in paths))
+
+    def _pattern_for(self, result: Result) -> KnownFailure | None:
+        if result.verdict is not Verdict.UNSUPPORTED:
+            return None
+        return next((each for each in self.entries.values() if each.is_pattern and each.covers(result.id)), None)
+
+    def _idle(self, results: Sequence[Result], loaded: Collection[str]) -> Iterator[StaleEntry]:
+        """The patterns all of whose cases ran, and that excused none."""
+        verdicts = {result.id: result.verdict for result in results if not result.was_interrupted}
+        for pattern in (each for each in self.entries.values() if each.is_pattern):
+            own = {verdicts.get(case) for case in loaded if pattern.covers(case)}
+            if own and not own & {None, Verdict.UNSUPPORTED}:
+                yield StaleEntry(pattern.case, "none of its cases is unsupported now; remove its entry")
 
     def _is_part(self, paths: Sequence[Path]) -> bool:
         given = {path.resolve() for path in paths}
@@ -113,6 +153,22 @@ def write_known_failures(path: Path, known: KnownFailures) -> None:
     write_file(path, "\n".join(tables).encode(errors="replace"))
 
 
+def _whole_folders(
+    results: Sequence[Result], loaded: Collection[str], why: Callable[[Result], str]
+) -> dict[str, KnownFailure]:
+    """A pattern for each folder of several cases, such as a capability's, that are all unsupported for one reason."""
+    by_id = {result.id: result for result in results}
+    folders: dict[str, list[Result | None]] = defaultdict(list)
+    for case in (case for case in loaded if "/" in case):
+        folders[f"{case.partition('/')[0]}/*"].append(by_id.get(case))
+    patterns = {}
+    for name, own in folders.items():
+        reasons = {why(each) if each and each.verdict is Verdict.UNSUPPORTED else None for each in own}
+        if len(own) > 1 and len(reasons) == 1 and (reason := reasons.pop()):
+            patterns[name] = KnownFailure(case=name, verdict=Verdict.UNSUPPORTED, reason=reason)
+    return patterns
+
+
 def _entry_for(result: Result, reason: str) -> KnownFailure:
     verdict, category, paths = msgspec.structs.astuple(result.symptom)
     return KnownFailure(case=result.id, verdict=verdict, category=category, assertions=(*sorted(paths),), reason=reason)
@@ -123,6 +179,8 @@ def _fault(entry: KnownFailure, earlier: Collection[str]) -> str | None:
         "is there twice": entry.case in earlier,
         "gives no `reason`": not entry.reason.strip(),
         f"has the verdict `{entry.verdict}`": not entry.verdict.is_against,
+        "is a pattern, which only the verdict `unsupported` may have": entry.case.endswith("/*")
+        and not entry.is_pattern,
         "names no `assertions`": entry.verdict is Verdict.FAILED and not entry.assertions,
         "names no `category`": entry.verdict is Verdict.ERROR and not entry.category,
     }

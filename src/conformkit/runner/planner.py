@@ -1,9 +1,10 @@
 """Plans, as far as the kit knows them apart from any spec: a Scenario in a form that asks less of a driver."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
 from conformkit.runner.driver import Json
+from conformkit.runner.topics import Topic
 
 
 class Planner(Protocol):
@@ -11,6 +12,9 @@ class Planner(Protocol):
 
     def features(self) -> Mapping[str, str]:
         """Every feature that a driver may declare, with what it means."""
+
+    def topics(self) -> Sequence[Topic]:
+        """What `explain` says of each part of a Plan, of each channel and of each feature."""
 
     def features_used(self, scenario: Json) -> frozenset[str]:
         """Those that the Scenario's Plan needs, and those that it can make use of."""

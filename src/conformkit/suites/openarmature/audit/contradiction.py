@@ -63,7 +63,7 @@ def _data(check: Check) -> bool:
         return _mapping(check) or (check.matcher.exact and any(key not in written for key in observed))
     if unlike := unlike_token(written):
         return observed is None or observed in unlike
-    return _differ(written, observed) or (check.matcher.typed and type(written) is not type(observed))
+    return _differ(written, observed) or check.matcher.mistakes_type(written, observed)
 
 
 def _mapping(check: Check) -> bool:

@@ -3,7 +3,10 @@
 import re
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformkit.runner.driver import Json
+from conformkit.runner.results import MUST_BE_ABSENT
 from conformkit.suites.openarmature.fixture.problems import KeyPath, did_you_mean
 from conformkit.suites.openarmature.fixture.shapes import ANYTHING, NamedClaims, Shape
 from conformkit.suites.openarmature.judge.match import HELD, Claim, Match, Matcher, Site, all_of
@@ -11,6 +14,7 @@ from conformkit.suites.openarmature.judge.query import Query
 from conformkit.suites.openarmature.judge.records import Read
 from conformkit.suites.openarmature.judge.values import EXACT
 from conformkit.suites.openarmature.judge.view import Missing, same
+from conformkit.suites.openarmature.judge.wording import account_of
 
 _ANY_VALUE = Missing("any value")
 
@@ -71,7 +75,12 @@ class ClaimBlock(Matcher, frozen=True):
             return HELD
         if not (matcher := as_matcher(claim)).shape.fits(written):
             return site.failed(written, Missing(f"{matcher.shape.wanted()} must be written for this claim"))
-        return matcher.match(written, site.view.focus, site)
+        match = matcher.match(written, site.view.focus, site)
+        if not match.mismatches or match.mismatches[0].message == MUST_BE_ABSENT:
+            return match
+        first, *rest = match.mismatches
+        account = account_of(name, matcher.query if isinstance(matcher, Read) else None, site.view, first.message)
+        return Match((replace(first, message=account), *rest))
 
 
 NAMED_CLAIMS = ClaimBlock()

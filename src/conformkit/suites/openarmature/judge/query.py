@@ -18,12 +18,17 @@ _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticErro
 
 
 class Query:
-    """`it` is the item at hand: the one that `where`, `each` or a quantifier offers, or that a matcher is given."""
+    """`it` is the item at hand: the one that `where`, `each` or a quantifier offers, or that a matcher is given.
 
-    __slots__ = ("_read", "text")
+    A query that is made of others keeps the `method` that made it and its `parts`, by which a failure is explained.
+    """
 
-    def __init__(self, text: str, read: Callable[[View, Json], Json]) -> None:
+    __slots__ = ("_read", "method", "parts", "text")
+
+    def __init__(self, text: str, read: Callable[[View, Json], Json], method: str | None = None, *parts: Any) -> None:
         self.text = text
+        self.method = method
+        self.parts = parts
         self._read = read
 
     def __call__(self, view: View, it: Json = None) -> Json:
@@ -43,11 +48,12 @@ class Query:
             return Missing(str(error))
 
     def named(self, text: str) -> "Query":
-        return Query(text, self._read)
+        return Query(text, self._read, "named", self)
 
     def map(self, function: Callable[..., Json], *operands: Any, name: str | None = None) -> "Query":
         """Apply a pure function to this value and the operands. Data that it cannot digest is not observed."""
-        text = f"{self.text}.{name or function.__name__.lstrip('_')}({', '.join(map(repr, operands))})"
+        method = name or function.__name__.lstrip("_")
+        text = f"{self.text}.{method}({', '.join(map(repr, operands))})"
 
         def read(view: View, it: Json) -> Json:
             arguments = [self._read(view, it), *(_value(operand, view, it) for operand in operands)]
@@ -56,9 +62,11 @@ class Query:
             except _MALFORMED as error:
                 raise NotObserved(f"{text} cannot be read: {error!r}") from None
 
-        return Query(text, read)
+        return Query(text, read, method, self, *operands)
 
-    def _over(self, text: str, fold: Callable[[list[Json], View], Json], *, some: bool = False) -> "Query":
+    def _over(
+        self, method: str, fold: Callable[[list[Json], View], Json], *tests: "Query", some: bool = False
+    ) -> "Query":
         def read(view: View, it: Json) -> Json:
             items = self._read(view, it)
             if not isinstance(items, list):
@@ -67,7 +75,7 @@ class Query:
                 raise NotObserved(f"{self.text} selects nothing")
             return fold(items, view)
 
-        return Query(f"{self.text}.{text}", read)
+        return Query(f"{self.text}.{method}({', '.join(map(repr, tests))})", read, method, self, *tests)
 
     # Going into a value
 
@@ -81,7 +89,7 @@ class Query:
                 pass
             raise NotObserved(f"{self.text} has no `{name}`")
 
-        return Query(f"{self.text}[{key!r}]", read)
+        return Query(f"{self.text}[{key!r}]", read, "at", self, key)
 
     def __iter__(self) -> Any:
         raise TypeError("A query is not iterable; use `each`")
@@ -93,11 +101,13 @@ class Query:
             value = self.read(view, it)
             return _value(default, view, it) if isinstance(value, Missing) else value
 
-        return Query(f"{self.text}.otherwise({default!r})", read)
+        return Query(f"{self.text}.otherwise({default!r})", read, "otherwise", self, default)
 
     def then(self, inner: "Query") -> "Query":
         """`inner`, with this value as its `it`."""
-        return Query(f"{self.text}.then({inner})", lambda view, it: inner(view, self._read(view, it)))
+        return Query(
+            f"{self.text}.then({inner})", lambda view, it: inner(view, self._read(view, it)), "then", self, inner
+        )
 
     def keys(self) -> "Query":
         return self.map(lambda mapping: list(mapping.keys()), name="keys")
@@ -119,14 +129,15 @@ class Query:
         wanted = {**test, **fields} if isinstance(test, Mapping) else fields
         tests = [it[key].equals(value) for key, value in wanted.items()] + ([test] if isinstance(test, Query) else [])
         return self._over(
-            f"where({', '.join(map(repr, tests))})",
+            "where",
             lambda items, view: [item for item in items if all(each.read(view, item) is True for each in tests)],
+            *tests,
         )
 
     def each(self, inner: "Query | str") -> "Query":
         """`inner`, or the field of that name, of every item."""
         query = it[inner] if isinstance(inner, str) else inner
-        return self._over(f"each({inner!r})", lambda items, view: [query(view, item) for item in items])
+        return self._over("each", lambda items, view: [query(view, item) for item in items], query)
 
     def without(self, others: "Query") -> "Query":
         """The items that are not among the others."""
@@ -137,13 +148,13 @@ class Query:
 
     def distinct(self) -> "Query":
         """The different items, in order of first appearance."""
-        return self._over("distinct()", lambda items, _: _distinct(items))
+        return self._over("distinct", lambda items, _: _distinct(items))
 
     def sorted(self) -> "Query":
         return self.map(sorted)
 
     def nonempty(self) -> "Query":
-        return self._over("nonempty()", lambda items, _: items, some=True)
+        return self._over("nonempty", lambda items, _: items, some=True)
 
     def only(self) -> "Query":
         """The item of a list that has exactly one."""
@@ -163,21 +174,21 @@ class Query:
     # Testing a list
 
     def all(self, test: "Query") -> "Query":
-        return self._over(f"all({test})", lambda items, view: all(_true(test, view, i) for i in items), some=True)
+        return self._over("all", lambda items, view: all(_true(test, view, i) for i in items), test, some=True)
 
     def any(self, test: "Query") -> "Query":
         return self._over(
-            f"any({test})", lambda items, view: any(test.read(view, item) is True for item in items), some=True
+            "any", lambda items, view: any(test.read(view, item) is True for item in items), test, some=True
         )
 
     def none(self, test: "Query") -> "Query":
-        return self._over(f"none({test})", lambda items, view: not any(_true(test, view, i) for i in items), some=True)
+        return self._over("none", lambda items, view: not any(_true(test, view, i) for i in items), test, some=True)
 
     def all_same(self) -> "Query":
-        return self._over("all_same()", lambda items, _: len(_distinct(items)) == 1, some=True)
+        return self._over("all_same", lambda items, _: len(_distinct(items)) == 1, some=True)
 
     def all_distinct(self) -> "Query":
-        return self._over("all_distinct()", lambda items, _: len(_distinct(items)) == len(items), some=True)
+        return self._over("all_distinct", lambda items, _: len(_distinct(items)) == len(items), some=True)
 
     def ascending(self, *, strictly: bool = False) -> "Query":
         return self.nonempty().map(
@@ -214,13 +225,17 @@ class Query:
         return self.map(lambda text, regex: bool(re.fullmatch(regex, text)), pattern, name="matches")
 
     def __and__(self, other: "Query") -> "Query":
-        return Query(f"({self} & {other})", lambda view, it: _true(self, view, it) and _true(other, view, it))
+        return Query(
+            f"({self} & {other})", lambda view, it: _true(self, view, it) and _true(other, view, it), "and", self, other
+        )
 
     def __or__(self, other: "Query") -> "Query":
-        return Query(f"({self} | {other})", lambda view, it: _true(self, view, it) or _true(other, view, it))
+        return Query(
+            f"({self} | {other})", lambda view, it: _true(self, view, it) or _true(other, view, it), "or", self, other
+        )
 
     def __invert__(self) -> "Query":
-        return Query(f"~{self}", lambda view, it: not _true(self, view, it))
+        return Query(f"~{self}", lambda view, it: not _true(self, view, it), "not", self)
 
 
 it = Query("it", lambda _, item: item)
@@ -229,7 +244,7 @@ it = Query("it", lambda _, item: item)
 def together(*operands: Any) -> Query:
     """A list of the operands' values."""
     text = f"[{', '.join(map(repr, operands))}]"
-    return Query(text, lambda view, item: [_value(operand, view, item) for operand in operands])
+    return Query(text, lambda view, item: [_value(operand, view, item) for operand in operands], "list", *operands)
 
 
 def _value(operand: Any, view: View, item: Json) -> Json:

@@ -66,8 +66,8 @@ SUB_KEYS: dict[str, Callable[[Json, Json, Site], Match]] = {
 class Data(Matcher, frozen=True):
     """Compares a value at every depth. Lists are complete and ordered.
 
-    A mapping asserts the keys that it names; when `exact`, it names them all. When `typed`, an integer is not a float,
-    as in span attributes. `keys` gives other matchers to keys of those names, at any depth.
+    A mapping asserts the keys that it names; when `exact`, it names them all. When `typed`, a float does not pass for
+    an integer, as in span attributes. `keys` gives other matchers to keys of those names, at any depth.
 
     Mappings are taken for records of the implementation's language, where a null field and a missing one are alike.
     In a JSON `document` they differ, as they do in what is exact or typed.
@@ -85,6 +85,10 @@ class Data(Matcher, frozen=True):
 
     def has(self, key: str, observed: Json, view: View) -> bool:
         return key in mapping(observed) if self.keeps_nulls else super().has(key, observed, view)
+
+    def mistakes_type(self, expected: Json, observed: Json) -> bool:
+        """An integer does pass for a float, since JavaScript and its OTLP exporter cannot write `0.0` but as `0`."""
+        return self.typed and type(expected) is int and type(observed) is float
 
     def reading(self, key: str, written: Json, record: dict[str, Json], version: str) -> tuple[Matcher, Json]:
         """The matcher for a written key, and what it compares with."""
@@ -105,7 +109,7 @@ class Data(Matcher, frozen=True):
             return in_order(self, expected, observed, site)
         if isinstance(expected, str) and expected.startswith("<") and (token := _token(expected, observed, site)):
             return token
-        if self.typed and same(expected, observed) and type(expected) is not type(observed):
+        if same(expected, observed) and self.mistakes_type(expected, observed):
             return site.failed(expected, observed, f"its type is {type(observed).__name__}")
         return site.check(same(expected, observed), expected, observed)
 

@@ -27,9 +27,9 @@ ReducerName: TypeAlias = Literal[
 
 
 class FieldType(Record):
-    """The `arguments` of a `list` are its item's type, and those of a `dict` its key's and its value's.
+    """A type. The `arguments` of a `list` are its item's type, and those of a `dict` its key's and its value's.
 
-    None means any.
+    Without them, it holds anything. A `chat_message` is a message of the implementation's chat harness.
     """
 
     name: Literal["string", "int", "float", "bool", "any", "list", "dict", "chat_message"]
@@ -37,7 +37,10 @@ class FieldType(Record):
 
 
 class Reducer(Record):
-    """A reducer of graph-engine §2. `bounded_append` takes `max_len`, and the last two a function that reads `key`."""
+    """A reducer of graph-engine §2.
+
+    `bounded_append` takes `max_len`. `dedupe_append` and `merge_by_key` take a function that reads an item's `key`.
+    """
 
     name: Annotated[ReducerName, feature("reducer:{}")]
     max_len: int | None = None
@@ -191,7 +194,10 @@ class FanOutNode(_Node, tag="fan_out", kw_only=True):
 
 
 class Branch(Record):
-    """Runs a `graph`, or is a function with a `body`. It is dispatched only if `when` is true, or not 0 or empty."""
+    """Runs a `graph`, or is a function with a `body`.
+
+    With `when`, it is dispatched only if that is not false, null, 0 or empty.
+    """
 
     name: str
     graph: "Graph | None" = None
@@ -203,7 +209,7 @@ class Branch(Record):
 
 
 class BranchesNode(_Node, tag="branches", kw_only=True):
-    """Parallel branches (pipeline-utilities §11)."""
+    """Parallel branches (pipeline-utilities §11), in the order of their declaration."""
 
     branches: list[Branch]
     error_policy: ErrorPolicy = "fail_fast"

@@ -33,7 +33,7 @@ class Value(_Expression, tag="value"):
 class Field(_Expression, tag="field"):
     """The state's field `name`.
 
-    Unless `times` is 1 and `plus` is 0, it is a number, which is multiplied and added to.
+    Unless `times` is 1 and `plus` is 0, it is a number, and the value is `field * times + plus`.
     """
 
     name: str
@@ -48,7 +48,8 @@ class WholeState(_Expression, tag="state"):
 class Member(_Expression, tag="member"):
     """The member `key` of the mapping `of`.
 
-    If there is none it is `otherwise`, and without that the Plan is at fault.
+    If there is none it is `otherwise`, and without that the answer is an `error` of the category
+    `fixture_schema_invalid`.
     """
 
     of: "Expression"

@@ -17,8 +17,11 @@ from conformkit.suites.openarmature.lowering.draft import Rules
 from conformkit.suites.openarmature.plan import PROBED, Plan
 from conformkit.suites.openarmature.plan.features import channel_feature
 from conformkit.suites.openarmature.planning import answers, reference
+from conformkit.suites.openarmature.planning.glossary import topics
 from conformkit.suites.openarmature.scenario import Scenario
 from conformkit.suites.openarmature.services.hosting import SERVICES, play_with_services
+
+__all__ = ["features", "features_used", "observe", "observe_here", "plan", "plan_of", "topics"]
 
 _GRAPH_CAPABILITIES = ("graph-engine", "pipeline-utilities")
 
@@ -42,7 +45,9 @@ def features() -> Mapping[str, str]:
 
 def features_used(scenario: Json) -> frozenset[str]:
     whole = plan_of(msgspec.convert(scenario, Scenario))
-    return frozenset({*whole.needs, *(channel_feature(name) for name in whole.record if name not in answers.ALWAYS)})
+    channels = (channel_feature(name) for name in whole.record if name not in answers.ALWAYS)
+    services = (name for name, service in SERVICES.items() if service.channel in whole.record)
+    return frozenset({*whole.needs, *channels, *services})
 
 
 def plan(scenario: Json, features: Collection[str]) -> Json:

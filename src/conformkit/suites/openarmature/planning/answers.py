@@ -13,6 +13,7 @@ from conformkit.runner.results import Category
 from conformkit.suites.openarmature.edition import edition_of
 from conformkit.suites.openarmature.observation import Channels
 from conformkit.suites.openarmature.plan import Plan
+from conformkit.suites.openarmature.plan.steps import Invoke
 from conformkit.suites.openarmature.planning.derived import Derivation, derivations
 
 ALWAYS = ("compile_error", "outcome", "error")
@@ -64,6 +65,9 @@ def admitted(answer: Json, plan: Plan) -> Json:
             _misfit(f"Object missing required field `outcome` - at `$.steps[{index}]`")
         if step.get("outcome") == "errored" and "error" not in step:
             _misfit(f"The outcome `errored` needs its `error` - at `$.steps[{index}]`")
+        has_state = isinstance(plan.steps[index], Invoke) and step.get("outcome") in ("completed", "suspended")
+        if has_state and "state" in plan.record and "state" not in step:
+            _misfit(f"The outcome `{step['outcome']}` needs its `state` - at `$.steps[{index}]`")
     return answer
 
 

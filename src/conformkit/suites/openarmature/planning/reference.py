@@ -37,7 +37,7 @@ def _of_the_plan() -> Iterator[tuple[str, str]]:
             if "{}" in mark.feature:
                 yield from ((mark.feature.format(each), f"{field} is `{each}`.") for each in mark.choices)
             else:
-                yield mark.feature, f"{field} is set."
+                yield mark.feature, f"{field} is used."
 
 
 def summary_of(kind: Any) -> str:

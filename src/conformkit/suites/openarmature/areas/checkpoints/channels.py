@@ -1,36 +1,14 @@
 """What passed through the checkpointer. Records have the fields of pipeline-utilities §10.2 and §10.11."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 from conformkit.suites.openarmature.observation import Channel
-
-
-class NodePosition(TypedDict):
-    """`namespace` names the nodes around this one."""
-
-    namespace: list[str]
-    node_name: str
-    step: int
-    attempt_index: int
-    fan_out_index: NotRequired[int | None]
-
-
-class InstanceProgress(TypedDict):
-    state: str
-    result: NotRequired[Any]
-    result_is_error: bool
-    completed_inner_positions: NotRequired[list[NodePosition]]
-
-
-class FanOutProgress(TypedDict):
-    fan_out_node_name: str
-    namespace: list[str]
-    instance_count: int
-    instances: list[InstanceProgress]
-    enclosing_fan_out_lineage: NotRequired[list[dict[str, Any]]]
+from conformkit.suites.openarmature.plan.surroundings import FanOutProgress, NodePosition
 
 
 class CheckpointRecord(TypedDict):
+    """A checkpoint record (pipeline-utilities §10.2)."""
+
     invocation_id: str
     correlation_id: str
     state: dict[str, Any]
@@ -42,6 +20,8 @@ class CheckpointRecord(TypedDict):
 
 
 class MigrationCall(TypedDict):
+    """A call of the migration between these versions."""
+
     from_version: str
     to_version: str
 

@@ -6,7 +6,11 @@ from conformkit.suites.openarmature.observation import Channel
 
 
 class Link(TypedDict):
-    """One exception. A `carrier` is the engine's wrapper around a node's failure; `fields` are what it exposes."""
+    """One exception, under its class's name as `type`, with its spec's `category` if it has one.
+
+    A `carrier` is the engine's own wrapper around a node's failure. `node` is the node that the error names as its
+    source. `fields` are all else that it exposes, such as `recoverable_state`, `branch_name` or `retry_after`.
+    """
 
     type: str
     category: str | None
@@ -17,14 +21,21 @@ class Link(TypedDict):
 
 
 class Error(TypedDict):
-    """A raised error and its causes, outermost first. The judge classifies it; the driver only lists the links."""
+    """A raised error and its causes, outermost first. The judge classifies it; the driver only lists the links.
+
+    `transient` is what the implementation's default retry classifier says of it.
+    """
 
     chain: list[Link]
     transient: NotRequired[bool]
 
 
 class NodeRun(TypedDict):
-    """One run of a node's body, and the state that it was given. `graph` is null for the outermost one."""
+    """One run of a node's or a branch's body, as it began, with the state that it was given.
+
+    `graph` is the name of the subgraph, and null in the outermost graph. `fan_out_index` and `branch_name` are those of
+    the innermost instance and branch around it. `in_flight` counts the unfinished runs of this node, this one included.
+    """
 
     graph: str | None
     node: str
@@ -36,6 +47,8 @@ class NodeRun(TypedDict):
 
 
 class MetadataRead(TypedDict):
+    """The invocation metadata that a node's attempt saw, and whether an entry could be added to that mapping."""
+
     node: str
     attempt_index: int
     value: dict[str, Any]
@@ -43,15 +56,19 @@ class MetadataRead(TypedDict):
 
 
 CHANNELS = [
-    Channel("compile_error", Error, "Why the graph could not be built. Each step then has it too.", at="setup"),
+    Channel("compile_error", Error, "Why the graph could not be built.", at="setup"),
     Channel("compile_warnings", list[str], "The category of each warning that compiling gave.", at="setup"),
-    Channel("parameters", dict[str, Any], "The values that `harness_parameterized` names.", at="setup"),
+    Channel("parameters", dict[str, Any], "The `implementation_name` that its spans report.", at="setup"),
     Channel("outcome", Literal["completed", "suspended", "errored", "crashed"], "How the step ended."),
     Channel("error", Error, "What the step raised."),
     Channel("state", dict[str, Any], "The state that the invocation completed or suspended with."),
     Channel("invocation_id", str, "The invocation's id."),
     Channel("correlation_id", str, "The invocation's correlation id."),
-    Channel("execution_order", list[str], "Each execution of a node of the outermost graph. Retries count once."),
-    Channel("node_runs", list[NodeRun], "Each run of a node's body. `in_flight` counts that node's unfinished runs."),
+    Channel(
+        "execution_order",
+        list[str],
+        "Each execution of a node of the outermost graph, unless middleware kept it from running. Retries count once.",
+    ),
+    Channel("node_runs", list[NodeRun], "Each run of a body, in any graph."),
     Channel("metadata_reads", list[MetadataRead], "What each read of the invocation metadata returned."),
 ]

@@ -10,7 +10,11 @@ Message = dict[str, Any]
 
 
 class Turn(TypedDict):
-    """The outcome that the harness returned. Only a chat turn has messages."""
+    """The outcome that the harness returned. Only a chat turn has messages.
+
+    `dispatch_path` is the intent that it acted on, and `error_bucket` is `session_terminating`, `retryable_transient`
+    or `user_correctable`.
+    """
 
     outcome: Outcome
     dispatch_path: NotRequired[str | None]
@@ -23,7 +27,7 @@ class Turn(TypedDict):
 
 
 class InvokeCall(TypedDict):
-    """An argument that the harness did not pass is null."""
+    """One invocation by the harness, and how it ended. An argument that the harness did not pass is null."""
 
     session_id: str | None
     resume_invocation: str | None
@@ -33,16 +37,27 @@ class InvokeCall(TypedDict):
 
 
 class Subscription(TypedDict):
+    """The suspended invocation that a signal is to resume."""
+
     invocation_id: str
     descriptor: Descriptor
 
 
 class Outbound(TypedDict):
+    """What the driver's transport makes of a turn.
+
+    The `payload` of a completion is the state, and that of an acknowledgment has `invocation_id` and `signal_id`. That
+    of an error has `category`, `bucket` and `diagnostic_message`, and the flags `intervention_required`, `retry_safe`
+    and `user_action_required`, each of which is true for one of the three buckets, in their order.
+    """
+
     shape: Literal["completion_response", "suspended_acknowledgment", "error_response"]
     payload: dict[str, Any]
 
 
 class ListenerCall(Turn):
+    """A turn's outcome, as the `listener` of this name was given it."""
+
     listener: str
 
 
@@ -54,5 +69,5 @@ CHANNELS = [
     Channel("subscriptions", list[Subscription], "Each subscription that the harness gave the signal coordinator."),
     Channel("outbound", Outbound, "What the transport sent back."),
     Channel("listener_calls", list[ListenerCall], "Each call of a subscribed listener."),
-    Channel("next_send", Turn, "If the last step is a signal: what one more `send` to the last session returns."),
+    Channel("next_send", Turn, "The outcome of a signal's `then_send`."),
 ]

@@ -5,7 +5,7 @@ from typing import Any, NotRequired, Required, TypedDict
 from conformkit.suites.openarmature.observation import Channel
 
 
-class Message(TypedDict, total=False):
+class ReportedMessage(TypedDict, total=False):
     """A message (llm-provider §3). Its `content` is a text, or a list of blocks."""
 
     role: Required[str]
@@ -27,7 +27,7 @@ class Usage(TypedDict, total=False):
 class Response(TypedDict, total=False):
     """What `complete()` returned (llm-provider §6). `raw` is the reply's body."""
 
-    message: Required[Message]
+    message: Required[ReportedMessage]
     finish_reason: str | None
     usage: Usage | None
     raw: Any
@@ -47,13 +47,15 @@ class Arguments(TypedDict):
 
 
 class ArgumentsAround(TypedDict):
+    """The same objects, as they were before the call and after it."""
+
     before: Arguments
     after: Arguments
 
 
 CHANNELS = [
     Channel("llm_responses", list[dict[str, Any]], "Each Response that `complete()` returned.", exact=list[Response]),
-    Channel("llm_arguments", ArgumentsAround, "A bare call's arguments, before it and after it."),
+    Channel("llm_arguments", ArgumentsAround, "A watched call's arguments, before it and after it."),
     Channel("llm_backoffs", list[int], "The attempt index of each time that a call's `retry` asked for its backoff."),
     Channel("llm_reasks", list[str], "Each correction that a call's `reask` was asked to build."),
     Channel("refused_at_construction", bool, "The error came from building a message, not from the call."),

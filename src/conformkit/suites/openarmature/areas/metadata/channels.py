@@ -21,7 +21,7 @@ class ReturnedMapping(TypedDict):
 
 
 CHANNELS = [
-    Channel("observer_queries", list[ObserverQuery], "Each call that a node made on one of `queryable_observers`."),
+    Channel("observer_queries", list[ObserverQuery], "Each call that a node made on a queryable observer."),
     Channel("kept_buckets", list[str], "The invocation ids that the accumulators still hold once the step has ended."),
-    Channel("direct_call_result", ReturnedMapping, "What a `direct_call` returned."),
+    Channel("direct_call_result", ReturnedMapping, "What a read of the metadata outside any invocation returned."),
 ]

@@ -7,6 +7,8 @@ from conformkit.suites.openarmature.observation import Channel
 
 
 class TraceRecord(TypedDict):
+    """One pass through a recorder. `post_seen` and the update are set once the rest of the chain has returned."""
+
     state_in: dict[str, Any]
     pre_seen: bool
     post_seen: bool
@@ -14,6 +16,8 @@ class TraceRecord(TypedDict):
 
 
 class TimingRecord(TypedDict):
+    """What timing middleware gave its callback (pipeline-utilities §6.2)."""
+
     node_name: str
     duration_ms: float
     outcome: str
@@ -21,7 +25,7 @@ class TimingRecord(TypedDict):
 
 
 CHANNELS = [
-    Channel("trace_records", dict[str, list[TraceRecord]], "Each pass through each `trace_recorder`."),
+    Channel("trace_records", dict[str, list[TraceRecord]], "Each pass through each recorder, by its name."),
     Channel("timing_records", list[TimingRecord], "What timing middleware reported."),
     Channel(
         "default_backoffs",

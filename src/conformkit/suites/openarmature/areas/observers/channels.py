@@ -17,6 +17,8 @@ class TypedEvent(TypedDict):
 
 
 class DrainSummary(TypedDict):
+    """What a drain returned, and how long it took by the driver's clock."""
+
     timeout_reached: bool
     undelivered_count: int
     elapsed_seconds: float

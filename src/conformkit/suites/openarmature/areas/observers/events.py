@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, get_args
 from msgspec import Struct
 
 from conformkit.suites.openarmature.areas.graphs.channels import Error
-from conformkit.suites.openarmature.areas.llm.channels import Message, Usage
+from conformkit.suites.openarmature.areas.llm.channels import ReportedMessage, Usage
 from conformkit.suites.openarmature.areas.suspension.channels import Descriptor
 
 
@@ -140,7 +140,7 @@ class _ProviderCall(_Call, kw_only=True):
 
 
 class _LlmCall(_ProviderCall, kw_only=True):
-    input_messages: list[Message] | None = None
+    input_messages: list[ReportedMessage] | None = None
     token_budget: dict[str, int | None] | None = None
     output_content: str | None = None
     finish_reason: str | None = None

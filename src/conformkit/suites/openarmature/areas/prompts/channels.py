@@ -15,11 +15,15 @@ class Prompt(TypedDict):
 
 
 class PromptResult(Prompt):
+    """A rendered prompt. It also has the record's other fields."""
+
     rendered_hash: str | None
     messages: list[dict[str, Any]]
 
 
 class PromptGroup(TypedDict):
+    """A group of rendered prompts (prompt-management §10)."""
+
     group_name: str
     members: list[PromptResult]
 
@@ -51,5 +55,5 @@ CHANNELS = [
     Channel("prompt_result", PromptResult, "What `render` or `get` returned.", exact=RenderedPrompt),
     Channel("prompt_group", PromptGroup, "The group that was constructed."),
     Channel("backend_calls", dict[str, int], "How often the step called each backend's `fetch`."),
-    Channel("source_reads", dict[str, int], "How many fetches have so far reached each backend's source (§6.8)."),
+    Channel("source_reads", dict[str, int], "How many fetches have so far reached each backend's source."),
 ]

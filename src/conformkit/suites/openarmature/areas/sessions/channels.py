@@ -6,12 +6,14 @@ from conformkit.suites.openarmature.observation import Channel
 
 
 class SessionRecord(TypedDict):
+    """A stored session."""
+
     state: dict[str, Any]
     schema_version: str
 
 
 class SessionOperation(TypedDict):
-    """`record` is what was loaded or saved. `requested_by` is the node whose `explicit_save_session` was running."""
+    """`record` is what was loaded or saved. `requested_by` is the node that was saving the session itself."""
 
     operation: Literal["load", "save", "delete", "list"]
     session_id: str | None
@@ -20,6 +22,8 @@ class SessionOperation(TypedDict):
 
 
 class SessionMigrationRun(TypedDict):
+    """A call of the migration between these versions. `returned` is null if it raised."""
+
     from_version: str
     to_version: str
     returned: dict[str, Any] | None

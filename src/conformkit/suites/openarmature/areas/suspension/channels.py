@@ -6,12 +6,14 @@ from conformkit.suites.openarmature.observation import Channel
 
 
 class Descriptor(TypedDict):
+    """What a suspended invocation waits for (suspension §4)."""
+
     signal_id: str
     metadata: NotRequired[Any]
 
 
 class Suspension(TypedDict):
-    """A harness need not say which node suspended."""
+    """What a suspended outcome says. A harness need not say which node suspended."""
 
     descriptor: Descriptor
     node_name: NotRequired[str]
@@ -19,6 +21,8 @@ class Suspension(TypedDict):
 
 
 class BackendRecord(TypedDict):
+    """A record of this invocation, whose `record_type` is `suspended` or `checkpoint`."""
+
     invocation_id: str
     record_type: str
 

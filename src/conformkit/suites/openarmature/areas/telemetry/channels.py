@@ -20,7 +20,7 @@ class SpanLink(TypedDict):
 
 
 class Span(TypedDict):
-    """A double among the `attributes` is written with a fraction or an exponent, since its type is asserted."""
+    """An integer among the `attributes` is written without a fraction or an exponent, since its type is asserted."""
 
     name: str
     trace_id: str
@@ -55,7 +55,7 @@ class Measurement(TypedDict):
 
 CHANNELS = [
     Channel("spans", list[Span], "The spans of the observer's private provider, in the order that they ended."),
-    Channel("global_spans", list[Span], "The spans of the global provider, under `caller_global_otel_active`."),
+    Channel("global_spans", list[Span], "The spans of the global provider, if there is one."),
     Channel("log_records", list[LogRecord], "The records that passed through the log bridge."),
     Channel("metrics", list[Measurement], "Each measurement, whether or not `enable_metrics` is set."),
 ]
