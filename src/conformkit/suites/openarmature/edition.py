@@ -28,7 +28,7 @@ class Edition:
                 self.vocabulary.add(capability, entries)
         self.channels = channels_of(self._checks)
         for addition in additions_of(plugins):
-            plug_in(addition, self.vocabulary, self.rulebook(addition.directory), self.homes)
+            plug_in(addition, self.vocabulary, self.rulebook(addition.directory))
 
     def rulebook(self, capability: str) -> Rulebook:
         """What the cases of a capability are judged by."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import yaml
 
 from conformkit.runner.driver import Json
-from conformkit.runner.topics import Definition, Topic
+from conformkit.runner.topics import Definition, Topic, law_topic
 from conformkit.suites.openarmature.edition import Edition
 from conformkit.suites.openarmature.fixture.entries import Entry
 from conformkit.suites.openarmature.fixture.homes.directory import needs_home, records_of, surest
@@ -65,7 +65,12 @@ class FixtureGlossary:
         entries = [entry for entry in self._vocabulary if entry.name == name]
         entries.sort(key=lambda entry: CAPABILITIES.index(self._vocabulary.capability_of(entry)))
         directives = [self._directive(entry) for entry in entries]
-        found = [*directives, *self._inner_keys(name, nested_only=bool(directives)), *self._claims(name)]
+        found = [
+            *directives,
+            *self._inner_keys(name, nested_only=bool(directives)),
+            *self._claims(name),
+            *self._laws(name),
+        ]
         return found or list(self._of_other_versions(name)) or list(self._only_defined(name))
 
     def claimants(self, name: str) -> list[Path]:
@@ -149,6 +154,13 @@ class FixtureGlossary:
     def _claimed(self, name: str, capabilities: Sequence[str]) -> list[_Sighting]:
         cases = ((each, case) for each in self._fixtures for case in each.cases if case.capability in capabilities)
         return [_Sighting(each, path, None) for each, case in cases for path in case.split.claims if path[-1] == name]
+
+    def _laws(self, name: str) -> Iterator[Topic]:
+        """Those that plug-ins add. The kit's own are explained without a suite."""
+        for capability in CAPABILITIES:
+            yield from (
+                law_topic(law, capability) for law in self._edition.rulebook(capability).laws if law.name == name
+            )
 
     def _of_other_versions(self, name: str) -> Iterator[Topic]:
         for entry, capability in self._vocabulary.of_other_versions.items():

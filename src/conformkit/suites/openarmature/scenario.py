@@ -37,6 +37,9 @@ GATES = {
 }
 """The capabilities that a driver may declare only to choose between gated cases (§5.17)."""
 
+ADDED_KEYS = "plugin_keys"
+"""Where a Scenario's `setup` lists the keys that plug-ins add inside its inputs, if it has any."""
+
 # A position is a kind of mapping whose keys are directives. Each kind of step adds one of its own.
 CASE = "case"
 GRAPH = "graph"

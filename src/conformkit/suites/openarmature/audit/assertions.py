@@ -14,7 +14,7 @@ from conformkit.suites.openarmature.audit.edits import Edit, shown
 from conformkit.suites.openarmature.audit.mutants import Visit, proposals, walk
 from conformkit.suites.openarmature.fixture.problems import KeyPath
 from conformkit.suites.openarmature.judge.expectation import Asserted, Expectation
-from conformkit.suites.openarmature.judge.match import Ledger, Site
+from conformkit.suites.openarmature.judge.match import Ledger, Rules, Site
 from conformkit.suites.openarmature.judge.values import Data
 from conformkit.suites.openarmature.observation import Observation
 from conformkit.suites.openarmature.scenario import is_reference
@@ -23,8 +23,9 @@ from conformkit.suites.openarmature.scenario import is_reference
 class _Refusals:
     """Reads a written value as the loader does, and only notes whether it would be refused."""
 
-    def __init__(self, version: str) -> None:
-        self.version = version
+    def __init__(self, rules: Rules) -> None:
+        self.version = rules.version
+        self._added = rules.added_fields
         self.refused = False
 
     def invalid(self, path: KeyPath, message: str) -> None:
@@ -35,8 +36,12 @@ class _Refusals:
     def claim(self, path: KeyPath) -> None:
         """A name that nothing binds is no fault of form."""
 
-    def inner_key(self, path: KeyPath, value: Json, known: Collection[str]) -> None:
-        self.refused |= path[-1] not in known
+    def inner_key(self, path: KeyPath, value: Json, known: Collection[str]) -> bool:
+        added = None if path[-1] in known else self._added.get(str(path[-1]))
+        if added:
+            added.shape.read(value, path, self)
+        self.refused |= not (added or path[-1] in known)
+        return added is not None
 
     def position(self, name: str, value: dict[str, Json], path: KeyPath) -> Json:
         return value
@@ -67,7 +72,7 @@ class Mutation:
 
     def _survives(self, visit: Visit, edit: Edit) -> bool:
         mutant = _edited(visit.whole, edit)
-        reader = _Refusals(mutant.rules.version)
+        reader = _Refusals(mutant.rules)
         mutant.matcher.shape.read(mutant.written, mutant.path, reader)
         if not (reader.refused or contradicts(mutant)):
             return False

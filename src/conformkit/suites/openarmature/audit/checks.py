@@ -116,7 +116,7 @@ def _record(check: Check) -> Iterator[Part]:
     if params := {key: check.written[key] for key in check.matcher.params if key in check.written}:
         check = check.seeing(params={**check.view.params, **params})
     for key, written in check.written.items():
-        if (matcher := check.matcher.matcher_of(key)) is None:
+        if (matcher := check.matcher.matcher_of(key) or check.rules.added_fields.get(key)) is None:
             yield []
         elif written is None and isinstance(check.observed, dict) and not isinstance(matcher, Reading):
             yield [check.at(key, _unset(matcher), check.observed.get(key))]
@@ -152,8 +152,14 @@ def _claims(check: Check) -> Iterator[Part]:
             yield [focused.at(name, as_matcher(claim), check.observed)]
 
 
+def _asked(check: Check) -> Iterator[Part]:
+    view = replace(check.view, params={**check.view.params, "written": check.written})
+    yield [check.by(check.matcher.matcher, check.matcher.query.read(view, check.observed))]
+
+
 _PARTS: dict[type, Callable[[Check], Iterable[Part]]] = {
     records.Read: lambda c: [[c.by(c.matcher.matcher, c.matcher.query.read(c.view, c.observed))]],
+    records.Asked: _asked,
     records.Written: lambda c: [[c.by(c.matcher.matcher, c.observed)]],
     records.Aligned: lambda c: [[c.by(c.matcher.matcher, c.matcher.arranged(c.written, c.observed))]],
     records.Revised: lambda c: [[c.by(c.matcher.as_of(c.rules.version), c.observed)]],

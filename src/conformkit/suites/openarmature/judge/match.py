@@ -136,6 +136,10 @@ class Rules(Protocol):
     def claims(self) -> Mapping[str, Claim]:
         """The claims that are bound one by one, and not as a family."""
 
+    @property
+    def added_fields(self) -> Mapping[str, Matcher]:
+        """The keys that plug-ins add inside assertions. The loader has seen to it that each stands in its own."""
+
     def claim(self, name: str) -> Claim | None: ...
 
     def state_reading(self, key: str, state: Mapping[str, Json], view: View) -> tuple[str, Matcher]:

@@ -84,6 +84,13 @@ class Revised(Matcher, frozen=True):
         return self.as_of(view.scenario.spec_version).has(key, observed, view)
 
 
+class Asked(Read, frozen=True):
+    """A `Read` whose query also sees what is written for it, as `param("written")`."""
+
+    def match(self, expected: Json, observed: Json, site: Site) -> Match:
+        return super().match(expected, observed, site.seeing(params={**site.view.params, "written": expected}))
+
+
 class Param(Reading, frozen=True):
     """A key that says what its siblings read, through `param(name)`.
 
@@ -155,7 +162,7 @@ class Record(Matcher, frozen=True):
         return all_of(self._field(key, written, observed, site) for key, written in expected.items())
 
     def _field(self, key: str, written: Json, observed: Json, site: Site) -> Match:
-        if (matcher := self.matcher_of(key)) is None:
+        if (matcher := self.matcher_of(key) or site.rules.added_fields.get(key)) is None:
             return (site / key).failed(written, Missing(f"`{key}` is not a key of this record"))
         if isinstance(matcher, Reading):
             return matcher.match_any(written, observed, site / key)

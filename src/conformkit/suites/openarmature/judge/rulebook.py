@@ -51,6 +51,7 @@ class Rulebook:
         self.channels = channels_of(checks)
         self.laws = [law for each in checks for law in each.laws if law.stands_in(version)]
         self.claims = _claims_of(checks, CANONICAL, version) | _claims_of(checks, capability, version)
+        self.added_fields: dict[str, Matcher] = {}
         families = (each.families.get(owner, {}) for owner in (capability, CANONICAL) for each in checks)
         self._families = [family for table in families for family in table.items()]
         self._state_rules = [rule for each in checks for rule in each.state_rules if rule.stands_in(version)]

@@ -33,6 +33,22 @@ class Services(Record):
     otlp: str | None
 
 
+class PluggedInput(Record):
+    """A directive of the case, or a key inside another, that a plug-in adds for the fixtures of `directory`.
+
+    A key has a dotted `name`, and stands `within` a mapping of other keys. It may be written in the subgraph
+    named `graph`, in that graph's `node`, or in the `step` of that index.
+    """
+
+    directory: str
+    name: Annotated[str, feature("plugin:{}")]
+    value: Any
+    within: dict[str, Any] = {}
+    graph: str | None = None
+    node: str | None = None
+    step: int | None = None
+
+
 class Plan(Record):
     """One test: compile the `graph`, if there is one, and take the `steps`.
 
@@ -62,4 +78,5 @@ class Plan(Record):
     prompt_managers: dict[str, PromptManager] = {}
     node_prompts: Annotated[list[StoredPrompt], feature("prompts")] = []
     backoff_draws: Annotated[int, feature("retry:default_backoff")] = 0
+    plugged: list[PluggedInput] = []
     services: Services | None = None

@@ -25,7 +25,9 @@ def meanings() -> dict[str, str]:
     channels = (each for each in edition_of(NEWEST).channels.values() if each.name not in ALWAYS)
     found |= {channel_feature(each.name): each.help for each in channels}
     found |= {name: service.help for name, service in SERVICES.items()}
-    return found | {f"plugin:{each.name}": each.help for each in imported_additions() if each.kind in ("node", "case")}
+    return found | {
+        f"plugin:{each.name}": each.help for each in imported_additions() if each.kind in ("node", "case", "key")
+    }
 
 
 def _of_the_plan() -> Iterator[tuple[str, str]]:
