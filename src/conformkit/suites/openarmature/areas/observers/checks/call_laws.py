@@ -57,10 +57,11 @@ def _lies_within_its_attempt(step: dict[str, Any], view: View) -> Iterator[str]:
 
 
 def _redacts_images(step: dict[str, Any], view: View) -> Iterator[str]:
+    """The messages of a call that was refused may be malformed."""
     for event in _outcomes(step):
-        contents = (message.get("content") for message in event.get("input_messages", ()))
+        contents = (message.get("content") for message in event.get("input_messages") or ())
         blocks = (block for content in contents if isinstance(content, list) for block in content)
-        if any(block["type"] == "image" and block["source"].get("base64_data") for block in blocks):
+        if any((block.get("source") or {}).get("base64_data") for block in blocks):
             yield f"the `input_messages` of a {event['type']} hold an image's bytes"
 
 
