@@ -19,6 +19,10 @@ def answer(scenario, observation):
     return observation
 
 
+def overlap(first, second):
+    return first, second
+
+
 def kind(scenario, first, second):
     return "fewer items" if len(second["items"]) < len(first["items"]) else "other items"
 

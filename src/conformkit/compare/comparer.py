@@ -29,6 +29,9 @@ class Comparer(Protocol):
         Raises `DriverError` with `driver_protocol` when the data is no Observation of this spec.
         """
 
+    def overlap(self, first: Json, second: Json) -> tuple[Json, Json]:
+        """Two well-formed Observations of one Scenario, each without what the other's driver did not watch."""
+
     def kind(self, scenario: Json, first: Json, second: Json) -> str:
         """A short name for the way in which two Observations disagree. It groups them, and shrinking keeps it."""
 

@@ -120,11 +120,18 @@ class Contest:
         first, second = (self._reply(driver, given, timeout) for driver in self._drivers)
         if first.error or second.error:
             kind = " against ".join(reply.error.category if reply.error else "an answer" for reply in (first, second))
-        elif first_difference(first.answer, second.answer):
-            kind = self._comparer_for(given).kind(given.scenario, first.observation, second.observation)
-        else:
+            return Disagreement(kind, given, first, second)
+        return self._on_common_ground(given, first, second) if first_difference(first.answer, second.answer) else None
+
+    def _on_common_ground(self, given: Input, first: Reply, second: Reply) -> Disagreement | None:
+        """Two answers may differ only in what one of the drivers did not watch."""
+        comparer = self._comparer_for(given)
+        seen = comparer.overlap(first.observation, second.observation)
+        ours, theirs = (comparer.answer(given.scenario, each) for each in seen)
+        if not first_difference(ours, theirs):
             return None
-        return Disagreement(kind, given, first, second)
+        kind = comparer.kind(given.scenario, *seen)
+        return Disagreement(kind, given, replace(first, answer=ours), replace(second, answer=theirs))
 
     def _reply(self, driver: Driver, given: Input, timeout: float) -> Reply:
         try:

@@ -21,9 +21,9 @@ export interface InvokeOptions {
 export class Graph implements Subgraph {
   readonly name: string;
   readonly schema: StateSchema;
-  readonly subgraphs: readonly Subgraph[];
-  /** What compiling found suspect, though not wrong. */
+  /** What compiling found suspect in it or in a subgraph, though not wrong. */
   readonly warnings: readonly CompileError[];
+  readonly #subgraphs: readonly Subgraph[];
   readonly #vertices: ReadonlyMap<string, Vertex>;
   readonly #entry: string;
   #observers: readonly Observer[] = [];
@@ -39,8 +39,8 @@ export class Graph implements Subgraph {
   ) {
     this.name = name;
     this.schema = schema;
-    this.subgraphs = [...vertices.values()].flatMap(({ node }) => node.subgraphs);
-    this.warnings = warnings;
+    this.#subgraphs = [...vertices.values()].flatMap(({ node }) => node.subgraphs);
+    this.warnings = [...this.#subgraphs.flatMap((each) => each.warnings), ...warnings];
     this.#vertices = vertices;
     this.#entry = entry;
   }
@@ -109,6 +109,6 @@ export class Graph implements Subgraph {
 
   *#attachments(): Iterable<[Graph, readonly Observer[]]> {
     yield [this, this.#observers];
-    for (const subgraph of this.subgraphs) if (subgraph instanceof Graph) yield* subgraph.#attachments();
+    for (const subgraph of this.#subgraphs) if (subgraph instanceof Graph) yield* subgraph.#attachments();
   }
 }

@@ -1,5 +1,6 @@
 /** What a graph asks of its nodes, and the plainest kind of node. */
 
+import type { CompileError } from "../errors.js";
 import type { Dispatch } from "../events.js";
 import type { State, StateSchema, Update } from "./state.js";
 
@@ -12,7 +13,7 @@ export type Middleware = (state: State, next: NodeFunction) => Promise<Update>;
 export interface Subgraph {
   readonly name: string;
   readonly schema: StateSchema;
-  readonly subgraphs: readonly Subgraph[];
+  readonly warnings: readonly CompileError[];
   /** Runs it within the current invocation. */
   run(given: Update): Promise<State>;
 }

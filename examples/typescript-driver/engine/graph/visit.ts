@@ -80,10 +80,10 @@ export class Visit {
     }
   }
 
-  /** A fan-out and a node with branches word some failures of their own, which have this visit's state already. */
+  /** A subgraph's failure is passed on as it is, and so is one that a fan-out or parallel branches worded for this visit. */
   #wrapped(cause: unknown): EngineError {
-    if (cause instanceof NodeException && cause.recoverable_state === this.#state) return cause;
-    const { name } = this.#vertex;
+    const { name, node } = this.#vertex;
+    if (cause instanceof GraphError && (node.transparent || cause.recoverable_state === this.#state)) return cause;
     const facts = { node_name: name, recoverable_state: this.#state, cause };
     return new NodeException("node_exception", `${name} threw ${cause}`, facts);
   }

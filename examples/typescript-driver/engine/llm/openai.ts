@@ -64,7 +64,7 @@ export class OpenAIProvider {
       const sent = { ...request, messages, config: overridden(request.config, overrides.slice(0, attempt).at(-1)) };
       return report.attempt(sent, { attempt, retry_reason }, () => this.#complete(sent, request, report.delta));
     };
-    return report.outcome(request, () => withRetries(policy, {}, send));
+    return report.outcome(() => withRetries(policy, {}, send));
   }
 
   /** Only what the caller `asked` is checked, since a correction repeats the model's output even if that was empty. */

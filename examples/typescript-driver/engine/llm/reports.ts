@@ -15,6 +15,8 @@ export class CallReport {
   readonly #began = performance.now();
   readonly #call: LlmCall;
   #chunks = 0;
+  /** Those of the latest attempt, which a retry may have changed. */
+  #asked!: LlmRequestFacts;
 
   constructor(provider: string, model: string) {
     this.#call = { provider, model, call_id: randomUUID() };
@@ -32,7 +34,8 @@ export class CallReport {
     place: Pick<LlmAttempt, "attempt" | "retry_reason">,
     send: () => Promise<Response>,
   ): Promise<Response> {
-    const unit: LlmAttempt = { kind: "llm", ...this.#call, ...requestFacts(request), ...place };
+    this.#asked = requestFacts(request);
+    const unit: LlmAttempt = { kind: "llm", ...this.#call, ...this.#asked, ...place };
     const span = this.#context?.span.open(unit, source(this.#context));
     try {
       const response = await send();
@@ -45,7 +48,7 @@ export class CallReport {
   }
 
   /** Makes the call, and dispatches the one event that says how it ended. */
-  async outcome(request: Request, call: () => Promise<Response>): Promise<Response> {
+  async outcome(call: () => Promise<Response>): Promise<Response> {
     const context = this.#context;
     if (!context) return call();
     const unset = {
@@ -54,8 +57,8 @@ export class CallReport {
       active_prompt_group: null,
       token_budget: null,
     };
-    const asked = { ...source(context), ...this.#call, ...requestFacts(request), ...unset };
-    const timed = () => ({ ...asked, latency_ms: performance.now() - this.#began });
+    const known = { ...source(context), ...this.#call, ...unset };
+    const timed = () => ({ ...known, ...this.#asked, latency_ms: performance.now() - this.#began });
     try {
       const response = await call();
       const output_tool_calls = structuredClone(response.message.tool_calls) ?? null;

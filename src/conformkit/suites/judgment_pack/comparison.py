@@ -53,6 +53,11 @@ def _with_sorted_sets(path: str, value: Json) -> Json:
     return comparable(path, value)
 
 
+def overlap(first: Json, second: Json) -> tuple[Json, Json]:
+    """All that an answer holds is due from every driver."""
+    return first, second
+
+
 def kind(scenario: Json, first: Json, second: Json) -> str:
     answers = answer(scenario, first), answer(scenario, second)
     if not any("error" in each or "result" in each for each in answers):

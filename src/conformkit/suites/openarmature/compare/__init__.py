@@ -25,6 +25,9 @@ class GraphComparer:
     def answer(self, scenario: Json, observation: Json) -> Json:
         return answers.answer(scenario, observation, self._edition.channels)
 
+    def overlap(self, first: Json, second: Json) -> tuple[Json, Json]:
+        return answers.overlap(first, second)
+
     def kind(self, scenario: Json, first: Json, second: Json) -> str:
         return answers.kind(self.answer(scenario, first), self.answer(scenario, second))
 

@@ -4,10 +4,9 @@ Each Plan has ports of its own, which close when it has been answered. So no cas
 """
 
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from contextlib import ExitStack
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
@@ -58,27 +57,23 @@ def play_with_services(plan: Plan, features: Collection[str], play: Callable[[Pl
     channels = [name for service in asked for name in (service.channel, *service.also) if name in plan.record]
     if not channels:
         return play(plan)
-    from conformkit.suites.openarmature.services.loopback import Listener
+    from conformkit.suites.openarmature.services.loopback import Loopback
 
     log = _Log()
-    with ExitStack() as listeners:
-
-        def listen(respond: "Respond") -> str:
-            return listeners.enter_context(Listener(respond, log.complain)).address
-
+    with closing(Loopback(log.complain)) as loopback:
         if HTTP in features:
-            plan = replace(plan, providers=_providers_on_loopback(plan, log, listen), mocks=[])
-        home = listen(partial(_serve_home, log))
+            plan = replace(plan, providers=_providers_on_loopback(plan, log, loopback.listen), mocks=[])
+        home = loopback.listen(partial(_serve_home, log))
         addresses = Services(step_ended=f"{home}/step-ended", otlp=home if OTLP in features else None)
-        answer = play(replace(plan, services=addresses))
+        with loopback.serving():
+            answer = play(replace(plan, services=addresses))
     return log.added_to(answer, channels)
 
 
 class _Log:
-    """What the services saw in each step. Hold the `lock` to change it."""
+    """What the services saw in each step."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
         self.steps_ended = 0
         self._seen: dict[tuple[int, str], list[Json]] = defaultdict(list)
         self._recorded_bytes = 0
@@ -127,16 +122,14 @@ def _providers_on_loopback(plan: Plan, log: _Log, listen: Callable[["Respond"], 
 
 def _serve_mock(log: _Log, mock: MockServer, origin: str, request: "Request") -> Reply:
     """The request is recorded under the `origin` that the port stands in for."""
-    with log.lock:
-        seen, reply = mock.answer(request.method, origin + request.target, request.headers, request.content)
-        log.note("wire_requests", [seen])
+    seen, reply = mock.answer(request.method, origin + request.target, request.headers, request.content)
+    log.note("wire_requests", [seen])
     return reply or _refusal(seen["refusal"])
 
 
 def _serve_home(log: _Log, request: "Request") -> Reply:
     if (request.method, request.target) == ("POST", "/step-ended"):
-        with log.lock:
-            log.steps_ended += 1
+        log.steps_ended += 1
         return Reply(204)
     try:
         return _receive_export(log, request)
@@ -154,8 +147,7 @@ def _receive_export(log: _Log, request: "Request") -> Reply:
         raise ValueError(f"it serves only POST to {', '.join(_SIGNALS)}")
     if channel := _SIGNALS[request.target]:
         records = otlp.log_records_in(request) if channel == "log_records" else otlp.spans_in(request)
-        with log.lock:
-            log.note(channel, records)
+        log.note(channel, records)
     return otlp.acceptance(request)
 
 

@@ -142,6 +142,7 @@ class _ProviderCall(_Call, kw_only=True):
 class _LlmCall(_ProviderCall, kw_only=True):
     input_messages: list[ReportedMessage] | None = None
     token_budget: dict[str, int | None] | None = None
+    structured_output_path: str | None = None
     output_content: str | None = None
     finish_reason: str | None = None
     usage: Usage | None = None
