@@ -18,6 +18,7 @@ def test_a_module_exports_exactly_its_listed_names(name):
 
 def test_whatever_the_docs_and_examples_import_is_listed():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")]
+    pages.remove(ROOT / "docs/extending.md")  # It is about the kit's own source.
     imported = {
         (module, name)
         for page in pages
