@@ -272,3 +272,9 @@ def test_the_built_in_suite_uses_each_directive_that_came_after_v0_118():
     later = {entry.name for entry in edition_of(NEWEST).vocabulary} - earlier
     assert later
     assert [name for name in later if f"{name}:" not in written] == []
+
+
+@pytest.mark.parametrize(("version", "verdict"), [(EARLIER, "error"), (NEWEST, "passed")])
+def test_an_excerpt_of_the_corpus_has_the_notes_of_its_version(tmp_path, version, verdict):
+    fixture = GRAPH + "checkpointer: in_memory\nexpected: {checkpoint_saves: [{after_node: a}]}"
+    assert result(tmp_path, "pipeline-utilities", fixture, version, strict_homes=True).verdict == verdict
