@@ -251,6 +251,8 @@ def _attempt_faults(attempts: Json) -> Iterator[str]:
         yield "Each item of `per_attempt_behavior` needs an `attempt` of its own."
 
 
+_CONTAINER = "The case's graph. It is only compiled, unless there is an `initial_state` or an assertion on how it ran."
+
 DIRECTIVES: Directives = {
     "graph-engine": [
         Structural("name", (CASE, INVOCATION), str, section="4", help="Names the case or the invocation."),
@@ -298,12 +300,8 @@ DIRECTIVES: Directives = {
             section="5.2",
             help="The graph's fields, each with a type, a default and a reducer.",
         ),
-        Input(
-            "graph",
-            CASE,
-            Graph,
-            help="A graph that is compiled, and invoked only if there is an `initial_state`.",
-        ),
+        Input("graph", CASE, Graph, until="0.114.0", help=_CONTAINER),
+        Input("graph", CASE, Graph, since="0.114.0", section="4", help=_CONTAINER),
         Input("name", GRAPH, str, section="5.4", help="The name by which nodes refer to the subgraph."),
         Input("entry", GRAPHS, str, section="4", help="The node that runs first."),
         Input("nodes", GRAPHS, dict[str, NodeBody], section="4", help="Each node's directives, in running order."),
