@@ -7,11 +7,11 @@ from typing import NoReturn
 import click
 
 from conformkit.cli.console import say
-from conformkit.cli.options import driver_option, timeout_option
+from conformkit.cli.options import driver_option, timeout_option, version_option
 from conformkit.drivers import open_driver
 from conformkit.reports.text import printable
 from conformkit.runner import CannotRun, Result, Verdict, run_case
-from conformkit.runner.collection import discover
+from conformkit.runner.collection import discover, named_versions
 from conformkit.runner.storage import read_file
 from conformkit.suites import SPECS
 from conformkit.suites.judgment_pack.claim import ERRATA_FILE, blockers, read_errata, write_claim
@@ -25,7 +25,8 @@ from conformkit.suites.judgment_pack.scenario import SPEC
 @click.argument("path", type=click.Path(path_type=Path))
 @driver_option
 @timeout_option
-def command(path: Path, driver: str, timeout: float) -> None:
+@version_option
+def command(path: Path, driver: str, timeout: float, spec_version: str | None) -> None:
     """Run the released Judgment Pack corpus at PATH, and print the one claim that §3.4.1 allows.
 
     If something blocks the claim, say what, and exit with status 1.
@@ -34,7 +35,8 @@ def command(path: Path, driver: str, timeout: float) -> None:
     Example:
       conformkit claim judgment-pack-spec --driver jpack
     """
-    manifests = _read_manifests(path)
+    named = named_versions([SPECS[SPEC]], spec_version).get(SPEC)
+    manifests = _read_manifests(path, named)
     corpus, release = _released_corpus(manifests)
     errata_file = corpus.file.with_name(ERRATA_FILE)
     errata = read_errata(read_file(errata_file).decode(errors="replace"), release) if errata_file.exists() else []
@@ -43,17 +45,18 @@ def command(path: Path, driver: str, timeout: float) -> None:
         results = [run_case(case, opened, timeout) for manifest in manifests for case in cases_of(manifest)]
     _warn_of(result for result in results if result.group != Group.RELEASED)
     verdicts = {result.id.partition("::")[2]: result.verdict for result in results if result.group == Group.RELEASED}
-    if found := list(blockers(info, release, verdicts, errata)):
+    target = release.version if named or SPEC in info.follows else info.specs.get(SPEC, "").removeprefix("v")
+    if found := list(blockers(target, release, verdicts, errata)):
         _refuse(found)
     implementation = f"{'Conformkit' if driver == 'reference' else info.name} {info.version}"
     say(map(printable, write_claim(implementation, release, verdicts, errata)))
 
 
-def _read_manifests(path: Path) -> list[Manifest]:
+def _read_manifests(path: Path, named: str | None) -> list[Manifest]:
     manifests = []
     for file in discover([path], {SPEC: SPECS[SPEC]})[SPEC]:
         try:
-            manifests.append(read_manifest(file))
+            manifests.append(read_manifest(file, named))
         except ManifestError as error:
             say([printable(f"warning: {file}:{error.line}: {error}")], err=True)
     return [manifest for manifest in manifests if manifest.kind != "documents"]

@@ -100,7 +100,7 @@ def missing_extension_values(pack: Value, version: Version) -> Iterator[Fault]:
     """§9: each required extension is a key of some `extensions` object."""
     if not (required := required_extensions(pack)):
         return
-    owners = _every_object(pack) if version.counts_extensions_in_data else _core_objects(pack)
+    owners = _every_object(pack) if version.counts_extensions_in_data else core_objects(pack)
     present = {name for owner in owners if type(owner.get("extensions")) is dict for name in owner["extensions"]}
     for index, name in enumerate(required):
         if name not in present:
@@ -108,9 +108,9 @@ def missing_extension_values(pack: Value, version: Version) -> Iterator[Fault]:
             yield Fault("JPS-SEMANTIC-MISSING-REQUIRED-EXTENSION", message, (*_REQUIRED_EXTENSIONS, index))
 
 
-def _core_objects(pack: Value) -> list[dict[str, Value]]:
+def core_objects(pack: Value) -> list[dict[str, Value]]:
     """The objects to which the schema gives an `extensions` member. In any other, that member is data (§9.1)."""
-    singles = [pack, pack["decision"], pack["metadata"], pack.get("escalation", {})]
+    singles = [pack, pack["decision"], pack.get("metadata", {}), pack.get("escalation", {})]
     return singles + [item for collection in _COLLECTIONS for item in pack.get(collection, ())]
 
 

@@ -16,6 +16,13 @@ class Expectation(Protocol):
         """Raises `DriverError` with `driver_protocol` when the data is no Observation of this spec."""
 
 
+class Control(Struct, frozen=True):
+    """A Scenario that any implementation of one version of a spec answers as expected, and one of another does not."""
+
+    scenario: Json
+    expectation: Expectation
+
+
 class Gate(Struct, frozen=True):
     """Which drivers a case applies to: those that declare each capability marked true, and none marked false.
 
@@ -54,12 +61,14 @@ class Listing(Struct, frozen=True, kw_only=True):
 class Case(Listing, frozen=True, kw_only=True):
     """A loaded case. Unless it is `held_to_laws`, a law that its Observation breaks is only remarked on.
 
-    `caveats` are remarks that go with one verdict, such as that a failure goes beyond the spec.
+    `caveats` are remarks that go with one verdict, such as that a failure goes beyond the spec. A driver that
+    targets another version must pass the `control` first, since it might otherwise pass the case by refusing it.
     """
 
     scenario: Json
     expectation: Expectation
     gate: Gate | None = None
+    control: Control | None = None
     held_to_laws: bool = False
     caveats: Mapping[Verdict, str] = {}
 

@@ -25,6 +25,7 @@ def run_case(case: AnyCase, driver: Driver, timeout: float = DEFAULT_TIMEOUT) ->
     try:
         if not applies(case, driver):
             return _result(case, Verdict.INAPPLICABLE, inapplicable=f"it is for a driver {case.gate}")
+        require_version(case, driver, timeout)
         judgment = _judge(case, observe(case, driver, timeout), max(timeout, _LEAST_JUDGING_SECONDS))
     except Unsupported as lack:
         return _result(case, Verdict.UNSUPPORTED, unsupported=str(lack), lacks=lack.lacks)
@@ -55,12 +56,24 @@ def applies(case: Case, driver: Driver) -> bool:
     return False
 
 
+def require_version(case: Case, driver: Driver, timeout: float) -> None:
+    """Raises `Unsupported` if a driver that targets another version than the case's fails its control."""
+    if (control := case.control) and (target := _other_target(driver.info, case.spec, case.spec_version)):
+        observation = driver.play(case.spec, control.scenario, timeout)
+        if control.expectation.judge(observation).verdict is not Verdict.PASSED:
+            raise Unsupported(f"the driver targets {target}, and gets the plainest input of {case.spec_version} wrong")
+
+
+def _other_target(driver: DriverInfo, spec: str, version: str) -> str | None:
+    target = driver.specs.get(spec, version)
+    return None if target.removeprefix("v") == version or spec in driver.follows else target or "no version"
+
+
 def notices_of(cases: Sequence[Listing], driver: DriverInfo) -> tuple[str, ...]:
     """What a report says at its head: how the suites were read, and where the driver targets another version."""
     notices = [case.notice for case in cases if case.notice]
     for spec, version in dict.fromkeys((case.spec, case.spec_version) for case in cases):
-        target = driver.specs.get(spec, version)
-        if target.removeprefix("v") != version and spec not in driver.follows:
+        if target := _other_target(driver, spec, version):
             notices.append(f"The driver targets {spec} {target}, and these cases are of {version}.")
     return tuple(dict.fromkeys(notices))
 

@@ -10,7 +10,7 @@ from conformkit.runner.findings import Rule
 from conformkit.runner.runs import Coverage
 from conformkit.runner.specs import Engine, Spec, Suite
 from conformkit.suites.judgment_pack.projects import is_of_project
-from conformkit.suites.judgment_pack.scenario import SPEC, Scenario
+from conformkit.suites.judgment_pack.scenario import SPEC, VERSIONS, Scenario
 from conformkit.suites.judgment_pack.suite import ManifestSuite, is_manifest_or_pack, manifests_under
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class JudgmentPack(Spec):
 
     name = SPEC
     ledger = Path(__file__).with_name("ledger")
-    versions = ("0.2.0-draft",)
+    versions = VERSIONS
     drivers = {"jpack": _open_jpack, "jpack:PATH": _open_jpack, "cli:FILE": _open_configured}
 
     def discover(self, path: Path) -> Sequence[Path]:
@@ -46,7 +46,7 @@ class JudgmentPack(Spec):
         return is_manifest_or_pack(file)
 
     def suite(self, options: LoadOptions) -> Suite:
-        return ManifestSuite(options.pack)
+        return ManifestSuite(options)
 
     def coverage(self, file: Path, options: LoadOptions) -> Iterable[Coverage]:
         if not is_of_project(file, options.pack):
@@ -76,9 +76,10 @@ class JudgmentPack(Spec):
         return FAULTS
 
     def comparer(self, version: str) -> "Comparer":
-        from conformkit.suites.judgment_pack import comparison
+        from conformkit.suites.judgment_pack.comparison import PackComparer
+        from conformkit.suites.judgment_pack.edition import nearest
 
-        return comparison
+        return PackComparer(nearest(version))
 
     def prose(self, path: Path) -> dict[str, Path]:
         core = path / "spec" / "judgment-pack-core.md"

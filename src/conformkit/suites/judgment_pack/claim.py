@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
-from conformkit.runner.driver import DriverInfo
 from conformkit.runner.results import Verdict
 from conformkit.suites.judgment_pack.release import Release
-from conformkit.suites.judgment_pack.scenario import SPEC
 
 ERRATA_FILE = "errata.md"
 
@@ -51,10 +49,13 @@ def _erratum(entry: str, rows: Collection[str]) -> Erratum | None:
 
 
 def blockers(
-    driver: DriverInfo, release: Release, verdicts: Mapping[str, Verdict], errata: Collection[Erratum]
+    target: str, release: Release, verdicts: Mapping[str, Verdict], errata: Collection[Erratum]
 ) -> Iterator[str]:
-    if (version := driver.specs.get(SPEC)) != release.version:
-        yield f"the driver targets {version or 'no version of Judgment Pack'}, and the corpus is for {release.version}"
+    """Each reason why an implementation of the version `target` can make no claim against the release."""
+    if target != release.version:
+        targeted = target or "no version of Judgment Pack"
+        remedy = "; if it implements that too, name it with --spec-version" if target else ""
+        yield f"the driver targets {targeted}, and the corpus is for {release.version}{remedy}"
     excused = {erratum.row for erratum in errata}
     for row in release.rows:
         if row in excused or (verdict := verdicts.get(row)) is Verdict.PASSED:

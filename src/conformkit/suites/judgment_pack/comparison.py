@@ -17,9 +17,10 @@ from conformkit.compare import (
     remove_members,
     simplify_scalars,
 )
-from conformkit.jps import SPEC_VERSION, EvaluationError, validate
+from conformkit.jps import EvaluationError, validate
 from conformkit.runner.driver import Json
 from conformkit.suites.judgment_pack import legality
+from conformkit.suites.judgment_pack.edition import Edition
 from conformkit.suites.judgment_pack.generate import encode, generate_scenario
 from conformkit.suites.judgment_pack.judge import comparable
 from conformkit.suites.judgment_pack.observation import Evaluated, Validated, read
@@ -27,16 +28,41 @@ from conformkit.suites.judgment_pack.scenario import Evaluate, Scenario
 from conformkit.suites.judgment_pack.staging import stage_case
 
 
-def generate(random: Random) -> Json:
-    return msgspec.to_builtins(generate_scenario(random))
+class PackComparer:
+    """Only what it generates depends on the Edition: a Scenario names its own version."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._edition = edition
+        self.passes = _PASSES
+
+    def generate(self, random: Random) -> Json:
+        return msgspec.to_builtins(generate_scenario(random, self._edition))
+
+    def needs(self, scenario: Json) -> frozenset[str]:
+        return _task(scenario).needs
+
+    def answer(self, scenario: Json, observation: Json) -> Json:
+        return _answer(scenario, observation)
+
+    def overlap(self, first: Json, second: Json) -> tuple[Json, Json]:
+        """All that an answer holds is due from every driver."""
+        return first, second
+
+    def kind(self, scenario: Json, first: Json, second: Json) -> str:
+        answers = _answer(scenario, first), _answer(scenario, second)
+        if not any("error" in each or "result" in each for each in answers):
+            difference = first_difference(*answers)
+            return f"dispositions differ in {difference.path[:2][-1] if difference else 'nothing'}"
+        sides = " against ".join(map(_label, answers))
+        is_order = all(each.get("error") not in (None, "pack-not-conformant") for each in answers)
+        return sides if is_order else sides + _cause(_task(scenario))
+
+    def stage(self, scenario: Json, observation: Json, name: str) -> Mapping[str, bytes]:
+        return stage_case(_task(scenario), _answer(scenario, observation), name)
 
 
-def needs(scenario: Json) -> frozenset[str]:
-    return _task(scenario).needs
-
-
-def answer(scenario: Json, observation: Json) -> Json:
-    """Messages, phases, diagnostic codes and the order of a set are each implementation's own."""
+def _answer(scenario: Json, observation: Json) -> Json:
+    """Messages, phases, diagnostic codes, advisories and the order of a set are each implementation's own."""
     if scenario["task"] == "validate":
         validated = read(observation, Validated)
         return {"result": validated.result, "layer": validated.layer}
@@ -53,21 +79,6 @@ def _with_sorted_sets(path: str, value: Json) -> Json:
     return comparable(path, value)
 
 
-def overlap(first: Json, second: Json) -> tuple[Json, Json]:
-    """All that an answer holds is due from every driver."""
-    return first, second
-
-
-def kind(scenario: Json, first: Json, second: Json) -> str:
-    answers = answer(scenario, first), answer(scenario, second)
-    if not any("error" in each or "result" in each for each in answers):
-        difference = first_difference(*answers)
-        return f"dispositions differ in {difference.path[:2][-1] if difference else 'nothing'}"
-    sides = " against ".join(map(_label, answers))
-    is_order = all(each.get("error") not in (None, "pack-not-conformant") for each in answers)
-    return sides if is_order else sides + _cause(_task(scenario))
-
-
 def _label(given: Json) -> str:
     if "result" in given:
         return f"{given['result']} at the {given['layer']} layer"
@@ -77,7 +88,7 @@ def _label(given: Json) -> str:
 def _cause(task: Scenario) -> str:
     """The first fault of the inputs, which keeps a lax URI check apart from a lax date check."""
     diagnostics = validate(
-        task.pack, supported_extensions=task.supported_extensions, supported_versions=[SPEC_VERSION]
+        task.pack, supported_extensions=task.supported_extensions, supported_versions=[task.version]
     ).diagnostics
     if isinstance(task, Evaluate):
         try:
@@ -85,10 +96,6 @@ def _cause(task: Scenario) -> str:
         except EvaluationError as refusal:
             diagnostics = refusal.diagnostics
     return f" ({diagnostics[0].code.removeprefix('JPS-').lower()})" if diagnostics else ""
-
-
-def stage(scenario: Json, observation: Json, name: str) -> Mapping[str, bytes]:
-    return stage_case(_task(scenario), answer(scenario, observation), name)
 
 
 def _task(scenario: Json) -> Scenario:
@@ -128,22 +135,22 @@ def _pass(variants: Callable[[Scenario], Iterable[Scenario]]) -> ShrinkPass:
 
     def shrink(scenario: Json) -> Iterator[Json]:
         task = _task(scenario)
-        faults = len(legality.pack_faults(task.pack))
+        faults = len(legality.pack_faults(task))
         for variant in variants(task):
-            if variant.pack == task.pack or len(legality.pack_faults(variant.pack)) <= faults:
+            if variant.pack == task.pack or len(legality.pack_faults(variant)) <= faults:
                 yield msgspec.to_builtins(variant)
 
     return shrink
 
 
-_DOCUMENT_passes = {
+_DOCUMENT_PASSES = {
     "remove members": remove_members,
     "remove items": remove_items,
     "flatten conditions": _flatten_conditions,
     "hoist children": hoist_children,
     "simplify scalars": simplify_scalars,
 }
-passes = {
+_PASSES = {
     "drop inputs": _pass(_drop_inputs),
-    **{name: _pass(partial(_in_documents, shrink)) for name, shrink in _DOCUMENT_passes.items()},
+    **{name: _pass(partial(_in_documents, shrink)) for name, shrink in _DOCUMENT_PASSES.items()},
 }

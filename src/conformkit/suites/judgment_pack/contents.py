@@ -23,9 +23,11 @@ from conformkit.suites.judgment_pack.scenario import Scenario
 _OUTCOMES = {"result": "expectedResult", "disposition": "expectedDisposition", "error_class": "expectedErrorClass"}
 _DETAILS = {
     "phase": "expectedErrorPhase",
-    "diagnostic": "expectedDiagnostic",
+    "diagnostics": "expectedDiagnostics",
+    "advisories": "expectedAdvisories",
     "target": "expectedHandoffTarget",
 }
+_UNWRITTEN = ("lines", "configured", "is_extended")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +56,7 @@ def _content(case: Case, release: str) -> CaseContent:
     expected = {
         (_OUTCOMES | _DETAILS).get(name, name): value
         for name, value in stated.items()
-        if name not in ("lines", "configured") and (value or name == "target")
+        if name not in _UNWRITTEN and (value or name == "target" or (name == "advisories" and value is not None))
     }
     written = inputs | {name: _as_judged(name, value) for name, value in expected.items()}
     return _RowContent(case=case, written=written, assertions=[(name,) for name in expected], release=release)

@@ -1,15 +1,17 @@
 """Seeded packs, facts and evidence: sound ones, and ones with several faults at once.
 
-Nothing here lies where the spec lets evaluators differ: no limit, byte order mark or inexact number.
+Nothing here lies where the spec lets evaluators differ: no limit, byte order mark, inexact number or extended profile.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, TypeAlias
 
-from conformkit.jps import SPEC_VERSION
+from conformkit.jps.document import ANNOTATIONS
+from conformkit.jps.versions import Version
 from conformkit.runner.driver import Json
+from conformkit.suites.judgment_pack.edition import Edition
 from conformkit.suites.judgment_pack.scenario import Evaluate, Scenario, Validate
 
 _OUTCOMES = ("yes", "no", "later")
@@ -25,6 +27,8 @@ _COMPOSITES: tuple[Json, ...] = ([], {}, [1], [True], [1, 2], [2, 1], {"x": 1, "
 _NAMES = ("a", "b", "a/b", "~1", "01", "")
 _PATHS = ("/a", "/a", "/b", "/b", "/list/0", "/list/1", "/a~1b", "/~01", "/01", "/", "")
 _ODD_PATHS = ("/missing", "/list/2", "/list/-", "/list/01", "/a/0", "/a/x")
+_BUILT_IN_PATHS = ("/list/length", "/a/length", "/list/-1", "/__proto__", "/constructor", "/a/toString", "/__class__")
+"""Paths that a host language can follow, and JSON Pointer cannot."""
 
 _Alteration: TypeAlias = tuple[tuple[str | int, ...], tuple[Json, ...]]
 _WHEN = ("rules", 0, "when")
@@ -55,6 +59,32 @@ _BROKEN: tuple[_Alteration, ...] = (
     (_WHEN, tuple({"op": "fact", "path": "/a", "operator": "less-than", "value": each} for each in (1, "1e1", "1\n"))),
     (_WHEN, tuple({"op": "fact", "path": each, "operator": "equals", "value": 1} for each in ("a", "/~2"))),
 )
+
+# The same, for what came with routes (0.3.0) and with value sets (0.5.0).
+_QUEUE = {"kind": "queue", "name": "n"}
+_ROUTE = {"target": _QUEUE}
+_LABELS = ("rules", 0, "extensions", ANNOTATIONS)
+_UNUSUAL_WITH_ROUTES: tuple[_Alteration, ...] = (
+    (("profile",), ("base",)),
+    (("escalation",), ({"triggers": ["unknown"], "routes": [_ROUTE] * 8},)),
+)
+_BROKEN_WITH_ROUTES: tuple[_Alteration, ...] = (
+    (("title",), ("\ud800", "\udc00\ud800")),
+    (("profile",), ("Base", None)),
+    (("escalation",), tuple({"triggers": ["unknown"], "routes": [_ROUTE] * count} for count in (0, 9))),
+    (("escalation",), ({"triggers": ["unknown"]}, {"triggers": ["unknown"], "routes": [_ROUTE], **_ROUTE})),
+    (("escalation",), ({"triggers": ["unknown"], "routes": [_ROUTE | {"triggers": ["conflict"]}]},)),
+)
+_UNUSUAL_WITH_SETS: tuple[_Alteration, ...] = (
+    (_LABELS, ({"fallback": "yes"}, {"k": ["a b", "\U0001f600" * 256]})),
+    (("extensions", ANNOTATIONS), ({"k" * 64: "v"},)),
+)
+_BROKEN_WITH_SETS: tuple[_Alteration, ...] = (
+    (_LABELS, ({}, {"K": "v"}, {"k": ""}, {"k": " v"}, {"k": "v\u200b"}, {"k": ["v", "v"]}, {"k": "v" * 257})),
+    (("decision", "extensions", ANNOTATIONS), ({"k": "v"},)),
+    (_WHEN, ({"op": "not", "condition": {"op": "fact", "path": "/a", "operator": "in", "valueSet": "ghost"}},)),
+    (_WHEN, ({"op": "fact", "path": "/a", "operator": "in", "value": {"valueSet": "s"}},)),
+)
 _BROKEN_TEXTS: tuple[Callable[[bytes], bytes], ...] = (
     lambda text: text[:-1],
     lambda text: text + b" {}",
@@ -65,7 +95,7 @@ _BROKEN_TEXTS: tuple[Callable[[bytes], bytes], ...] = (
 _BROKEN_EVIDENCE = (b'{"ghost":"present"}', b'{"form":"yes"}', b'{"form":true}', b"null", b"[]", b"{", b"")
 
 
-def generate_scenario(random: Random) -> Scenario:
+def generate_scenario(random: Random, edition: Edition) -> Scenario:
     """About half are sound. In the others each input is broken on its own toss, so that classes compete."""
     fault_rate = random.choice((0, 0.45))
 
@@ -73,36 +103,56 @@ def generate_scenario(random: Random) -> Scenario:
         return random.random() < fault_rate
 
     facts = _facts(random)
-    pack = _pack(random, facts)
+    pack = _pack(random, facts, edition.core)
     if (lacks_extension := is_faulty()) or random.random() < 0.1:
         pack |= {"extensions": {_EXTENSION: True}, "metadata": {"requiredExtensions": [_EXTENSION]}}
     supported = (_EXTENSION,) if "extensions" in pack and not lacks_extension else ()
     evidence = _evidence(random, pack)
-    pack_text = _pack_text(random, pack, is_faulty())
+    pack_text = _pack_text(random, pack, is_faulty(), edition.core)
     if random.random() < 0.1:
-        return Validate(pack=pack_text, supported_extensions=supported)
-    return Evaluate(
+        return edition.restrict(Validate(pack=pack_text, supported_extensions=supported))
+    broken_texts = _BROKEN_TEXTS + ((_with_lone_surrogate,) if edition.core.pairs_surrogates else ())
+    evaluation = Evaluate(
         pack=pack_text,
-        facts=random.choice(_BROKEN_TEXTS)(encode(facts)) if is_faulty() and is_faulty() else encode(facts),
+        facts=random.choice(broken_texts)(encode(facts)) if is_faulty() and is_faulty() else encode(facts),
         evidence=random.choice(_BROKEN_EVIDENCE) if is_faulty() else evidence,
         supported_extensions=supported,
     )
+    return edition.restrict(evaluation)
+
+
+def _with_lone_surrogate(text: bytes) -> bytes:
+    return text.replace(b"{", b'{"half":"\\ud83d",', 1)
 
 
 def encode(document: Json) -> bytes:
     return json.dumps(document, separators=(",", ":")).encode()
 
 
-def _pack_text(random: Random, pack: dict[str, Any], is_faulty: bool) -> bytes:
+def _pack_text(random: Random, pack: dict[str, Any], is_faulty: bool, core: Version) -> bytes:
     if is_faulty and random.random() < 0.15:
         return random.choice(_BROKEN_TEXTS)(encode(pack))
     if is_faulty or random.random() < 0.15:
-        (*parents, last), values = random.choice(_BROKEN if is_faulty else _UNUSUAL)
+        (*parents, last), values = random.choice(_alterations(core, is_faulty))
         owner: Any = pack
         for step in parents:
             owner = owner.setdefault(step, {}) if isinstance(owner, dict) else owner[step]
         owner[last] = random.choice(values)
     return encode(pack)
+
+
+def _alterations(core: Version, is_faulty: bool) -> tuple[_Alteration, ...]:
+    """A version refuses what only later ones admit. It cannot be held to what only they refuse."""
+    alterations = _BROKEN if is_faulty else _UNUSUAL
+    for has_feature, unusual, broken in (
+        (core.has_routes, _UNUSUAL_WITH_ROUTES, _BROKEN_WITH_ROUTES),
+        (core.has_value_sets, _UNUSUAL_WITH_SETS, _BROKEN_WITH_SETS),
+    ):
+        if has_feature:
+            alterations += broken if is_faulty else unusual
+        elif is_faulty:
+            alterations += unusual
+    return alterations
 
 
 def _value(random: Random) -> Json:
@@ -121,7 +171,7 @@ def _evidence(random: Random, pack: dict[str, Any]) -> bytes | None:
     return encode({name: random.choices(("present", "absent", "unknown"), (6, 1, 1))[0] for name in declared})
 
 
-def _pack(random: Random, facts: dict[str, Json]) -> dict[str, Any]:
+def _pack(random: Random, facts: dict[str, Json], core: Version) -> dict[str, Any]:
     evidence = _EVIDENCE[: random.randint(1, len(_EVIDENCE))]
 
     def clause(name: str) -> dict[str, Json]:
@@ -129,8 +179,8 @@ def _pack(random: Random, facts: dict[str, Json]) -> dict[str, Any]:
         return {"id": name, "description": "d", "when": _condition(random, facts, evidence, 2), "onUnknown": on_unknown}
 
     rules = [clause(f"r{n}") | {"outcome": random.choice(_OUTCOMES)} for n in range(random.randint(1, 4))]
-    pack = {
-        "specVersion": SPEC_VERSION,
+    pack: dict[str, Any] = {
+        "specVersion": core.selector,
         "id": "https://example.invalid/generated",
         "version": "1.0.0",
         "title": "t",
@@ -140,13 +190,42 @@ def _pack(random: Random, facts: dict[str, Json]) -> dict[str, Any]:
         "rules": rules,
         "exceptions": [clause(f"x{n}") | _effect(random, rules) for n in range(random.choice((0, 0, 1, 2, 3)))],
     }
-    triggers = random.sample(_TRIGGERS, random.randint(1, len(_TRIGGERS)))
     optional = (
         ("applicability", 0.2, _condition(random, facts, evidence, 1)),
         ("fallbackOutcome", 0.5, random.choice(_OUTCOMES)),
-        ("escalation", 0.6, {"triggers": triggers, "target": {"kind": "queue", "name": "n"}}),
+        ("escalation", 0.6, _escalation(random, core)),
     )
-    return pack | {name: member for name, chance, member in optional if random.random() < chance}
+    pack |= {name: member for name, chance, member in optional if random.random() < chance}
+    if core.has_value_sets:
+        pack["valueSets"] = _gather_sets(random, pack)
+    return pack
+
+
+def _escalation(random: Random, core: Version) -> dict[str, Json]:
+    triggers = _some_of(random, _TRIGGERS)
+    if not core.has_routes or random.random() < 0.3:
+        return {"triggers": triggers, "target": _QUEUE}
+    routes: list[Json] = [{"target": _QUEUE | {"name": random.choice("abc")}} for _ in range(random.randint(1, 4))]
+    for route in routes:
+        if random.random() < 0.7:
+            route["triggers"] = _some_of(random, triggers)
+    return {"triggers": triggers, "routes": routes}
+
+
+def _some_of(random: Random, names: Sequence[str]) -> list[str]:
+    return random.sample(names, random.randint(1, len(names)))
+
+
+def _gather_sets(random: Random, pack: dict[str, Any]) -> list[Json]:
+    """Turn most `in` operands into references, and return the sets that they name."""
+    sets: list[Json] = []
+    conditions = [pack.get("applicability", {}), *(each["when"] for each in pack["rules"] + pack["exceptions"])]
+    for condition in conditions:
+        conditions += condition.get("conditions", [condition["condition"]] if "condition" in condition else [])
+        if condition.get("operator") == "in" and random.random() < 0.7:
+            condition["valueSet"] = name = f"s{len(sets)}"
+            sets.append({"id": name, "entries": [{"value": value} for value in condition.pop("value")]})
+    return sets
 
 
 def _effect(random: Random, rules: list[dict[str, Json]]) -> dict[str, Json]:
@@ -172,7 +251,8 @@ def _condition(random: Random, facts: dict[str, Json], evidence: tuple[str, ...]
 
 def _fact_condition(random: Random, facts: dict[str, Json]) -> dict[str, Json]:
     """Half of the operands are the fact itself, which puts each operator on its boundary."""
-    path = random.choice(_ODD_PATHS if random.random() < 0.15 else _PATHS)
+    (paths,) = random.choices((_PATHS, _ODD_PATHS, _BUILT_IN_PATHS), (16, 2, 2))
+    path = random.choice(paths)
     operand = facts.get(path[1:]) if random.random() < 0.5 else _value(random)
     operator = random.choice(("equals", "equals", "not-equals", "in", *_ORDERINGS))
     if operator == "in":

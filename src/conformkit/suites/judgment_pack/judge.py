@@ -1,16 +1,31 @@
 """Expectations, and how an Observation is held to each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any, get_args
 
+import msgspec
 from msgspec import UNSET, Struct
 
-from conformkit.runner.driver import Json
+from conformkit.runner.driver import Json, Unsupported
 from conformkit.runner.results import Failure, Judgment, Unchecked
-from conformkit.suites.judgment_pack.observation import Diagnostic, Evaluated, Layer, Refusal, Result, Validated, read
+from conformkit.suites.judgment_pack.observation import (
+    PROFILE_UNSUPPORTED,
+    Advisory,
+    Diagnostic,
+    Evaluated,
+    Layer,
+    Refusal,
+    Result,
+    Validated,
+    read,
+)
 
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 SETS = ("expectedDisposition.reasons", "expectedDisposition.handoff.triggeredBy")
+
+_FREE_ADVICE = ("witnessFacts", "effect", "suggestedRewrite")
+"""The members of an advisory that more than one answer is right for."""
 
 
 class _Expectation(Struct, frozen=True, kw_only=True):
@@ -26,17 +41,27 @@ class _Expectation(Struct, frozen=True, kw_only=True):
 
 
 class ExpectedDocument(_Expectation, frozen=True, kw_only=True):
-    """The result and the layer decide. Diagnostic codes are not normative, so a difference there is a remark."""
+    """The result and the layer decide. Diagnostic codes are not normative, so a difference there is a remark.
+
+    A validator need not look for `advisories`, but one that reports them is held to these. A reader may also decline a
+    document that `is_extended`, which then is not run (§4.1).
+    """
 
     result: Result
     layer: Layer
-    diagnostic: Diagnostic | None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    advisories: tuple[Advisory, ...] | None = None
+    is_extended: bool = False
 
     def judge(self, observation: Json) -> Judgment:
         observed = read(observation, Validated)
+        codes = [each.code for each in observed.diagnostics]
+        if self.is_extended and observed.result != "valid" and codes == [PROFILE_UNSUPPORTED]:
+            raise Unsupported("the reader does not support the profile `extended`")
         if failures := tuple(self._failures(observed)):
             return Judgment(failures)
-        return Judgment(remarks=tuple(self._remarks(observed)))
+        advice = self._judge_advisories(observed.advisories)
+        return Judgment(advice.failures, remarks=(*self._remarks(observed), *advice.remarks))
 
     def _failures(self, observed: Validated) -> Iterator[Failure]:
         # A document that reached a later layer is valid as far as this case goes.
@@ -50,9 +75,47 @@ class ExpectedDocument(_Expectation, frozen=True, kw_only=True):
 
     def _remarks(self, observed: Validated) -> Iterator[str]:
         reported = [f'{each.code} at "{each.path}"' for each in observed.diagnostics]
-        wanted = self.diagnostic and f'{self.diagnostic.code} at "{self.diagnostic.path}"'
-        if wanted and reported and wanted not in reported:
-            yield f"the corpus records {wanted}; the driver reported {reported[0]}"
+        for wanted in (f'{each.code} at "{each.path}"' for each in self.diagnostics):
+            if reported and wanted not in reported:
+                yield f"the corpus records {wanted}; the driver reported {reported[0]}"
+
+    def _judge_advisories(self, observed: tuple[Advisory, ...] | None) -> Judgment:
+        if self.advisories is None:
+            return Judgment()
+        if observed is None:
+            return Judgment(remarks=("the advisories were not compared: the driver does not make §3.3.1's check",))
+        path, due, found = "expectedAdvisories", _by_rules(self.advisories), _by_rules(observed)
+        if [name for name, _ in due] != [name for name, _ in found]:
+            return Judgment((self._failure(path, [name for name, _ in due], [name for name, _ in found]),))
+        failures, remarks = [], []
+        for (name, wanted), (_, given) in zip(due, found, strict=True):
+            for member in (each for each in wanted if each in given and _differ(wanted[each], given[each])):
+                if member in _FREE_ADVICE:
+                    remarks.append(f"the corpus records another `{member}` for {name}")
+                else:
+                    failures.append(self._failure(path, wanted[member], given[member], f"`{member}` of {name}"))
+        return Judgment(tuple(failures), remarks=tuple(remarks))
+
+
+def _by_rules(advisories: Iterable[Advisory]) -> list[tuple[str, dict[str, Json]]]:
+    """Each advisory as plain data, under a name that tells it from the others. Their order means nothing."""
+    named = []
+    for each in advisories:
+        rules = " and ".join(sorted(f"{rule.id} ({rule.outcome})" for rule in each.rules))
+        members = {name: member for name, member in msgspec.to_builtins(each).items() if name != "rules"}
+        if each.overlap and isinstance(shared := each.overlap.get("sharedValues"), list):
+            members["overlap"] = each.overlap | {"sharedValues": sorted(shared, key=_canonical)}
+        named.append((f"{each.code} of {rules}", members))
+    return sorted(named, key=itemgetter(0))
+
+
+def _differ(first: Json, second: Json) -> bool:
+    return _canonical(first) != _canonical(second)
+
+
+def _canonical(value: Json) -> bytes:
+    """Unlike `==`, this keeps `true` apart from 1."""
+    return msgspec.json.encode(value, order="sorted")
 
 
 class ExpectedError(_Expectation, frozen=True, kw_only=True):

@@ -7,20 +7,29 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from conformkit.jps import Diagnostic, ErrorClass, EvaluationError, Kind, Layer, Reason, admission, semantics
+from conformkit.jps import Diagnostic, ErrorClass, EvaluationError, Kind, Layer, Reason, admission, carrier, semantics
+from conformkit.jps.conditions import Inputs, compile_condition
+from conformkit.jps.evaluation_form import evaluation_form
 from conformkit.jps.limits import DEFAULT_LIMITS
+from conformkit.jps.overlaps import find_overlaps
 from conformkit.jps.validation import locate, read_pack
 from conformkit.jps.values import Value
-from conformkit.jps.versions import SPEC_VERSION, Reader
-from conformkit.suites.judgment_pack.scenario import Evaluate
+from conformkit.suites.judgment_pack.edition import Edition
+from conformkit.suites.judgment_pack.judge import ExpectedDocument
+from conformkit.suites.judgment_pack.scenario import Evaluate, Scenario
 
 ADMISSION_CLASSES = frozenset(ErrorClass) - {ErrorClass.RESOURCE_EXHAUSTION}
-_READER = Reader((SPEC_VERSION,))
+
+
+class _Target(Struct, forbid_unknown_fields=True):
+    kind: str
+    name: str
 
 
 class _Handoff(Struct, forbid_unknown_fields=True, rename="camel"):
     state: Literal["none", "requested"]
     triggered_by: list[Reason] | UnsetType = UNSET
+    routes: list[_Target] | UnsetType = UNSET
 
 
 class _Disposition(Struct, forbid_unknown_fields=True, rename="camel"):
@@ -32,10 +41,11 @@ class _Disposition(Struct, forbid_unknown_fields=True, rename="camel"):
 
 def admitted_pack(scenario: Evaluate) -> Value:
     """Raises the `EvaluationError` that the preflight of §8.2 meets first."""
-    pack = admission.admit_pack(scenario.pack, DEFAULT_LIMITS, _READER)
-    admission.admit_document("facts", scenario.facts, DEFAULT_LIMITS)
+    edition = Edition(scenario.version)
+    pack = admission.admit_pack(scenario.pack, DEFAULT_LIMITS, edition.reader)
+    admission.admit_document("facts", scenario.facts, DEFAULT_LIMITS, edition.core)
     declared = {requirement["id"] for requirement in pack.get("evidenceRequirements", ())}
-    admission.admit_evidence(scenario.evidence, declared, DEFAULT_LIMITS)
+    admission.admit_evidence(scenario.evidence, declared, DEFAULT_LIMITS, edition.core)
     admission.require_extensions(semantics.required_extensions(pack), scenario.supported_extensions)
     return pack
 
@@ -45,14 +55,34 @@ def is_portable(refusal: EvaluationError) -> bool:
     return all(diagnostic.code != "JPS-CARRIER-LIMIT" for diagnostic in refusal.diagnostics)
 
 
-def pack_faults(pack: bytes) -> list[Diagnostic]:
-    """Every reason why a pack does not conform, with those of the semantic layer wherever they can be read."""
-    document, validation = read_pack(pack, DEFAULT_LIMITS, _READER)
+def pack_faults(task: Scenario) -> list[Diagnostic]:
+    """Every reason why the task's pack does not conform.
+
+    An evaluation does not tell the layer that refused it, so there the semantic layer counts wherever it can be read.
+    """
+    pack, edition = task.pack, Edition(task.version)
+    document, validation = read_pack(pack, DEFAULT_LIMITS, edition.reader)
     faults = {diagnostic.pointer: diagnostic for diagnostic in validation.diagnostics}
-    if validation.layer is Layer.STRUCTURAL:
+    if validation.layer is Layer.STRUCTURAL and isinstance(task, Evaluate):
         with suppress(LookupError, TypeError, AttributeError):  # The structure is too broken to follow.
-            faults = {each.pointer: each for each in locate(semantics.check(document), pack)} | faults
+            faults = {each.pointer: each for each in locate(semantics.check(document, edition.core), pack)} | faults
     return list(faults.values())
+
+
+def advisory_faults(expected: ExpectedDocument, task: Scenario) -> Iterator[str]:
+    """Each way in which the advisories that a conforming document is said to give are not those of §3.3.1."""
+    pack = admission.admit_pack(task.pack, DEFAULT_LIMITS, Edition(task.version).reader)
+    form = evaluation_form(pack)
+    found = [overlap.as_json() for overlap in find_overlaps(pack, form)]
+    if failures := expected.judge({"result": "valid", "layer": "semantic", "advisories": found}).failures:
+        for failure in failures:
+            yield f"{failure.message or 'the overlaps'} should be {msgspec.json.encode(failure.observed).decode()}"
+        return
+    tests = {rule["id"]: compile_condition(rule["when"]) for rule in form["rules"]}
+    for advisory in (each for each in expected.advisories or () if each.witness_facts is not None):
+        witness = Inputs(carrier.read(msgspec.json.encode(advisory.witness_facts), DEFAULT_LIMITS), {})
+        for rule in (each for each in advisory.rules if not tests[each.id](witness)):
+            yield f"`witnessFacts` does not make the rule {rule.id} true"
 
 
 # What a pack must have for an evaluation of it to retain each reason.
@@ -106,8 +136,12 @@ def _reason_faults(disposition: _Disposition, pack: Value) -> Iterator[str]:
 
 
 def _handoff_faults(disposition: _Disposition, pack: Value) -> Iterator[str]:
-    triggers = {*pack.get("escalation", {}).get("triggers", ()), Reason.EXCEPTION_ESCALATION}
-    triggered = sorted(reason for reason in set(disposition.reasons) if reason in triggers)
+    escalation, reasons = pack.get("escalation", {}), set(disposition.reasons)
+    triggered = sorted(reasons.intersection([*escalation.get("triggers", ()), Reason.EXCEPTION_ESCALATION]), key=str)
     due = _Handoff("requested", triggered) if triggered else _Handoff("none")
+    if "routes" in escalation:
+        selected = (route for route in escalation["routes"] if reasons.intersection(route.get("triggers", reasons)))
+        targets = [_Target(**route["target"]) for route in selected]
+        due = _Handoff("requested", triggered, targets) if triggered and targets else _Handoff("none", routes=[])
     if disposition.handoff != due:
-        yield f"with these reasons and the pack's triggers, `handoff` is {msgspec.json.encode(due).decode()}"
+        yield f"with these reasons and the pack's escalation, `handoff` is {msgspec.json.encode(due).decode()}"

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec import UNSET
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
 
-from conformkit.jps import SPEC_VERSION, ErrorClass, EvaluationError, validate
+from conformkit.jps import ErrorClass, EvaluationError, validate
+from conformkit.jps.document import ANNOTATIONS
 from conformkit.jps.shapes import Shape, String, anything, array, record, text
 from conformkit.jps.structure import EXTENSION_NAME, LOCAL_ID
 from conformkit.runner.findings import Finding
@@ -14,12 +16,11 @@ from conformkit.suites.judgment_pack import legality, rules
 from conformkit.suites.judgment_pack.manifest import (
     BrokenRow,
     Manifest,
-    ManifestError,
     PathError,
     Row,
     read_inside,
-    read_manifest,
 )
+from conformkit.suites.judgment_pack.relations import Pair, own_form_faults, pair_faults
 from conformkit.suites.judgment_pack.release import portable, release_of
 from conformkit.suites.judgment_pack.rows import EVIDENCE_STATES, DocumentCase, EvaluationRow
 from conformkit.suites.judgment_pack.scenario import Evaluate
@@ -29,9 +30,14 @@ _ERROR_CLASS = String(
     f"{', '.join(ErrorClass)} or a reverse-domain name",
     lambda name: name in tuple(ErrorClass) or not EXTENSION_NAME(name),
 )
+_SUPPORTED = String(
+    "EXTENSION-NAME",
+    f'a reverse-domain name outside "org.judgmentpack.", or "{ANNOTATIONS}"',
+    lambda name: name == ANNOTATIONS or not EXTENSION_NAME(name),
+)
 _ANY_ROW: dict[str, Shape] = {
     "id": LOCAL_ID,
-    "supportedExtensions": array(EXTENSION_NAME),
+    "supportedExtensions": array(_SUPPORTED),
     "expectedErrorClass": _ERROR_CLASS,
 }
 _PUBLISHED_ROW = record(
@@ -56,13 +62,12 @@ _OWN_ROW = record(
 )
 
 
-def lint_files(files: Sequence[Path]) -> Iterator[Finding]:
-    manifests = []
-    for file in files:
-        try:
-            manifests.append(read_manifest(file))
-        except ManifestError as error:
-            yield rules.SHAPE.at(str(file), error.line, str(error))
+class _Relations(Struct, frozen=True, rename="camel"):
+    pairs: tuple[Pair, ...] = ()
+    own_evaluation_form: tuple[str, ...] | UnsetType = UNSET
+
+
+def lint_manifests(manifests: Sequence[Manifest]) -> Iterator[Finding]:
     for manifest in manifests:
         yield from _lint_manifest(manifest)
     yield from _duplicate_ids(manifests)
@@ -73,6 +78,7 @@ def _lint_manifest(manifest: Manifest) -> Iterator[Finding]:
     file, release = str(manifest.file), release_of(manifest)
     for line, change in release.changes(manifest) if release else ():
         yield rules.RELEASE_CHANGED.at(file, line, change)
+    yield from _lint_header(manifest)
     if manifest.kind == "staged":
         yield from _lint_staging(manifest)
     shape = _PUBLISHED_ROW if release or manifest.kind == "staged" else _OWN_ROW
@@ -96,14 +102,20 @@ def _lint_expectation(file: str, row: Row) -> Iterator[Finding]:
 
 
 def _lint_document(file: str, row: Row, case: DocumentCase) -> Iterator[Finding]:
-    if case.expected_result == "valid" and case.expected_diagnostic:
-        yield rules.SHAPE.at(file, row.lines["expectedDiagnostic"], f"{row.id}: a valid document has no diagnostic")
-    found = validate(
-        row.scenario.pack, supported_extensions=case.supported_extensions, supported_versions=[SPEC_VERSION]
-    )
+    if case.expected_result == "valid" and (case.expected_diagnostic or case.expected_diagnostics):
+        line = row.lines.get("expectedDiagnostics") or row.lines["expectedDiagnostic"]
+        yield rules.SHAPE.at(file, line, f"{row.id}: a valid document has no diagnostic")
+    elif (listed := case.expected_diagnostics) and (listed[0] != case.expected_diagnostic or len(set(listed)) < 2):
+        message = f"{row.id}: `expectedDiagnostics` lists two or more findings, and `expectedDiagnostic` is the first"
+        yield rules.SHAPE.at(file, row.lines["expectedDiagnostics"], message)
+    task = row.scenario
+    found = validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=[task.version])
     if case.expectation(row.lines).judge({"result": found.result, "layer": found.layer.value}).failures:
         message = f"{row.id}: the document is {found.result} at the {found.layer} layer"
         yield rules.DOCUMENT_RESULT.at(file, row.lines["expectedResult"], message)
+    elif case.expected_advisories is not None:
+        for fault in legality.advisory_faults(case.expectation(row.lines), task):
+            yield rules.ADVISORIES.at(file, row.lines["expectedAdvisories"], f"{row.id}: {fault}")
 
 
 def _lint_evaluation(file: str, row: Row, entry: EvaluationRow, scenario: Evaluate) -> Iterator[Finding]:
@@ -132,24 +144,37 @@ def _lint_phase(file: str, row: Row, entry: EvaluationRow) -> Iterator[Finding]:
         yield rules.ERROR_CLASS.at(file, row.lines["expectedErrorPhase"], message)
 
 
-def _sound_rows(manifest: Manifest) -> list[Row]:
-    return [row for row in manifest.rows if isinstance(row, Row)]
-
-
 def _several_faults(manifest: Manifest) -> Iterator[Finding]:
-    for pack, row in {row.scenario.pack: row for row in reversed(_sound_rows(manifest))}.items():
-        if len(faults := legality.pack_faults(pack)) > 1:
+    for row in {row.scenario.pack: row for row in reversed(manifest.sound_rows)}.values():
+        meant = row.entry.expected_diagnostics if isinstance(row.entry, DocumentCase) else ()
+        if len(faults := legality.pack_faults(row.scenario)) > max(len(meant), 1):
             message = f"{row.id}: its pack fails for {len(faults)} reasons: {'; '.join(map(str, faults[:3]))}"
             yield rules.SEVERAL_FAULTS.at(str(manifest.file), row.lines[""], message)
+
+
+def _lint_header(manifest: Manifest) -> Iterator[Finding]:
+    file, lines, edition, rows = str(manifest.file), manifest.lines, manifest.edition, manifest.sound_rows
+    if objections := {name: said for name in manifest.header if (said := edition.objection_to(name))}:
+        yield from (rules.SHAPE.at(file, lines[name], said) for name, said in objections.items())
+        return
+    try:
+        header = msgspec.convert(manifest.header, _Relations)
+    except msgspec.ValidationError as error:
+        yield rules.SHAPE.at(file, lines["pairs" if "$.pairs" in str(error) else "ownEvaluationForm"], str(error))
+        return
+    for index, fault in pair_faults(header.pairs, {row.id: row for row in rows}, edition):
+        yield rules.PAIR.at(file, lines[f"pairs.{index}"], fault)
+    if header.own_evaluation_form is not UNSET:
+        packs = {row.entry.pack_file: row.scenario.pack for row in rows if row.entry.pack_file}
+        for fault in own_form_faults(header.own_evaluation_form, packs, edition):
+            yield rules.OWN_FORM.at(file, lines["ownEvaluationForm"], fault)
 
 
 def _lint_staging(manifest: Manifest) -> Iterator[Finding]:
     file = str(manifest.file)
     if "suiteVersion" in manifest.header:
         yield rules.STAGED_VERSION.at(file, 1, "a staged file has a `suiteVersion`, so a claim could cite it")
-    if manifest.header.get("stagedAfter", SPEC_VERSION) != SPEC_VERSION:
-        yield rules.SHAPE.at(file, 1, f"`stagedAfter` is not {SPEC_VERSION}")
-    for name, row in {row.entry.pack_file: row for row in _sound_rows(manifest)}.items():
+    for name, row in {row.entry.pack_file: row for row in manifest.sound_rows}.items():
         released = _released_pack(manifest, name) if name else None
         if released is not None and portable(released) != portable(row.scenario.pack):
             yield rules.STAGED_COPY.at(file, row.lines["pack"], f"{name} differs from the released pack of that name")
@@ -168,7 +193,7 @@ def _duplicate_ids(manifests: Sequence[Manifest]) -> Iterator[Finding]:
     for manifest in manifests:
         file = manifest.file.resolve()
         corpus = file.parent.with_name("manifest.json") if manifest.kind == "staged" else file
-        for row in _sound_rows(manifest):
+        for row in manifest.sound_rows:
             if (corpus, row.id) in first:
                 message = f"the id {row.id} is already used at {first[corpus, row.id]}"
                 yield rules.DUPLICATE_ID.at(str(manifest.file), row.lines["id"], message)
@@ -185,7 +210,7 @@ def _unused_packs(manifests: Sequence[Manifest]) -> Iterator[Finding]:
         if isinstance(row.written, dict) and isinstance(name := row.written.get("pack", row.written.get("path")), str)
     }
     sound = (
-        each.file.parent / row.entry.pack_file for each in manifests for row in _sound_rows(each) if row.entry.pack_file
+        each.file.parent / row.entry.pack_file for each in manifests for row in each.sound_rows if row.entry.pack_file
     )
     for folder in sorted({file.parent for file in sound} - homes):
         for file in sorted(set(folder.glob("*.json")) - named):

@@ -41,12 +41,20 @@ def release_of(manifest: Manifest) -> Release | None:
     """The release that a manifest is a copy of, changed or not. One that shares no row with it is a user's own."""
     if manifest.kind != "evaluation" or "suiteVersion" not in manifest.header:
         return None
-    return next((each for each in _releases() if any(row.id in each.rows for row in manifest.rows)), None)
+    release = _releases()[manifest.edition.version]
+    return release if any(row.id in release.rows for row in manifest.rows) else None
+
+
+def fingerprint(manifest: Manifest) -> Release:
+    """The entry of `releases.json` for a corpus as it was published."""
+    rows = {row.id: row_digest(row) for row in manifest.sound_rows}
+    return Release(manifest.edition.version, digest(manifest.header), rows)
 
 
 @cache
-def _releases() -> list[Release]:
-    return msgspec.json.decode(Path(__file__).with_name("releases.json").read_bytes(), type=list[Release])
+def _releases() -> dict[str, Release]:
+    releases = msgspec.json.decode(Path(__file__).with_name("releases.json").read_bytes(), type=list[Release])
+    return {release.version: release for release in releases}
 
 
 def row_digest(row: Row) -> str:

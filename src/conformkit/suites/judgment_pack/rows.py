@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
 from conformkit.jps.shapes import mapping, one_of
 from conformkit.jps.structure import LOCAL_ID
 from conformkit.suites.judgment_pack.judge import ExpectedDisposition, ExpectedDocument, ExpectedError
-from conformkit.suites.judgment_pack.observation import Diagnostic, Layer, Result
+from conformkit.suites.judgment_pack.observation import Advisory, Diagnostic, Layer, Result
 from conformkit.suites.judgment_pack.scenario import Evaluate, Validate
 
 ReadFile: TypeAlias = Callable[[str], bytes]
@@ -29,6 +29,16 @@ class DocumentCase(_Entry, frozen=True, kw_only=True):
     layer: Layer
     expected_result: Result
     expected_diagnostic: Diagnostic | None = None
+    expected_diagnostics: tuple[Diagnostic, ...] = ()
+    expected_advisories: tuple[Advisory, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.expected_advisories is not None and (self.expected_result, self.layer) != ("valid", "semantic"):
+            raise ValueError("`expectedAdvisories` goes only with a document that is valid at the semantic layer")
+
+    @property
+    def expects_conformance(self) -> bool:
+        return self.expected_result != "invalid" and self.layer == "semantic"
 
     @property
     def pack_file(self) -> str:
@@ -38,8 +48,13 @@ class DocumentCase(_Entry, frozen=True, kw_only=True):
         return Validate(pack=read_file(self.path), supported_extensions=self.supported_extensions)
 
     def expectation(self, lines: Mapping[str, int]) -> ExpectedDocument:
+        diagnostics = dict.fromkeys(filter(None, (self.expected_diagnostic, *self.expected_diagnostics)))
         return ExpectedDocument(
-            result=self.expected_result, layer=self.layer, diagnostic=self.expected_diagnostic, lines=lines
+            result=self.expected_result,
+            layer=self.layer,
+            diagnostics=tuple(diagnostics),
+            advisories=self.expected_advisories,
+            lines=lines,
         )
 
 
@@ -72,6 +87,10 @@ class EvaluationRow(_Entry, frozen=True, kw_only=True):
             raise ValueError("a row needs exactly one of `facts`, `factsText` and `factsBase64`")
         if len(self._evidence()) > 1:
             raise ValueError("a row takes at most one of `evidenceAvailability`, `evidenceText` and `evidenceBase64`")
+
+    @property
+    def expects_conformance(self) -> bool:
+        return self.expected_error_class != "pack-not-conformant"
 
     @property
     def pack_file(self) -> str | None:

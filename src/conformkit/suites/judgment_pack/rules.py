@@ -36,6 +36,24 @@ DOCUMENT_RESULT = Rule(
     "A document case expects the result and the layer that its document has.",
     "`conformkit pack validate` shows the document's faults.",
 )
+ADVISORIES = Rule(
+    "jps-advisories",
+    Severity.ERROR,
+    "A document case expects the overlaps that its rules have (§3.3.1), each with facts that show it.",
+    "`conformkit pack lint` shows the document's overlaps.",
+)
+PAIR = Rule(
+    "jps-pair",
+    Severity.ERROR,
+    "The rows of a pair differ only as its basis says, and expect one result. No row is in two pairs.",
+    "Make the rest of their inputs equal, or take the pair out.",
+)
+OWN_FORM = Rule(
+    "jps-own-form",
+    Severity.ERROR,
+    "`ownEvaluationForm` lists exactly the packs that are their own evaluation form (§8.5).",
+    "Those are the conforming packs without `valueSets`, references or annotations.",
+)
 SEVERAL_FAULTS = Rule(
     "jps-several-faults",
     Severity.WARNING,

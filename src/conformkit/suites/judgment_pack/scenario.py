@@ -6,6 +6,10 @@ from msgspec import Struct
 
 SPEC = "judgment-pack"
 
+VERSIONS = ("0.2.0-draft", "0.3.0", "0.5.0", "0.6.0")
+"""The selectors that have an Edition. They are the engine's, which a command that needs no pack does not import."""
+OLDEST, NEWEST = VERSIONS[0], VERSIONS[-1]
+
 VALIDATE = "jps-validate"
 EVALUATE = "jps-evaluate"
 WORK_BUDGET = "jps-work-budget"
@@ -16,6 +20,10 @@ class _Task(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     supported_extensions: tuple[str, ...]
     spec_version: str | None = None
     """The one version of Core to admit. It is left out for 0.2.0-draft."""
+
+    @property
+    def version(self) -> str:
+        return self.spec_version or OLDEST
 
 
 class Validate(_Task, frozen=True, kw_only=True, tag="validate"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Raw
 
-from conformkit.jps import SPEC_VERSION, carrier
+from conformkit.jps import carrier
 from conformkit.jps.limits import DEFAULT_LIMITS
 from conformkit.jps.shapes import Shape, anything
 from conformkit.runner.driver import Json
@@ -22,10 +22,11 @@ def stage_case(task: Scenario, answer: Json, name: str) -> dict[str, bytes]:
     described = {"supportedExtensions": task.supported_extensions, "focus": _FOCUS}
     if not isinstance(task, Evaluate):
         row = {"id": name, "path": pack, "layer": answer["layer"], "expectedResult": answer["result"], **described}
-        return {"manifest.json": _pretty(msgspec.json.encode({"cases": [row]})), pack: _pretty(task.pack)}
+        manifest = {"specVersion": task.version, "cases": [row]}
+        return {"manifest.json": _pretty(msgspec.json.encode(manifest)), pack: _pretty(task.pack)}
     row = {"id": name, "origin": "conformkit-compare", "pack": pack, **_inputs(task), **described, **_expected(answer)}
     is_published = not any(member.endswith(("Text", "Base64")) for member in row)
-    header = {"status": "staged", "stagedAfter": SPEC_VERSION} if is_published else {}
+    header = {"status": "staged", "stagedAfter": task.version} if is_published else {"specVersion": task.version}
     return {"cases.json": _pretty(msgspec.json.encode({**header, "cases": [row]})), pack: _pretty(task.pack)}
 
 

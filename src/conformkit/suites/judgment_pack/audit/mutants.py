@@ -15,13 +15,20 @@ from conformkit.suites.judgment_pack.judge import (
     ExpectedError,
     ExpectedHandoff,
 )
-from conformkit.suites.judgment_pack.observation import Result
+from conformkit.suites.judgment_pack.observation import Advisory, Result, RuleName
 
 Expected: TypeAlias = ExpectedDocument | ExpectedDisposition | ExpectedError
 
 _ROOT = "expectedDisposition"
 _TARGET = "expectedHandoffTarget"
+_ROUTES = f"{_ROOT}.handoff.routes"
+_ADVISORIES = "expectedAdvisories"
 _VOCABULARIES = {"kind": tuple(Kind), "state": ("none", "requested")}
+_OPTIONAL_MEMBERS: dict[str, list[tuple[str, Any]]] = {
+    _ROOT: [("outcomeId", None)],
+    f"{_ROOT}.handoff": [("triggeredBy", None), ("routes", None), ("routes", [])],
+}
+_ANY_ADVISORY = Advisory("JPS-RULES-OVERLAP", "exact", "/rules/0", (RuleName("?", "?"), RuleName("!", "!")))
 _ANY_DISPOSITION = {"kind": "unresolved", "reasons": ["unknown"], "handoff": {"state": "none"}}
 
 
@@ -38,7 +45,7 @@ def leaves(expected: Expected) -> list[str]:
     """The path of each assertion. A document case's diagnostic is none, since its codes are not normative."""
     match expected:
         case ExpectedDocument():
-            return ["expectedResult", "layer"]
+            return ["expectedResult", "layer", *([] if expected.advisories is None else [_ADVISORIES])]
         case ExpectedError():
             return ["expectedErrorClass", *(["expectedErrorPhase"] if expected.phase else [])]
         case ExpectedHandoff():
@@ -52,7 +59,8 @@ def _leaves(path: str, value: Any) -> Iterator[str]:
         for name, member in value.items():
             yield from _leaves(f"{path}.{name}", member)
     elif isinstance(value, list) and value:
-        yield from (f"{path}[{index}]" for index in range(len(value)))
+        for index, item in enumerate(value):
+            yield from _leaves(f"{path}[{index}]", item)
     else:
         yield path
 
@@ -80,6 +88,26 @@ def _document_mutants(expected: ExpectedDocument, observation: Json) -> Iterator
             yield Mutant("layer", f"observe only the {layer} layer", expected, observation | {"layer": layer})
     if (expected.result, expected.layer) == ("valid", "carrier"):
         yield Mutant("layer", "observe a fault there", expected, {"result": "invalid", "layer": "carrier"})
+    for description, wrong in () if expected.advisories is None else _wrong_advisories(expected.advisories):
+        yield Mutant(_ADVISORIES, description, replace(expected, advisories=wrong), observation)
+
+
+def _wrong_advisories(advisories: tuple[Advisory, ...]) -> Iterator[tuple[str, tuple[Advisory, ...]]]:
+    """A witness, a rewrite and the effect's wording are left alone: more than one of each is right."""
+    yield "expect one more advisory", (*advisories, _ANY_ADVISORY)
+    for index, each in enumerate(advisories):
+        rest = advisories[:index] + advisories[index + 1 :]
+        yield f"drop advisory {index}", rest
+        changes: dict[str, Any] = {
+            "code": f"{each.code}x",
+            "certainty": "not-excluded" if each.certainty == "exact" else "exact",
+            "path": f"{each.path}0",
+            "rules": _ANY_ADVISORY.rules,
+            "severity": each.severity and each.severity | {"validate": "error"},
+            "overlap": each.overlap and each.overlap | {"path": "?"},
+        }
+        for name in filter(changes.get, changes):
+            yield f"expect another {name} in advisory {index}", (*rest, replace(each, **{name: changes[name]}))
 
 
 def _error_mutants(expected: ExpectedError, observation: Json) -> Iterator[Mutant]:
@@ -109,8 +137,10 @@ def _disposition_mutants(expected: ExpectedDisposition, observation: Json) -> It
 
 
 def _wrong_values(path: str, value: Any) -> Iterator[tuple[str, str, Any]]:
-    """The items of a list are never swapped: both lists of a disposition are sets (§8.3)."""
-    if isinstance(value, dict):
+    """Only routes are ever swapped: the other two lists of a disposition are sets (§8.3)."""
+    if path == _ROUTES and isinstance(value, list):
+        yield from _wrong_routes(value)
+    elif isinstance(value, dict):
         yield from _wrong_objects(path, value)
     elif isinstance(value, list):
         yield from _wrong_sets(path, value)
@@ -127,8 +157,21 @@ def _wrong_objects(path: str, value: dict[str, Any]) -> Iterator[tuple[str, str,
         yield leaf, f"expect {name} to be null", rest | {name: None}
         for inner, description, wrong in _wrong_values(f"{path}.{name}", member):
             yield inner, description, rest | {name: wrong}
-    if (optional := "outcomeId" if path == _ROOT else "triggeredBy") not in value:
-        yield next(_leaves(path, value)), f"expect {optional} to be null, not absent", value | {optional: None}
+    for optional, empty in _OPTIONAL_MEMBERS.get(path, ()):
+        if optional not in value:
+            yield next(_leaves(path, value)), f"expect {optional} to be {empty}, not absent", value | {optional: empty}
+
+
+def _wrong_routes(routes: list[Any]) -> Iterator[tuple[str, str, Any]]:
+    first = next(_leaves(_ROUTES, routes))
+    yield first, "add a route", [*routes, {"kind": "queue", "name": "?"}]
+    if routes != routes[::-1]:
+        yield first, "reverse the routes", routes[::-1]
+    for index, route in enumerate(routes):
+        path, before, after = f"{_ROUTES}[{index}]", routes[:index], routes[index + 1 :]
+        yield next(_leaves(path, route)), f"drop route {index}", before + after
+        for leaf, description, wrong in _wrong_values(path, route):
+            yield leaf, description, [*before, wrong, *after]
 
 
 def _wrong_sets(path: str, items: list[Any]) -> Iterator[tuple[str, str, Any]]:

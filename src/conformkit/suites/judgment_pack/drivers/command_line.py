@@ -77,7 +77,9 @@ class CommandLineDriver:
         """No process is kept."""
 
     def _call(self, arguments: Sequence[str], folder: str, timeout: float) -> Finished:
-        return call([*self._configuration.command, *arguments], self._configuration.directory or folder, timeout)
+        configuration = self._configuration
+        command = [*configuration.command, *arguments]
+        return call(command, configuration.directory or folder, timeout, configuration.unset)
 
     def _version(self) -> str:
         if arguments := self._configuration.version_arguments:
@@ -103,7 +105,8 @@ def _arguments(
     how: EvaluateCall | ValidateCall, task: Scenario, folder: str, options: Mapping[str, list[str]]
 ) -> list[str]:
     extensions = _option(how.extension_option, task.supported_extensions, "a supported extension")
-    options = {**options, "{extensions}": extensions}
+    version = [how.version_option, task.version] if how.version_option else []
+    options = {**options, "{extensions}": extensions, "{version}": version}
     slots = [*how.arguments, *(slot for slot in options if slot not in how.arguments)]
     pack = _save(folder, "pack", task.pack)
     return [argument for slot in slots for argument in options.get(slot, [slot.replace("{pack}", pack)])]
@@ -125,6 +128,7 @@ def _save(folder: str, name: str, content: bytes) -> str:
 
 
 def _evaluated(how: EvaluateCall, finished: Finished) -> Json:
+    _require_exit(finished)
     observation = _pick(finished, {"disposition": how.disposition})
     error = _pick(finished, {"class": how.error_class, "phase": how.error_phase, "message": how.error_message})
     if "class" in error:
@@ -135,11 +139,19 @@ def _evaluated(how: EvaluateCall, finished: Finished) -> Json:
 
 
 def _validated(how: ValidateCall, finished: Finished) -> Json:
+    _require_exit(finished)
     observation = _pick(finished, {"result": how.result, "layer": how.layer})
-    if len(observation) < 2 or finished.status < 0:
+    if len(observation) < 2:
         raise _no_answer(finished, f"no result at `{how.result}` with a layer at `{how.layer}`")
     diagnostic = _pick(finished, {"code": how.code, "path": how.pointer, "message": how.message})
+    if how.advisories is not None:
+        observation |= {"advisories": []} | _pick(finished, {"advisories": how.advisories})
     return observation | {"diagnostics": [{"path": ""} | diagnostic] if "code" in diagnostic else []}
+
+
+def _require_exit(finished: Finished) -> None:
+    if finished.crashed:
+        raise _no_answer(finished, "nothing that counts, since that status is a crash")
 
 
 def _pick(finished: Finished, paths: Mapping[str, str]) -> dict[str, Json]:

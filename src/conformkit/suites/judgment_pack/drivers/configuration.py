@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from conformkit.runner import tomltext
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.storage import require_format
+from conformkit.suites.judgment_pack.scenario import OLDEST
 
 FORMAT = 1
 
@@ -16,12 +17,14 @@ FORMAT = 1
 class _Call(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """`{pack}` and `{facts}` in `arguments` become file names.
 
-    An option is added when the Scenario calls for it: in the place of `{evidence}`, `{extensions}` or
-    `{work_budget}`, or else at the end. The other members are dotted paths into the answer, where -1 is a last item.
+    An option is added when the Scenario calls for it: in the place of `{evidence}`, `{extensions}`,
+    `{work_budget}` or `{version}`, or else at the end. The other members are dotted paths into the answer, where -1 is
+    a last item.
     """
 
     arguments: tuple[str, ...]
     extension_option: str | None = None
+    version_option: str | None = None
 
 
 class EvaluateCall(_Call, frozen=True, kw_only=True):
@@ -39,18 +42,23 @@ class ValidateCall(_Call, frozen=True, kw_only=True):
     code: str = "diagnostics.0.code"
     pointer: str = "diagnostics.0.pointer"
     message: str = "diagnostics.0.message"
+    advisories: str | None = None
 
 
 class Configuration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`directory` is where the command runs. Without one, it runs in an empty folder of its own."""
+    """`directory` is where the command runs. Without one, it runs in an empty folder of its own.
+
+    `unset` names the environment variables that it does not inherit.
+    """
 
     format: int = FORMAT
     name: str
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     directory: str | None = None
+    unset: tuple[str, ...] = ()
     version: str = "unknown"
     version_arguments: tuple[str, ...] = ()
-    spec_version: str = "0.2.0-draft"
+    spec_version: str = OLDEST
     evaluate: EvaluateCall | None = None
     validate: ValidateCall | None = None
 

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -14,6 +14,8 @@ from conformkit.runner.results import Category
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 _POLL_SECONDS = 0.02
+_KILLED_UNDER_A_SHELL = range(129, 160)
+_WINDOWS_EXCEPTIONS = 0xC0000000
 
 
 class Finished(NamedTuple):
@@ -21,12 +23,24 @@ class Finished(NamedTuple):
     stdout: bytes
     stderr: bytes
 
+    @property
+    def crashed(self) -> bool:
+        """Whether it was killed: as Python reports that, as a shell script around it does, or as Windows does."""
+        return self.status < 0 or self.status in _KILLED_UNDER_A_SHELL or self.status >= _WINDOWS_EXCEPTIONS
 
-def call(command: Sequence[str], directory: str, timeout: float) -> Finished:
+
+def call(command: Sequence[str], directory: str, timeout: float, unset: Collection[str] = ()) -> Finished:
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
     with TemporaryFile() as out, TemporaryFile() as err:
         try:
             process = subprocess.Popen(
-                command, cwd=directory, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True
+                command,
+                cwd=directory,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise DriverError(Category.DRIVER_CRASHED, f"{command[0]} could not be started: {error}") from None

@@ -1,13 +1,25 @@
 """Plays Judgment Pack scenarios on the built-in engine."""
 
+from itertools import islice
+
 import msgspec
 
 from conformkit import jps
 from conformkit.runner.driver import Json
-from conformkit.suites.judgment_pack.observation import Diagnostic, Evaluated, Refusal, Validated
-from conformkit.suites.judgment_pack.scenario import EVALUATE, VALIDATE, WORK_BUDGET, Evaluate, Scenario, Validate
+from conformkit.suites.judgment_pack.observation import Advisory, Diagnostic, Evaluated, Refusal, Validated
+from conformkit.suites.judgment_pack.scenario import (
+    EVALUATE,
+    OLDEST,
+    VALIDATE,
+    WORK_BUDGET,
+    Evaluate,
+    Scenario,
+    Validate,
+)
 
 CAPABILITIES = frozenset({VALIDATE, EVALUATE, WORK_BUDGET})
+
+_MOST_ADVISORIES = 1000
 
 
 def play(scenario: Json) -> Json:
@@ -15,14 +27,16 @@ def play(scenario: Json) -> Json:
     return msgspec.to_builtins(validate(task) if isinstance(task, Validate) else evaluate(task))
 
 
-def _versions(task: Scenario) -> list[str]:
-    return [task.spec_version or jps.SPEC_VERSION]
-
-
 def validate(task: Validate) -> Validated:
-    found = jps.validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=_versions(task))
+    found = jps.validate(task.pack, supported_extensions=task.supported_extensions, supported_versions=[task.version])
     diagnostics = tuple(Diagnostic(each.code, each.pointer, each.message) for each in found.diagnostics)
-    return Validated(found.result, found.layer.value, diagnostics)
+    advisories = _advisories(task) if found.valid and task.version != OLDEST else None
+    return Validated(found.result, found.layer.value, diagnostics, advisories)
+
+
+def _advisories(task: Validate) -> tuple[Advisory, ...]:
+    overlaps = islice(jps.load_pack(task.pack).overlaps(), _MOST_ADVISORIES)
+    return tuple(msgspec.convert(overlap.as_json(), Advisory) for overlap in overlaps)
 
 
 def evaluate(task: Evaluate) -> Evaluated:
@@ -33,7 +47,7 @@ def evaluate(task: Evaluate) -> Evaluated:
             task.facts,
             task.evidence,
             supported_extensions=task.supported_extensions,
-            supported_versions=_versions(task),
+            supported_versions=[task.version],
             limits=limits,
         )
     except jps.EvaluationError as error:

@@ -13,6 +13,7 @@ from conformkit.audit.faults import Apply, Fault, around
 from conformkit.jps import ErrorClass, EvaluationError, admission, semantics
 from conformkit.jps.limits import DEFAULT_LIMITS
 from conformkit.suites.judgment_pack.drivers import reference
+from conformkit.suites.judgment_pack.edition import Edition
 from conformkit.suites.judgment_pack.observation import Evaluated, Refusal
 from conformkit.suites.judgment_pack.scenario import Evaluate
 
@@ -26,13 +27,14 @@ def _evaluator(wrong: Callable[[_Evaluator, Evaluate], Evaluated]) -> Apply:
 
 
 def _check_pack(task: Evaluate) -> None:
-    admission.admit_pack(task.pack, DEFAULT_LIMITS)
+    admission.admit_pack(task.pack, DEFAULT_LIMITS, Edition(task.version).reader)
 
 
 def _check_inputs(task: Evaluate) -> None:
-    admission.admit_document("facts", task.facts, DEFAULT_LIMITS)
+    core = Edition(task.version).core
+    admission.admit_document("facts", task.facts, DEFAULT_LIMITS, core)
     declared = {each["id"] for each in json.loads(task.pack).get("evidenceRequirements", ())}
-    admission.admit_evidence(task.evidence, declared, DEFAULT_LIMITS)
+    admission.admit_evidence(task.evidence, declared, DEFAULT_LIMITS, core)
 
 
 def _check_extensions(task: Evaluate) -> None:

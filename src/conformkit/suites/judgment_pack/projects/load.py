@@ -7,17 +7,17 @@ from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from conformkit import jps
-from conformkit.jps import carrier
 from conformkit.jps.diagnostics import suggestion
-from conformkit.jps.limits import DEFAULT_LIMITS
 from conformkit.jps.values import describe
 from conformkit.runner.cases import AnyCase, BrokenCase, Case
 from conformkit.runner.results import CaseError, Category
+from conformkit.suites.judgment_pack.control import control_for
+from conformkit.suites.judgment_pack.edition import declared
 from conformkit.suites.judgment_pack.judge import ExpectedDisposition, ExpectedError, ExpectedHandoff
-from conformkit.suites.judgment_pack.manifest import BrokenRow, ManifestError, Row, read_rows
+from conformkit.suites.judgment_pack.manifest import BrokenRow, ManifestError, Row, edition_for, read_rows
 from conformkit.suites.judgment_pack.projects.configuration import (
     GraphEntry,
     PackEntry,
@@ -26,7 +26,7 @@ from conformkit.suites.judgment_pack.projects.configuration import (
     require_version,
 )
 from conformkit.suites.judgment_pack.rows import EvaluationRow
-from conformkit.suites.judgment_pack.scenario import SPEC
+from conformkit.suites.judgment_pack.scenario import OLDEST, SPEC
 
 _MATRIX_VERSIONS = ("1", "2", "3")
 _NO_GRAPHS = CaseError(
@@ -65,7 +65,7 @@ class Matrix:
         self.name = name
         self.file = project.locate(entry.matrix or entry.path)
         content = project.read(entry.path)
-        self.spec_version = _selector(content)
+        self.edition = edition_for(declared(content, "specVersion") or OLDEST, "the pack is")
         self.pack: jps.Pack | None = None
         with suppress(jps.EvaluationError):
             self.pack = jps.load_pack(content)
@@ -82,17 +82,20 @@ class Matrix:
         remarks = tuple(self._remarks())
         for row in self.rows:
             listing = _listing(self.name, row.id, self.file)
-            listing.update(spec_version=self.spec_version, remarks=remarks)
+            listing.update(spec_version=self.edition.version, remarks=remarks)
             remarks = ()
             if isinstance(row, BrokenRow):
                 yield _broken(listing, row.error)
                 continue
             assert isinstance(row.entry, MatrixRow)
-            later = None if self.spec_version == jps.SPEC_VERSION else self.spec_version
-            scenario = msgspec.to_builtins(replace(row.scenario, spec_version=later))
-            expectation = self._expectation(row.entry, row.lines)
+            task = self.edition.restrict(row.scenario)
             yield Case(
-                **listing, line=row.lines[""], scenario=scenario, expectation=expectation, needs=row.scenario.needs
+                **listing,
+                line=row.lines[""],
+                scenario=msgspec.to_builtins(task),
+                expectation=self._expectation(row.entry, row.lines),
+                control=control_for(task),
+                needs=task.needs,
             )
 
     def _remarks(self) -> Iterator[str]:
@@ -109,19 +112,6 @@ class Matrix:
             configured=asdict(configured) if configured else None,
             lines=lines,
         )
-
-
-def _selector(pack: bytes) -> str:
-    """A pack of an unknown version is not run: a row that expects it to be refused would pass on that alone."""
-    try:
-        written = carrier.read(pack, DEFAULT_LIMITS)
-    except carrier.CarrierError:
-        return jps.SPEC_VERSION
-    selector = written.get("specVersion") if isinstance(written, dict) else None
-    if isinstance(selector, str) and selector not in jps.SPEC_VERSIONS:
-        message = f"the pack is for specVersion {describe(selector)}, and this kit knows {', '.join(jps.SPEC_VERSIONS)}"
-        raise ManifestError(message, category=Category.VERSION_UNSUPPORTED)
-    return selector if isinstance(selector, str) else jps.SPEC_VERSION
 
 
 def load_project(file: Path, pack: str | None) -> list[AnyCase]:
