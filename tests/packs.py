@@ -81,9 +81,9 @@ def write_manifest(folder, *rows, with_pack=None, **header):
     return write_json(folder / "cases.json", {**header, "cases": rows})
 
 
-def copy_corpus(shared, folder):
+def copy_corpus(shared, folder, name="judgment-pack"):
     """A writable copy of the public corpora. Returns its evaluation folder."""
-    source = shared / "suites/judgment-pack/conformance"
+    source = shared / "suites" / name / "conformance"
     for file in filter(lambda each: each.is_file(), source.rglob("*")):
         copy = folder / file.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 import pytest
 
+from conformkit.runner.driver import DriverInfo
 from conformkit.suites.judgment_pack.drivers import reference
 from conformkit.suites.judgment_pack.faults import FAULTS
 from tests.packs import BUILTIN_ROWS, copy_corpus, edit_json
@@ -19,13 +20,16 @@ def claim_with(fault, corpus):
         return conformkit("claim", corpus)
 
 
-def test_the_claim_names_the_versions_the_results_and_every_row(shared):
-    result = conformkit("claim", shared / "suites/judgment-pack")
+@pytest.mark.parametrize(
+    ("name", "version", "rows"), [("judgment-pack", "0.2.0-draft", 20), ("judgment-pack-0.6.0", "0.6.0", 103)]
+)
+def test_the_claim_names_the_versions_the_results_and_every_row(shared, name, version, rows):
+    result = conformkit("claim", shared / "suites" / name)
     assert (result.exit_code, result.stderr) == (0, "")
     for part in (
-        "specVersion 0.2.0-draft",
-        "suiteVersion 0.2.0-draft",
-        "20 of 20",
+        f"specVersion {version}",
+        f"suiteVersion {version}",
+        f"{rows} of {rows}",
         "Every row of that corpus version passed.",
     ):
         assert part in result.stdout
@@ -69,6 +73,18 @@ def test_a_changed_corpus_blocks_the_claim(corpus, change):
     result = conformkit("claim", corpus)
     assert (result.exit_code, result.stdout) == (1, "")
     assert "the corpus has changed" in result.stderr
+
+
+def test_a_claim_for_another_version_than_the_drivers_must_be_asked_for(corpus, monkeypatch):
+    def of_one_version(name, version, specs, capabilities, follows):
+        return DriverInfo(name, version, specs, capabilities)
+
+    monkeypatch.setattr("conformkit.drivers.reference.DriverInfo", of_one_version)
+    refused = conformkit("claim", corpus)
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert "the driver targets 0.6.0, and the corpus is for 0.2.0-draft" in refused.stderr
+    assert conformkit("claim", corpus, "--spec-version", "0.2.0-draft").exit_code == 0
+    assert conformkit("claim", corpus, "--spec-version", "0.6.0").exit_code == 1
 
 
 def test_a_partial_run_blocks_the_claim(corpus, monkeypatch):

@@ -21,7 +21,7 @@ def built_in():
 
 
 def catching(cases):
-    return (case.id for case in cases if case.expectation.judge(play(case.scenario)).failures)
+    return (case.id for case in cases if case.expectation.judge(play(case.scenario)).enforced(laws=True).failures)
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
@@ -48,8 +48,8 @@ def test_wrong_precedence_passes_every_released_row_as_rfc_0013_argues(name, cau
         assert set(catching(public)) == caught_by
 
 
-def test_every_leaf_has_a_mutant_and_every_mutant_fails(public, built_in):
-    for case in public + built_in:
+def test_every_leaf_has_a_mutant_and_every_mutant_fails(public, built_in, shared):
+    for case in public + built_in + load_cases([shared / "suites/judgment-pack-0.6.0"]):
         wrong = list(mutants(case.expectation, play(case.scenario)))
         assert {mutant.leaf for mutant in wrong} == set(leaves(case.expectation)), case.id
         assert [each.description for each in wrong if not each.expectation.judge(each.observation).failures] == []

@@ -118,6 +118,8 @@ def test_a_disposition_on_one_stream_and_an_error_on_the_other_fails(tmp_path):
     [
         ("echo garbage", 60, "driver_protocol"),
         ("""echo '{"disposition": {}}'; exit 9""", 60, "driver_crashed"),
+        ("""echo '{"error": {"class": "malformed-input"}}'; kill -SEGV $$""", 60, "driver_crashed"),
+        ("""echo '{"error": {"class": "malformed-input"}}'; sh -c 'kill -SEGV $$'; exit $?""", 60, "driver_crashed"),
         ("head -c 40000000 /dev/zero; sleep 60", 60, "driver_protocol"),
         ("sleep 60", 0.1, "driver_timeout"),
     ],
@@ -136,6 +138,30 @@ def test_what_jpack_cannot_be_told_is_unsupported(tmp_path):
         play(jpack, Validate(pack=b"P", supported_extensions=(PROBE,)))
     with open_driver(jpack, SPECS) as driver:
         assert driver.info.version == "1.2.3"
+
+
+def test_jpack_is_kept_out_of_the_users_project(tmp_path, monkeypatch):
+    monkeypatch.setenv("JPACK_CONFIG", str(tmp_path / "jpack.json"))
+    monkeypatch.setenv("KEPT", "kept")
+    body = """echo "${JPACK_CONFIG-unset} $KEPT" >> seen; echo '{"disposition": 1}'"""
+    play(f"jpack:{script(tmp_path, body)}")
+    assert set((tmp_path / "seen").read_text().splitlines()) == {"unset kept"}
+
+
+def test_an_evaluator_of_several_versions_can_be_told_which_one_to_admit(tmp_path):
+    driver = configured(tmp_path, """echo "$7 $8" > seen; echo '{"disposition": 1}'""")
+    with (tmp_path / "driver.toml").open("a") as file:
+        file.write('version_option = "--only"\n')
+    play(driver, evaluation(spec_version="0.6.0"))
+    assert (tmp_path / "seen").read_text() == "--only 0.6.0\n"
+
+
+@pytest.mark.parametrize(("printed", "advisories"), [({}, []), ({"warnings": [1]}, [1])])
+def test_advisories_are_read_where_the_configuration_says(tmp_path, printed, advisories):
+    driver = configured(tmp_path, f"echo '{json.dumps({'result': 'valid', 'layer': 'semantic'} | printed)}'")
+    with (tmp_path / "driver.toml").open("a") as file:
+        file.write('[validate]\narguments = ["{pack}"]\nadvisories = "warnings"\n')
+    assert play(driver, Validate(pack=b"P", supported_extensions=()))["advisories"] == advisories
 
 
 def test_a_manifest_cannot_add_an_option_to_the_command(tmp_path):

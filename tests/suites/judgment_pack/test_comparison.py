@@ -7,10 +7,13 @@ import pytest
 from conformkit.compare.contest import Contest, generate_inputs
 from conformkit.compare.staging import write_case
 from conformkit.jps import ErrorClass, Reason
-from conformkit.suites.judgment_pack import comparison
+from conformkit.suites import SPECS
 from conformkit.suites.judgment_pack.drivers import reference
 from conformkit.suites.judgment_pack.faults import FAULTS
 from tests.running import conformkit, driver_of, run
+
+SPEC = SPECS["judgment-pack"]
+comparison = SPEC.comparer("0.2.0-draft")
 
 
 def planted(name):
@@ -23,7 +26,7 @@ def planted(name):
     return driver_of(play, "judgment-pack")
 
 
-def contest_with(wrong, count):
+def contest_with(wrong, count, comparison=comparison):
     contest = Contest([driver_of(reference.play, "judgment-pack"), wrong], lambda _: comparison, 60)
     return contest, contest.compare(generate_inputs("judgment-pack", comparison, 0, count))
 
@@ -46,13 +49,28 @@ def test_a_wrong_precedence_is_found_shrunk_and_staged(tmp_path):
     assert "0 errors, 0 warnings" in conformkit("lint", home).output
 
 
-@pytest.mark.parametrize("fault", ["formats-not-asserted", "first-rule-wins", "unknown-fact-false"])
-def test_other_faults_are_found_too(fault):
-    assert contest_with(planted(fault), 200)[1].groups
+@pytest.mark.parametrize(
+    ("version", "fault"),
+    [
+        ("0.2.0-draft", "formats-not-asserted"),
+        ("0.2.0-draft", "first-rule-wins"),
+        ("0.2.0-draft", "unknown-fact-false"),
+        ("0.2.0-draft", "pointer-to-array-length"),
+        ("0.2.0-draft", "pointer-to-string-length"),
+        ("0.2.0-draft", "pointer-to-prototype"),
+        ("0.3.0", "route-filters-ignored"),
+        ("0.3.0", "lone-surrogates-accepted"),
+        ("0.6.0", "first-entry-only"),
+        ("0.6.0", "annotations-unchecked"),
+    ],
+)
+def test_other_faults_are_found_too(version, fault):
+    assert contest_with(planted(fault), 200, SPEC.comparer(version))[1].groups
 
 
-def test_generated_inputs_reach_every_answer_and_each_stages_as_a_case_that_passes(tmp_path):
-    seen = Counter()
+@pytest.mark.parametrize("version", ["0.2.0-draft", "0.6.0"])
+def test_generated_inputs_reach_every_answer_and_each_stages_as_a_case_that_passes(tmp_path, version):
+    comparison, seen = SPEC.comparer(version), Counter()
     for seed in range(200):
         scenario = comparison.generate(Random(seed))
         assert scenario == comparison.generate(Random(seed))
@@ -63,7 +81,7 @@ def test_generated_inputs_reach_every_answer_and_each_stages_as_a_case_that_pass
             (tmp_path / str(seed) / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / str(seed) / name).write_bytes(content)
     assert seen.keys() >= {*Reason, *ErrorClass} - {"resource-exhaustion"}
-    assert Counter(each.verdict for each in run(tmp_path).values()) == {"passed": 200}
+    assert Counter((each.verdict, each.spec_version) for each in run(tmp_path).values()) == {("passed", version): 200}
     assert ": 0 errors" in conformkit("lint", tmp_path).output
 
 

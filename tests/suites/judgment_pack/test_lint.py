@@ -31,7 +31,9 @@ def corpus(shared, tmp_path):
 
 def test_the_public_corpora_and_the_built_in_rows_are_clean_without_any_evaluation(shared, monkeypatch):
     monkeypatch.delattr(jps.Pack, "__init__")
-    assert lint(shared / "suites/judgment-pack") == lint(BUILTIN_ROWS) == []
+    assert lint(shared / "suites/judgment-pack") == lint(shared / "suites/judgment-pack-0.6.0") == []
+    for version in SPEC.versions:
+        assert not list(SPEC.suite(LoadOptions(spec_version=version)).lint(SPEC.discover(BUILTIN_ROWS)))
 
 
 @pytest.mark.parametrize("index", range(5))
@@ -68,6 +70,59 @@ def first_row(**members):
 def test_a_break_of_the_corpus_is_found(corpus, file, change, rules):
     edit_json(corpus / file, change)
     assert set(lint(corpus.parent)) == rules
+
+
+def first_pair(**members):
+    return lambda manifest: manifest["pairs"][0].update(members)
+
+
+def named_row(name, **members):
+    return lambda manifest: next(each for each in manifest["cases"] if each["id"] == name).update(members)
+
+
+def handoff_of(name, change):
+    return lambda staged: change(
+        next(each for each in staged["cases"] if each["id"] == name)["expectedDisposition"]["handoff"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "rules"),
+    [
+        ("manifest.json", first_pair(basis="optional-extension"), {"pair"}),
+        ("manifest.json", first_pair(basis="supported-extension-set"), {"pair"}),
+        ("manifest.json", first_pair(cases=["applicability-unknown", "ghost"]), {"pair"}),
+        ("manifest.json", first_pair(cases=["annotations-malformed-tab", "annotations-listed-as-required"]), {"pair"}),
+        ("manifest.json", first_pair(basis="likeness"), {"shape"}),
+        ("manifest.json", lambda manifest: manifest["pairs"].append(manifest["pairs"][0] | {"id": "again"}), {"pair"}),
+        ("manifest.json", named_row("annotations-inert-outcome-changed", facts={}), {"pair"}),
+        ("packs/inert-changed.json", lambda pack: pack.update(version="9.0.0"), {"pair"}),
+        ("packs/vendor-optional.json", lambda pack: pack.update(title="t"), {"pair"}),
+        ("manifest.json", lambda manifest: manifest["ownEvaluationForm"].pop(), {"own-form"}),
+        ("manifest.json", lambda m: m["ownEvaluationForm"].append("packs/inert-annotated.json"), {"own-form"}),
+        (
+            "staged/cases.json",
+            handoff_of("routes-fan-out", lambda each: each["routes"].reverse()),
+            {"illegal-disposition"},
+        ),
+        (
+            "staged/cases.json",
+            handoff_of("routes-no-selection", lambda each: each.pop("routes")),
+            {"illegal-disposition"},
+        ),
+        (
+            "staged/cases.json",
+            handoff_of("routes-legacy-target-bytes", lambda each: each.update(routes=[])),
+            {"illegal-disposition"},
+        ),
+    ],
+)
+def test_a_break_of_the_later_corpus_is_found(shared, tmp_path, file, change, rules):
+    corpus = copy_corpus(shared, tmp_path, "judgment-pack-0.6.0")
+    edit_json(corpus / file, change)
+    found = set(lint(corpus))
+    assert found - {"release-changed"} == rules
+    assert ("release-changed" in found) != file.startswith("staged")
 
 
 def test_a_staged_file_cannot_become_a_release_by_changing_its_header(corpus):

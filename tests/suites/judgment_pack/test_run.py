@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from conformkit.runner import LoadOptions, run_case
 from conformkit.suites import load_cases
 from tests.packs import (
     BUILTIN_ROWS,
@@ -31,13 +32,6 @@ def test_the_public_corpora_pass_and_are_counted_apart(shared):
         ("documents", "jps documents", "passed", ()): 54,
         ("evaluation", "jps released", "passed", ()): 20,
         ("staged", "jps staged", "passed", ()): 5,
-    }
-
-
-def test_the_built_in_rows_pass_as_rows_of_our_own():
-    assert {(each.group, each.verdict, each.remarks) for each in run(BUILTIN_ROWS).values()} == {
-        ("jps documents", "passed", ()),
-        ("jps own", "passed", ()),
     }
 
 
@@ -90,6 +84,17 @@ def test_a_phase_is_checked_only_where_the_row_states_one(tmp_path, stated, repo
 def test_a_disposition_matches_exactly_but_for_the_order_of_its_sets(tmp_path, change, verdict):
     expected = {"kind": "unresolved", "reasons": ["conflict", "unknown"], "handoff": {"state": "none"}}
     assert judged(tmp_path, row(expectedDisposition=expected), {"disposition": expected | change}).verdict == verdict
+
+
+def test_sets_out_of_order_break_a_law_which_built_in_rows_are_held_to(tmp_path):
+    expected = {"kind": "unresolved", "reasons": ["conflict", "unknown"], "handoff": {"state": "none"}}
+    observation = {"disposition": expected | {"reasons": ["unknown", "conflict"]}}
+    (remark,) = judged(tmp_path, row(expectedDisposition=expected), observation).remarks
+    assert "fails under --thorough" in remark
+    (case,) = load_cases([tmp_path], LoadOptions(thorough=True))
+    (failure,) = run_case(case, driver_of(lambda _: observation, "judgment-pack")).failures
+    assert failure.path == "law:disposition-sets-are-sorted"
+    assert all(case.held_to_laws for case in load_cases([BUILTIN_ROWS]))
 
 
 @pytest.mark.parametrize(
@@ -149,7 +154,7 @@ def test_a_bad_row_is_an_error_and_the_others_still_run(tmp_path, entry, categor
         (b'{"cases": []}', "at least one case"),
         (b'{"cases": [], "cases": []}', "written twice"),
         (b"[" * 200_000, "deeper"),
-        (b'{"specVersion": "0.3.0", "cases": [1]}', "0.3.0"),
+        (b'{"specVersion": "0.4.0", "cases": [1]}', "0.4.0"),
         (json.dumps(pack()).encode(), "looks like a pack"),
         (json.dumps({"cases": [row()]}).encode("utf-16"), "UTF-8"),
     ],

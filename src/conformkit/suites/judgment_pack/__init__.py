@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from conformkit.runner.cases import LoadOptions
 from conformkit.runner.driver import Driver, Json
 from conformkit.runner.findings import Rule
+from conformkit.runner.laws import Law
 from conformkit.runner.runs import Coverage
 from conformkit.runner.specs import Engine, Spec, Suite
 from conformkit.suites.judgment_pack.projects import is_of_project
@@ -80,6 +81,11 @@ class JudgmentPack(Spec):
         from conformkit.suites.judgment_pack.edition import nearest
 
         return PackComparer(nearest(version))
+
+    def laws(self) -> Sequence[Law]:
+        from conformkit.suites.judgment_pack.judge import SORTED_SETS
+
+        return (SORTED_SETS,)
 
     def prose(self, path: Path) -> dict[str, Path]:
         core = path / "spec" / "judgment-pack-core.md"

@@ -27,8 +27,11 @@ _COMPOSITES: tuple[Json, ...] = ([], {}, [1], [True], [1, 2], [2, 1], {"x": 1, "
 _NAMES = ("a", "b", "a/b", "~1", "01", "")
 _PATHS = ("/a", "/a", "/b", "/b", "/list/0", "/list/1", "/a~1b", "/~01", "/01", "/", "")
 _ODD_PATHS = ("/missing", "/list/2", "/list/-", "/list/01", "/a/0", "/a/x")
-_BUILT_IN_PATHS = ("/list/length", "/a/length", "/list/-1", "/__proto__", "/constructor", "/a/toString", "/__class__")
-"""Paths that a host language can follow, and JSON Pointer cannot."""
+_DEAD_PATHS = (
+    *("/list/length", "/text/length", "/__proto__", "/constructor", "/list/toString", "/__class__"),
+    *("/text/0", "/list/-1", "/list/01", "/list/+1", "/list/-"),
+)
+"""Paths that a host language or a lax parser can follow, and a JSON Pointer cannot."""
 
 _Alteration: TypeAlias = tuple[tuple[str | int, ...], tuple[Json, ...]]
 _WHEN = ("rules", 0, "when")
@@ -161,7 +164,7 @@ def _value(random: Random) -> Json:
 
 def _facts(random: Random) -> dict[str, Json]:
     facts = {name: _value(random) for name in _NAMES if random.random() < 0.9}
-    return facts | {"list": [_value(random), _value(random)]}
+    return facts | {"text": "xyz", "list": [_value(random), _value(random)]}
 
 
 def _evidence(random: Random, pack: dict[str, Any]) -> bytes | None:
@@ -196,9 +199,19 @@ def _pack(random: Random, facts: dict[str, Json], core: Version) -> dict[str, An
         ("escalation", 0.6, _escalation(random, core)),
     )
     pack |= {name: member for name, chance, member in optional if random.random() < chance}
+    if random.random() < 0.2:
+        pack["exceptions"].append(_tripwire(random))
     if core.has_value_sets:
         pack["valueSets"] = _gather_sets(random, pack)
     return pack
+
+
+def _tripwire(random: Random) -> dict[str, Json]:
+    """An exception that escalates as soon as a pointer resolves which should not. Among rules, that would be lost."""
+    paths = random.sample(_DEAD_PATHS, 5)
+    resolves = [{"op": "fact", "path": path, "operator": "not-equals", "value": "?"} for path in paths]
+    when = {"op": "any", "conditions": resolves}
+    return {"id": "tripwire", "description": "d", "when": when, "effect": "escalate", "onUnknown": "ignore"}
 
 
 def _escalation(random: Random, core: Version) -> dict[str, Json]:
@@ -251,8 +264,7 @@ def _condition(random: Random, facts: dict[str, Json], evidence: tuple[str, ...]
 
 def _fact_condition(random: Random, facts: dict[str, Json]) -> dict[str, Json]:
     """Half of the operands are the fact itself, which puts each operator on its boundary."""
-    (paths,) = random.choices((_PATHS, _ODD_PATHS, _BUILT_IN_PATHS), (16, 2, 2))
-    path = random.choice(paths)
+    path = random.choice(_ODD_PATHS if random.random() < 0.15 else _PATHS)
     operand = facts.get(path[1:]) if random.random() < 0.5 else _value(random)
     operator = random.choice(("equals", "equals", "not-equals", "in", *_ORDERINGS))
     if operator == "in":

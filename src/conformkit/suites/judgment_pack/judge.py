@@ -8,6 +8,7 @@ import msgspec
 from msgspec import UNSET, Struct
 
 from conformkit.runner.driver import Json, Unsupported
+from conformkit.runner.laws import Law
 from conformkit.runner.results import Failure, Judgment, Unchecked
 from conformkit.suites.judgment_pack.observation import (
     PROFILE_UNSUPPORTED,
@@ -23,6 +24,12 @@ from conformkit.suites.judgment_pack.observation import (
 
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 SETS = ("expectedDisposition.reasons", "expectedDisposition.handoff.triggeredBy")
+
+SORTED_SETS = Law(
+    "disposition-sets-are-sorted",
+    "core §8.3",
+    "`reasons` and `triggeredBy` are written in code point order, so that equal dispositions have equal bytes.",
+)
 
 _FREE_ADVICE = ("witnessFacts", "effect", "suggestedRewrite")
 """The members of an advisory that more than one answer is right for."""
@@ -153,9 +160,14 @@ class ExpectedDisposition(_Expectation, frozen=True, kw_only=True):
             return Judgment((self._failure(path, self.disposition, error.error_class, message),))
         if failures := tuple(self._differences(path, self.disposition, observed.disposition)):
             return Judgment(failures)
-        if observed.disposition != self.disposition:
-            return Judgment(remarks=("the sets are equal, but are written in another order; §8.3 has them sorted",))
-        return Judgment()
+        return Judgment(breaches=tuple(self._unsorted(observed.disposition)))
+
+    def _unsorted(self, disposition: dict[str, Any]) -> Iterator[Failure]:
+        law, handoff = SORTED_SETS, disposition.get("handoff")
+        for owner, name in ((disposition, "reasons"), (handoff if isinstance(handoff, dict) else {}, "triggeredBy")):
+            if isinstance(items := owner.get(name), list) and items != sorted(items, key=str):
+                breach = f"`{name}` is in the order {', '.join(map(str, items))}"
+                yield Failure(f"law:{law.name}", self._line(""), law.help, breach, f"see {law.section}")
 
     def _differences(self, path: str, expected: Any, observed: Any) -> Iterator[Failure]:
         if isinstance(expected, dict) and isinstance(observed, dict):

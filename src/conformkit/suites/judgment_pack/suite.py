@@ -114,7 +114,10 @@ class ManifestSuite:
     def _load(self, file: Path) -> tuple[str, Sequence[Case | BrokenCase]]:
         if file not in self._loaded:
             is_project = is_of_project(file, self._options.pack)
-            self._loaded[file] = self._load_project(file) if is_project else self._load_manifest(file)
+            version, cases = self._load_project(file) if is_project else self._load_manifest(file)
+            if self._options.thorough or is_builtin(file):
+                cases = [replace(case, held_to_laws=True) if isinstance(case, Case) else case for case in cases]
+            self._loaded[file] = version, cases
         return self._loaded[file]
 
     def _load_project(self, file: Path) -> tuple[str, Sequence[Case | BrokenCase]]:

@@ -6,7 +6,9 @@ from typing import cast
 from conformkit.audit.results import Findings, Origin, Survivor, Tally, Witness
 from conformkit.runner.cases import AnyCase, Case
 from conformkit.runner.driver import Driver, Json
+from conformkit.runner.playing import observe
 from conformkit.suites.judgment_pack.audit.mutants import Expected, leaves, mutants
+from conformkit.suites.judgment_pack.judge import SORTED_SETS
 from conformkit.suites.judgment_pack.load import Group
 
 _ORIGINS: dict[str, Origin] = {Group.STAGED: Origin.STAGED, Group.OWN: Origin.OWN}
@@ -33,5 +35,12 @@ def witnesses_of(claim: str, cases: Iterable[AnyCase], driver: Driver) -> Iterab
 
 
 def examine_laws(cases: Sequence[Case], driver: Driver) -> Iterable[Witness | Survivor]:
-    """Nothing: a row states its whole disposition, so the spec has no laws."""
+    """A row states its whole disposition, which leaves one law: the order in which its sets are written."""
+    path = f"law:{SORTED_SETS.name}"
+    for case in cases:
+        disposition = observe(case, driver).get("disposition", {})
+        if len(reasons := disposition.get("reasons", ())) > 1:
+            if case.expectation.judge({"disposition": disposition | {"reasons": reasons[::-1]}}).breaches:
+                return [Witness(path, case.id, path, "reverse disposition.reasons")]
+            return [Survivor(case.id, case.file, case.line, path, "Reversing the reasons does not break this law.")]
     return ()

@@ -77,6 +77,22 @@ def _indexing_strings(select: Callable[..., Value], facts: Value, steps: pointer
     return facts
 
 
+def _with_built_ins(built_ins: Callable[[Value], dict[str, Value]]) -> Apply:
+    """Let a pointer reach the members that a host language gives a value, where the value has none of that name."""
+
+    def wrong(select: Callable[..., Value], facts: Value, steps: pointers.Steps) -> Value:
+        for step in steps:
+            found = select(facts, [step])
+            facts = built_ins(facts).get(step[0], found) if found is pointers.MISSING else found
+        return facts
+
+    return around(conditions, "select", wrong)
+
+
+def _length_of(kind: type[list[Value] | str]) -> Apply:
+    return _with_built_ins(lambda value: {"length": Number(Decimal(len(value)))} if isinstance(value, kind) else {})
+
+
 def _number_as_decimal(as_decimal: Callable[..., Decimal | None], value: Value, inputs: Inputs) -> Decimal | None:
     return value.exact if isinstance(value, Number) else as_decimal(value, inputs)
 
@@ -142,6 +158,18 @@ FAULTS = (
         "pointer-indexes-strings",
         "Lets a pointer index into a string.",
         around(conditions, "select", _indexing_strings),
+    ),
+    Fault("pointer-to-array-length", "Lets a pointer read an array's `length`.", _length_of(list)),
+    Fault("pointer-to-string-length", "Lets a pointer read a string's `length`.", _length_of(str)),
+    Fault(
+        "pointer-to-prototype",
+        "Lets a pointer read an object's `__proto__`.",
+        _with_built_ins(lambda value: {"__proto__": {}} if isinstance(value, dict) else {}),
+    ),
+    Fault(
+        "pointer-counts-from-the-end",
+        "Reads -1 as an array's last index.",
+        _with_built_ins(lambda value: {"-1": value[-1]} if isinstance(value, list) and value else {}),
     ),
     Fault(
         "pointer-leading-zero",

@@ -11,7 +11,8 @@ from conformkit.jps import admission, carrier, semantics, structure
 from conformkit.jps.values import Number, Value
 
 
-def _overlooking(layer: object, *codes: str) -> Apply:
+def overlooking(layer: object, *codes: str) -> Apply:
+    """Drop the faults with these codes from what a layer's `check` finds."""
     return around(layer, "check", lambda check, *pack: [each for each in check(*pack) if not each.code.endswith(codes)])
 
 
@@ -83,17 +84,17 @@ FAULTS = (
     ),
     Fault("numbers-through-floats", "Reads JSON numbers as binary floats.", around(carrier, "parse", _through_floats)),
     Fault(
-        "formats-not-asserted", "Treats `format` as an annotation.", _overlooking(structure, "URI", "DATE", "DATE-TIME")
+        "formats-not-asserted", "Treats `format` as an annotation.", overlooking(structure, "URI", "DATE", "DATE-TIME")
     ),
-    Fault("unknown-members-ignored", "Lets an undefined member through.", _overlooking(structure, "UNKNOWN-MEMBER")),
-    Fault("repeated-items-accepted", "Does not check `uniqueItems`.", _overlooking(structure, "UNIQUE-ITEMS")),
-    Fault("any-spec-version", "Accepts a pack of another spec version.", _overlooking(structure, "SPEC-VERSION")),
+    Fault("unknown-members-ignored", "Lets an undefined member through.", overlooking(structure, "UNKNOWN-MEMBER")),
+    Fault("repeated-items-accepted", "Does not check `uniqueItems`.", overlooking(structure, "UNIQUE-ITEMS")),
+    Fault("any-spec-version", "Accepts a pack of another spec version.", overlooking(structure, "SPEC-VERSION")),
     Fault(
         "pattern-ends-at-newline",
         "Lets `$` match before a last newline, as Python's `re` does.",
         around(structure, "check", _dollar_before_newline),
     ),
-    Fault("duplicate-ids-accepted", "Does not check that ids are unique.", _overlooking(semantics, "DUPLICATE-ID")),
+    Fault("duplicate-ids-accepted", "Does not check that ids are unique.", overlooking(semantics, "DUPLICATE-ID")),
     Fault(
         "nested-references-unchecked",
         "Resolves evidence references only at the top of a condition.",

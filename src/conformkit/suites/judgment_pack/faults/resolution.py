@@ -80,6 +80,12 @@ def _null_outcome(evaluate: Callable[..., Evaluated], task: Any) -> Evaluated:
     return Evaluated({"outcomeId": None} | answer.disposition) if isinstance(answer.disposition, dict) else answer
 
 
+def _reasons_reversed(evaluate: Callable[..., Evaluated], task: Any) -> Evaluated:
+    answer = evaluate(task)
+    given = answer.disposition
+    return Evaluated(given | {"reasons": given["reasons"][::-1]}) if isinstance(given, dict) else answer
+
+
 FAULTS = (
     Fault("first-rule-wins", "Breaks a conflict between rules by their order.", _program(_first_rule_wins)),
     Fault("first-force-wins", "Breaks a conflict between forced outcomes by their order.", _program(_first_force_wins)),
@@ -168,4 +174,5 @@ FAULTS = (
         "Writes `outcomeId: null` where it must be absent.",
         around(reference, "evaluate", _null_outcome),
     ),
+    Fault("reasons-unsorted", "Writes the reasons in another order.", around(reference, "evaluate", _reasons_reversed)),
 )
