@@ -26,7 +26,7 @@ def planted(name):
     return driver_of(play, "judgment-pack")
 
 
-def contest_with(wrong, count, comparison=comparison):
+def contest_with(wrong, count):
     contest = Contest([driver_of(reference.play, "judgment-pack"), wrong], lambda _: comparison, 60)
     return contest, contest.compare(generate_inputs("judgment-pack", comparison, 0, count))
 
@@ -61,11 +61,14 @@ def test_a_wrong_precedence_is_found_shrunk_and_staged(tmp_path):
         ("0.3.0", "route-filters-ignored"),
         ("0.3.0", "lone-surrogates-accepted"),
         ("0.6.0", "first-entry-only"),
+        ("0.6.0", "true-equals-one"),
         ("0.6.0", "annotations-unchecked"),
     ],
 )
 def test_other_faults_are_found_too(version, fault):
-    assert contest_with(planted(fault), 200, SPEC.comparer(version))[1].groups
+    comparer = SPEC.comparer(version)
+    contest = Contest([driver_of(reference.play, SPEC.name), planted(fault)], lambda _: comparer, 60)
+    assert any(contest.compare([each]).groups for each in generate_inputs(SPEC.name, comparer, 0, 1000))
 
 
 @pytest.mark.parametrize("version", ["0.2.0-draft", "0.6.0"])

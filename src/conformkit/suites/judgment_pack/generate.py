@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 from conformkit.jps.document import ANNOTATIONS
+from conformkit.jps.formats import is_decimal
 from conformkit.jps.versions import Version
 from conformkit.runner.driver import Json
 from conformkit.suites.judgment_pack.edition import Edition
@@ -24,6 +25,18 @@ _DECIMALS = ("0", "-0.0", "1", "1.0", "1.00", "9", "10", "-10", "0.1", "0.100000
 _NEAR_DECIMALS = ("01", "1e1", "+1", "1.", " 1", "1\n", "1\u0661", "NaN")
 _OTHER_VALUES: tuple[Json, ...] = (None, True, False, 0, 1, 1.0, 1.5, "", "a", "A", "\u00e9", "e\u0301", "true")
 _COMPOSITES: tuple[Json, ...] = ([], {}, [1], [True], [1, 2], [2, 1], {"x": 1, "y": 2}, {"y": 2, "x": 1}, {"x": None})
+_LOOKALIKES: tuple[tuple[Json, ...], ...] = (
+    (True, 1, 1.0),
+    (None, False, 0, ""),
+    ("1", 1, "1.0"),
+    ("\u00e9", "e\u0301", "\u00c9"),
+    ([1, 2], [2, 1]),
+    ({"x": 1, "y": 2}, {"y": 2, "x": 1}),
+    ({}, [], {"x": None}),
+    ("0.1", "0.10000000000000000001"),
+    ("1" + "0" * 40, "1" + "0" * 39 + "1"),
+)
+"""Values that some host language, or some library, takes for one another."""
 _NAMES = ("a", "b", "a/b", "~1", "01", "")
 _PATHS = ("/a", "/a", "/b", "/b", "/list/0", "/list/1", "/a~1b", "/~01", "/01", "/", "")
 _ODD_PATHS = ("/missing", "/list/2", "/list/-", "/list/01", "/a/0", "/a/x")
@@ -83,7 +96,8 @@ _UNUSUAL_WITH_SETS: tuple[_Alteration, ...] = (
     (("extensions", ANNOTATIONS), ({"k" * 64: "v"},)),
 )
 _BROKEN_WITH_SETS: tuple[_Alteration, ...] = (
-    (_LABELS, ({}, {"K": "v"}, {"k": ""}, {"k": " v"}, {"k": "v\u200b"}, {"k": ["v", "v"]}, {"k": "v" * 257})),
+    (_LABELS, ({}, {"K": "v"}, {"k": ""}, {"k": ["v", "v"]}, {"k": "v" * 257})),
+    (_LABELS, tuple({"k": each} for each in (" v", "v\u3000", "v\u200b", "a\tb"))),
     (("decision", "extensions", ANNOTATIONS), ({"k": "v"},)),
     (_WHEN, ({"op": "not", "condition": {"op": "fact", "path": "/a", "operator": "in", "valueSet": "ghost"}},)),
     (_WHEN, ({"op": "fact", "path": "/a", "operator": "in", "value": {"valueSet": "s"}},)),
@@ -92,6 +106,7 @@ _BROKEN_TEXTS: tuple[Callable[[bytes], bytes], ...] = (
     lambda text: text[:-1],
     lambda text: text + b" {}",
     lambda text: text.replace(b"{", b'{"twice":1,"twice":1,', 1),
+    lambda text: text.replace(b"{", b'{"inner":[{"twice":1,"twice":1}],', 1),
     lambda text: b"[" + text + b",NaN]",
     lambda text: text.replace(b'"', b'"\xff', 1),
 )
@@ -99,7 +114,12 @@ _BROKEN_EVIDENCE = (b'{"ghost":"present"}', b'{"form":"yes"}', b'{"form":true}',
 
 
 def generate_scenario(random: Random, edition: Edition) -> Scenario:
-    """About half are sound. In the others each input is broken on its own toss, so that classes compete."""
+    """A quarter try one comparison, and half of the rest are sound too.
+
+    In the others each input is broken on its own toss, so that classes compete.
+    """
+    if random.random() < 0.25:
+        return edition.restrict(_one_comparison(random, edition.core))
     fault_rate = random.choice((0, 0.45))
 
     def is_faulty() -> bool:
@@ -122,6 +142,17 @@ def generate_scenario(random: Random, edition: Edition) -> Scenario:
         supported_extensions=supported,
     )
     return edition.restrict(evaluation)
+
+
+def _one_comparison(random: Random, core: Version) -> Evaluate:
+    """A pack whose disposition is the truth of one comparison of two lookalikes, which a larger pack would drown."""
+    fact, operand = random.sample(random.choice(_LOOKALIKES), 2)
+    is_bound = isinstance(operand, str) and is_decimal(operand)
+    operator = random.choice(_ORDERINGS if is_bound and random.random() < 0.7 else ("equals", "not-equals", "in"))
+    when = {"op": "fact", "path": "/a", "operator": operator, "value": [operand] if operator == "in" else operand}
+    rule = {"id": "r0", "description": "d", "when": when, "outcome": "yes", "onUnknown": "escalate"}
+    pack = {"specVersion": core.selector, **_head(), "rules": [rule], "fallbackOutcome": "no"}
+    return Evaluate(pack=encode(pack), facts=encode({"a": fact}), supported_extensions=())
 
 
 def _with_lone_surrogate(text: bytes) -> bytes:
@@ -184,11 +215,7 @@ def _pack(random: Random, facts: dict[str, Json], core: Version) -> dict[str, An
     rules = [clause(f"r{n}") | {"outcome": random.choice(_OUTCOMES)} for n in range(random.randint(1, 4))]
     pack: dict[str, Any] = {
         "specVersion": core.selector,
-        "id": "https://example.invalid/generated",
-        "version": "1.0.0",
-        "title": "t",
-        "decision": {"intent": "i", "question": "q"},
-        "outcomes": [{"id": outcome, "label": outcome} for outcome in _OUTCOMES],
+        **_head(),
         "evidenceRequirements": [{"id": e, "description": "d", "required": random.random() < 0.3} for e in evidence],
         "rules": rules,
         "exceptions": [clause(f"x{n}") | _effect(random, rules) for n in range(random.choice((0, 0, 1, 2, 3)))],
@@ -212,6 +239,16 @@ def _tripwire(random: Random) -> dict[str, Json]:
     resolves = [{"op": "fact", "path": path, "operator": "not-equals", "value": "?"} for path in paths]
     when = {"op": "any", "conditions": resolves}
     return {"id": "tripwire", "description": "d", "when": when, "effect": "escalate", "onUnknown": "ignore"}
+
+
+def _head() -> dict[str, Json]:
+    return {
+        "id": "https://example.invalid/generated",
+        "version": "1.0.0",
+        "title": "t",
+        "decision": {"intent": "i", "question": "q"},
+        "outcomes": [{"id": outcome, "label": outcome} for outcome in _OUTCOMES],
+    }
 
 
 def _escalation(random: Random, core: Version) -> dict[str, Json]:
