@@ -152,6 +152,8 @@ def _one_comparison(random: Random, core: Version) -> Evaluate:
     when = {"op": "fact", "path": "/a", "operator": operator, "value": [operand] if operator == "in" else operand}
     rule = {"id": "r0", "description": "d", "when": when, "outcome": "yes", "onUnknown": "escalate"}
     pack = {"specVersion": core.selector, **_head(), "rules": [rule], "fallbackOutcome": "no"}
+    if core.has_value_sets:
+        pack["valueSets"] = [{"id": "unused", "entries": [{"value": fact}]}, *_gather_sets(random, pack)]
     return Evaluate(pack=encode(pack), facts=encode({"a": fact}), supported_extensions=())
 
 
@@ -202,7 +204,7 @@ def _evidence(random: Random, pack: dict[str, Any]) -> bytes | None:
     if random.random() < 0.1:
         return None
     declared = [each["id"] for each in pack["evidenceRequirements"] if random.random() < 0.9]
-    return encode({name: random.choices(("present", "absent", "unknown"), (6, 1, 1))[0] for name in declared})
+    return encode({name: random.choices(("present", "absent", "unknown"), (5, 2, 1))[0] for name in declared})
 
 
 def _pack(random: Random, facts: dict[str, Json], core: Version) -> dict[str, Any]:
@@ -269,7 +271,7 @@ def _some_of(random: Random, names: Sequence[str]) -> list[str]:
 def _gather_sets(random: Random, pack: dict[str, Any]) -> list[Json]:
     """Turn most `in` operands into references, and return the sets that they name."""
     sets: list[Json] = []
-    conditions = [pack.get("applicability", {}), *(each["when"] for each in pack["rules"] + pack["exceptions"])]
+    conditions = [pack.get("applicability", {}), *(each["when"] for each in pack["rules"] + pack.get("exceptions", []))]
     for condition in conditions:
         conditions += condition.get("conditions", [condition["condition"]] if "condition" in condition else [])
         if condition.get("operator") == "in" and random.random() < 0.7:
