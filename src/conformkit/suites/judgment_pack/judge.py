@@ -162,7 +162,8 @@ class ExpectedDisposition(_Expectation, frozen=True, kw_only=True):
             return Judgment(failures)
         return Judgment(breaches=tuple(self._unsorted(observed.disposition)))
 
-    def _unsorted(self, disposition: dict[str, Any]) -> Iterator[Failure]:
+    def _unsorted(self, disposition: Json) -> Iterator[Failure]:
+        """For a disposition that matches the expected one."""
         law, handoff = SORTED_SETS, disposition.get("handoff")
         for owner, name in ((disposition, "reasons"), (handoff if isinstance(handoff, dict) else {}, "triggeredBy")):
             if isinstance(items := owner.get(name), list) and items != sorted(items, key=str):
