@@ -11,17 +11,7 @@ from conformkit.suites.openarmature import planning
 from tests.running import conformkit
 from tests.suites.openarmature.fixtures import GRAPH, PASSING, write
 
-FIRST = [
-    "step:invoke",
-    "node:function",
-    "op:write",
-    "op:raise",
-    "observers",
-    "expression:value",
-    "channel:state",
-    "channel:events",
-    "channel:observer_events",
-]
+FIRST = ["step:invoke", "node:function", "op:write", "op:raise", "expression:value", "channel:state", "channel:events"]
 DRIVER = """
 import json, sys
 from conformkit.suites.openarmature.drivers.reference import play_plan
@@ -68,6 +58,7 @@ def test_check_tries_each_declared_feature():
     [
         ({"features": ["op:wirte"]}, "Did you mean `op:write`?"),
         ({"features": []}, "List the `features`"),
+        ({"features": ["op:write"]}, "FAIL plays a case"),
         ({"fault": "[event.pop('type') for event in step.get('events', ())]"}, "`type` - at `$.steps[0].events[0]`"),
         ({"fault": "'error' in step and step['error']['chain'][0].pop('carrier')"}, "at `$.steps[0].error.chain[0]`"),
     ],

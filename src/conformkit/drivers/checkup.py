@@ -38,7 +38,7 @@ def check_driver(driver: Driver, known: Specs, cases: Sequence[Case], timeout: f
     )
     if planners:
         yield _declares_features(info.features or (), [name for each in planners.values() for name in each.features()])
-    for sample in _samples(info, cases):
+    for sample in _samples(info, [case for case in cases if case.spec not in planners]):
         yield _answers(driver, sample, timeout)
     for name, planner in planners.items():
         yield from _plays_features(driver, planner, [case for case in cases if case.spec == name], timeout)
@@ -115,6 +115,9 @@ def _plays_features(driver: Driver, planner: Planner, cases: Sequence[Case], tim
             return
         if result.verdict not in (Verdict.UNSUPPORTED, Verdict.INAPPLICABLE):
             results.append(result)
+    if not results and any(case.needs <= driver.info.capabilities for case in cases):
+        yield Diagnosis(False, "plays a case", "None has only these features. docs/plans.md lists those to begin with.")
+        return
     tried = {name: [each for each in results if name in uses[each.id]] for name in declared}
     yield from (_fared(name, own) for name, own in tried.items() if own)
     if untried := [name for name, own in tried.items() if not own]:

@@ -123,6 +123,16 @@ def test_an_answer_that_does_not_fit_is_a_fault_of_the_driver_at_its_path(tmp_pa
     assert (error.category, words in error.message) == ("driver_protocol", True)
 
 
+@pytest.mark.parametrize("event", [{"type": "MetadataAugmentationEvent"}, {"type": "OtherEvent", "name": "Heartbeat"}])
+def test_only_a_node_event_has_to_say_where_it_is_from(tmp_path, event):
+    def send(plan):
+        answer = only_what_is_asked(plan)
+        answer["steps"][0].setdefault("events", []).append(event)
+        return answer
+
+    assert result_of(tmp_path, PASSING, driver=driver_with(send=send)).verdict == "passed"
+
+
 @pytest.mark.parametrize("answer", [None, [], {}, {"steps": []}, {"steps": [{}, {}]}, {"steps": [], "setup": None}])
 def test_what_is_no_answer_is_a_fault_of_the_driver(tmp_path, answer):
     assert result_of(tmp_path, PASSING, driver=driver_with(send=lambda _: answer)).error.category == "driver_protocol"

@@ -14,8 +14,8 @@ from conformkit.suites.openarmature.areas.suspension.channels import Descriptor
 
 
 class _Event(Struct, tag=True, kw_only=True):
-    node_name: str
-    namespace: list[str]
+    node_name: str | None = None
+    namespace: list[str] | None = None
     attempt_index: int | None = None
     fan_out_index: int | None = None
     branch_name: str | None = None
@@ -46,6 +46,8 @@ class ParallelBranchesConfig(Struct):
 class NodeEvent(_Event, kw_only=True):
     """An attempt at a node began or ended. `namespace` ends with the node's own name."""
 
+    node_name: str
+    namespace: list[str]
     phase: Literal["started", "completed", "suspended"]
     step: int | None = None
     pre_state: dict[str, Any] | None = None
