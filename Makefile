@@ -38,7 +38,7 @@ mutants: $(MUTANTS_VENV)/.mutants
 
 audit: $(VENV)/.run
 	$(BIN)/conformkit lint $(CORPORA) src/conformkit/builtin
-	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --fail-on-gaps
+	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --only checks --only faults --fail-on-gaps
 	$(BIN)/conformkit audit $(SAMPLE) --only checks
 
 official: $(VENV)/.run $(OFFICIAL_VENV)/.official

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformkit.audit.results import Audit, Kills, Origin, Survivor, Tally, Unaudited, Witness
+from conformkit.audit.results import Audit, EntryPoint, Kills, Origin, Survivor, Tally, Unaudited, Witness
 from conformkit.audit.trial import Trial, try_case
 from conformkit.builtin import BUILTIN, is_builtin
 from conformkit.drivers.reference import open_reference
@@ -27,7 +27,11 @@ _CASES_PER_WORKER = 50
 
 
 class Brief(Struct, frozen=True, kw_only=True):
-    """What to audit. `checks` asks for mutants and witnesses, and `faults` for the kill matrix."""
+    """What to audit.
+
+    `checks` asks for mutants and witnesses, `faults` for the kill matrix, and `entry_points` for the cases that pass
+    although something that they call only raises.
+    """
 
     specs: tuple[Spec, ...]
     paths: tuple[Path, ...] = ()
@@ -36,6 +40,7 @@ class Brief(Struct, frozen=True, kw_only=True):
     timeout: float = DEFAULT_TIMEOUT
     checks: bool = True
     faults: bool = True
+    entry_points: bool = False
 
 
 class Auditor:
@@ -51,12 +56,13 @@ class Auditor:
         self.cases = [case for case in selected if self._applies(case)]
         self._examiners = {name: spec.examiner() for name, spec in specs.items()}
         self._faults = {name: spec.faults() if brief.faults else () for name, spec in specs.items()}
+        self._entry_points = {name: spec.entry_points() if brief.entry_points else None for name, spec in specs.items()}
 
     def trial(self, index: int) -> Trial | Unaudited:
         case, brief = self.cases[index], self._brief
         examiner = self._examiners[case.spec] if brief.checks else None
         faults = [fault for fault in self._faults[case.spec] if fault.stands_in(case.spec_version)]
-        return try_case(case, self._driver, faults, brief.timeout, examiner)
+        return try_case(case, self._driver, faults, brief.timeout, examiner, self._entry_points[case.spec])
 
     def trials(self, jobs: int = 1) -> Generator[Trial | Unaudited, None, None]:
         """One for each case, in order. A fault patches a whole process, so the workers are processes."""
@@ -97,6 +103,7 @@ class Auditor:
                 *(each for each in laws if isinstance(each, Survivor)),
             ),
             faults=tuple(row for spec in self._faults for row in self._matrix(spec, tried)),
+            entry_points=tuple(row for spec in self._entry_points for row in self._broken(spec, tried)),
             witnesses=(
                 *(witness for _, findings in examined for witness in findings.witnesses),
                 *(each for each in laws if isinstance(each, Witness)),
@@ -127,6 +134,12 @@ class Auditor:
                 for origin in origins
             }
             yield Kills(spec, fault.name, fault.description, caught_by)
+
+    def _broken(self, spec: str, tried: list[tuple[Case, Trial]]) -> Iterable[EntryPoint]:
+        entry_points = self._entry_points[spec]
+        for name in entry_points.names if entry_points else ():
+            passes = {case.id: trial.passes_without[name] for case, trial in tried if name in trial.passes_without}
+            yield EntryPoint(spec, name, len(passes), tuple(case for case in passes if passes[case]))
 
 
 @cache

@@ -90,6 +90,18 @@ class Kills(Struct, frozen=True):
         return not self.is_gap and not (self.caught_by.get(Origin.RELEASED) or self.caught_by.get(Origin.OWN))
 
 
+class EntryPoint(Struct, frozen=True):
+    """A public function or method of an engine, and how many cases call it.
+
+    Those that are `unmoved` still pass when it does nothing but raise, so they show nothing about it.
+    """
+
+    spec: str
+    name: str
+    callers: int
+    unmoved: tuple[str, ...]
+
+
 class Audit(Struct, frozen=True, kw_only=True):
     """A whole audit of the `selection`: the paths and keywords that were given.
 
@@ -107,6 +119,7 @@ class Audit(Struct, frozen=True, kw_only=True):
     unaudited: tuple[Unaudited, ...] = ()
     survivors: tuple[Survivor, ...] = ()
     faults: tuple[Kills, ...] = ()
+    entry_points: tuple[EntryPoint, ...] = ()
     witnesses: tuple[Witness, ...] = ()
 
     @property
@@ -116,6 +129,15 @@ class Audit(Struct, frozen=True, kw_only=True):
     @property
     def gaps(self) -> list[Kills]:
         return [kills for kills in self.faults if kills.is_gap]
+
+    @property
+    def unmoved(self) -> dict[str, list[str]]:
+        """Each case that passes with a broken entry point, and which those are."""
+        found: dict[str, list[str]] = {}
+        for entry_point in self.entry_points:
+            for case in entry_point.unmoved:
+                found.setdefault(case, []).append(entry_point.name)
+        return dict(sorted(found.items()))
 
     @property
     def matrices(self) -> dict[str, list[Kills]]:

@@ -16,14 +16,17 @@ from conformkit.runner import jsontext
 from conformkit.runner.cases import LoadOptions
 from conformkit.suites import SPECS
 
+_PARTS = ("checks", "faults", "entry-points")
+
 
 @click.command("audit")
 @paths_argument
 @keyword_option
 @click.option(
     "--only",
-    type=click.Choice(["checks", "faults"]),
-    help="Only prove that each check can fail, or only draw the kill matrix.",
+    type=click.Choice(_PARTS),
+    multiple=True,
+    help="Only prove that each check can fail, draw the kill matrix, or break each entry point. May be repeated.",
 )
 @click.option("--fail-on-gaps", is_flag=True, help="Fail, too, when no case catches some fault.")
 @click.option(
@@ -37,7 +40,7 @@ from conformkit.suites import SPECS
 def command(
     paths: Sequence[Path],
     keywords: Sequence[str],
-    only: str | None,
+    only: Sequence[str],
     fail_on_gaps: bool,
     workers: int | None,
     timeout: float,
@@ -57,8 +60,9 @@ def command(
       conformkit audit my-fixture.yaml --only checks --verbose
       conformkit audit SPEC --only faults --fail-on-gaps
     """
-    if fail_on_gaps and only == "checks":
-        raise click.UsageError("--fail-on-gaps needs the faults, which --only checks leaves out.")
+    parts = only or _PARTS
+    if fail_on_gaps and "faults" not in parts:
+        raise click.UsageError(f"--fail-on-gaps needs the faults, which --only {parts[0]} leaves out.")
     if json_file and json_file == html_file:
         raise click.UsageError(f"--json and --html cannot both go to {json_file}.")
     brief = Brief(
@@ -67,8 +71,9 @@ def command(
         options=options,
         keywords=tuple(keywords),
         timeout=timeout,
-        checks=only != "faults",
-        faults=only != "checks",
+        checks="checks" in parts,
+        faults="faults" in parts,
+        entry_points="entry-points" in parts,
     )
     auditor = Auditor(brief)
     with closing(auditor.trials(workers or _cores())) as trials:

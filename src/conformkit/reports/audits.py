@@ -26,6 +26,9 @@ def draw_audit(audit: Audit, *, fail_on_gaps: bool = False, verbose: bool = Fals
         else:
             yield from _matrix(spec, caught, verbose) if caught else ()
             yield from (f"No case catches {len(rows) - len(caught)} {spec} faults, which --verbose lists.", "")
+    for case, names in audit.unmoved.items():
+        yield f"{style('UNMOVED', fg='yellow', bold=True)} {printable(case)}"
+        yield from (*(f"  passes although `{name}` only raises" for name in names), "")
     for each in audit.unaudited:
         yield f"{style('NOT AUDITED', fg='magenta', bold=True)} {printable(each.case)}"
         yield from (*(f"  {line}" for line in printable_lines(each.reason)), "")
@@ -87,6 +90,9 @@ def _last_line(audit: Audit) -> str:
         parts.append(f"{mutants} tried, {claims} witnessed, {counted(len(audit.survivors), 'survivor')}")
     if audit.faults:
         parts.append(f"{len(audit.faults) - len(audit.gaps)} of {len(audit.faults)} faults caught")
+    if audit.entry_points:
+        broken = counted(sum(each.callers > 0 for each in audit.entry_points), "entry point")
+        parts.append(f"{broken} broken, {counted(len(audit.unmoved), 'case')} unmoved")
     if audit.unaudited:
         parts.append(f"{counted(len(audit.unaudited), 'case')} not audited")
     return "; ".join(parts)

@@ -15,6 +15,7 @@ from conformkit.runner.topics import Glossary
 from conformkit.runner.versions import SuiteVersion
 
 if TYPE_CHECKING:
+    from conformkit.audit.entry_points import EntryPoints
     from conformkit.audit.examiner import Examiner
     from conformkit.audit.faults import Fault
     from conformkit.changes.contents import Contents
@@ -105,6 +106,10 @@ class Spec(ABC):
     @abstractmethod
     def faults(self) -> Sequence["Fault"]:
         """The wrong implementations that an audit plants in the engine."""
+
+    def entry_points(self) -> "EntryPoints | None":
+        """The engine's public functions and methods, each of which an audit makes raise in turn."""
+        return None
 
     @abstractmethod
     def comparer(self, version: str) -> "Comparer":

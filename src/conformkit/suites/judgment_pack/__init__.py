@@ -15,6 +15,7 @@ from conformkit.suites.judgment_pack.scenario import SPEC, VERSIONS, Scenario
 from conformkit.suites.judgment_pack.suite import ManifestSuite, is_manifest_or_pack, manifests_under
 
 if TYPE_CHECKING:
+    from conformkit.audit.entry_points import EntryPoints
     from conformkit.audit.examiner import Examiner
     from conformkit.audit.faults import Fault
     from conformkit.compare import Comparer
@@ -70,6 +71,12 @@ class JudgmentPack(Spec):
         from conformkit.suites.judgment_pack.audit import examination
 
         return examination
+
+    def entry_points(self) -> "EntryPoints":
+        from conformkit import jps
+        from conformkit.audit.entry_points import EntryPoints
+
+        return EntryPoints([jps], lambda module: module.startswith(f"{__name__}.drivers"))
 
     def faults(self) -> Sequence["Fault"]:
         from conformkit.suites.judgment_pack.faults import FAULTS

@@ -18,6 +18,7 @@ from conformkit.suites.openarmature.fixture.folders import fixtures_under
 from conformkit.suites.openarmature.scenario import GATES, OLDEST, SPEC, VERSIONS, Scenario
 
 if TYPE_CHECKING:
+    from conformkit.audit.entry_points import EntryPoints
     from conformkit.audit.examiner import Examiner
     from conformkit.audit.faults import Fault
     from conformkit.compare import Comparer
@@ -88,6 +89,16 @@ class OpenArmature(Spec):
         from conformkit.suites.openarmature.areas import AREAS
 
         return [fault for area in AREAS for fault in area.faults()]
+
+    def entry_points(self) -> "EntryPoints":
+        from importlib import import_module
+
+        from conformkit.audit.entry_points import EntryPoints
+        from conformkit.suites.openarmature.drivers.reference import MODULES
+
+        # The player's probes, and its descriptions of errors, are no part of what a case does.
+        packages = (import_module(module) for name, module in MODULES.items() if name != "errors")
+        return EntryPoints(packages, lambda module: module.startswith(__name__) and not module.endswith(".probes"))
 
     def comparer(self, version: str) -> "Comparer":
         from conformkit.suites.openarmature.compare import GraphComparer

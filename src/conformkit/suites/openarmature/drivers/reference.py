@@ -28,7 +28,7 @@ _PACKAGES = (
     *("llm", "retrieval", "prompts", "harness", "chat"),
     *("observability", "observability.otel", "observability.langfuse"),
 )
-_MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for package in _PACKAGES}
+MODULES = {package.rpartition(".")[2]: f"conformkit.armature.{package}" for package in _PACKAGES}
 
 
 def play(data: Json) -> Json:
@@ -43,4 +43,4 @@ def play_plan(data: Json) -> Json:
 
 def _perform(plan: Plan) -> Json:
     with follow(plan.spec_version):
-        return playing.play(plan, Binding(_MODULES, {"implementation_name": "conformkit"}), repertoire())
+        return playing.play(plan, Binding(MODULES, {"implementation_name": "conformkit"}), repertoire())

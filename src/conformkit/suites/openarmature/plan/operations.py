@@ -85,7 +85,7 @@ class Complete(_Operation, tag="complete"):
 
     A null argument is not passed, and null `messages` are those of the active prompt. The answer's text, or that of its
     text blocks joined, or else "", is written to the field `into`. If the call is `watched`, `llm_arguments` gets its
-    arguments before and after, and `refused_at_construction` is set if building those already raises.
+    arguments before and after, and `refused_at_construction` is set if building a message already raises.
     """
 
     provider: int

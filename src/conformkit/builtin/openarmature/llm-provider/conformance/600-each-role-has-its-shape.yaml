@@ -75,7 +75,10 @@ cases:
     mock_provider:
       responses: [{body: {role: assistant, content: [{type: text, text: Snow.}], stop_reason: end_turn}}]
     calls: &for_each_vendor
-      - {operation: complete, messages: [*hi], config: &short {max_tokens: 16}, expected: *sent}
+      - operation: complete
+        messages: [{role: system, content: Be brief.}, *hi]
+        config: &short {max_tokens: 16}
+        expected: *sent
       - {operation: complete, messages: [{role: system, content: [*image]}, *hi], config: *short, expected: *refused}
       - operation: complete
         messages: [{role: user, content: [{type: text, text: ""}, *text]}]

@@ -3,7 +3,6 @@
 import dataclasses
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -110,8 +109,12 @@ class _Checkpoints(Part):
         record, stage.record = stage.record, {}
         for _ in range(step.warm_up_runs):
             state = initial_state(Invoke(step.state or {}), stage)
-            with suppress(Exception):
+            try:
                 await stage.graph.run(state)
+            except Exception as error:
+                # A node may fail on purpose. After any other error the store is not as the case needs it.
+                if getattr(error, "category", None) != "node_exception":
+                    raise
         await stage.graph.drain()
         stage.record = record
 

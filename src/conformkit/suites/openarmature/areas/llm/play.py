@@ -16,12 +16,7 @@ from conformkit.suites.openarmature.player.stage import Call, Repertoire, Stage
 
 async def _complete(op: Complete, call: Call) -> None:
     stage = call.stage
-    try:
-        arguments = _arguments(copy.deepcopy(op), stage)
-    except (TypeError, ValueError):
-        if op.watched:
-            stage.record["refused_at_construction"] = True
-        raise
+    arguments = _arguments(copy.deepcopy(op), stage)
     owned = {name: arguments.get(name) for name in ("messages", "config", "tools", "tool_choice", "response_schema")}
     before = stage.plain(owned) if op.watched else None
     try:
@@ -38,11 +33,7 @@ async def _complete(op: Complete, call: Call) -> None:
 def _arguments(op: Complete, stage: Stage) -> dict[str, Any]:
     """Only what the call names. Raises what the implementation's types raise for a value that they refuse."""
     llm, arguments = stage.api.llm, given(op, "tool_choice", "response_schema")
-    if op.messages is None:
-        prompt: Any = stage.api.prompts.current_prompt_result()
-        arguments["messages"] = list(prompt.messages)
-    else:
-        arguments["messages"] = [message_of(each, stage.api) for each in op.messages]
+    arguments["messages"] = _messages(op, stage)
     if op.tools is not None:
         arguments["tools"] = [llm.Tool(**each) for each in op.tools]
     if isinstance(op.tool_choice, NamedTool):
@@ -52,6 +43,18 @@ def _arguments(op: Complete, stage: Stage) -> dict[str, Any]:
     if op.retry:
         arguments["retry"] = _retry(op.retry, stage)
     return arguments | ({"stream": True} if op.stream else {})
+
+
+def _messages(op: Complete, stage: Stage) -> list[Any]:
+    if op.messages is None:
+        prompt: Any = stage.api.prompts.current_prompt_result()
+        return list(prompt.messages)
+    try:
+        return [message_of(each, stage.api) for each in op.messages]
+    except (TypeError, ValueError):
+        if op.watched:
+            stage.record["refused_at_construction"] = True
+        raise
 
 
 def _config(fields: Any, stage: Stage) -> Any:

@@ -27,7 +27,18 @@ from conformkit.suites.openarmature.judge.values import EXACT
 from conformkit.suites.openarmature.judge.view import same
 from conformkit.suites.openarmature.scenario import EXPECTED
 
+_INVALID_ARGUMENT = ("ValueError", "RangeError")
+
+
+def _refuses(raised: Json, metadata: Json) -> bool:
+    """The error's type is each language's own (§3.4), so one that the spec does not name must say what it is about."""
+    texts = [f"{link['type']} {link['message']}" for link in raised["chain"] if not link["carrier"]]
+    names_it = any("metadata" in text.lower() or any(key and key in text for key in metadata) for text in texts)
+    return names_it or any(link["type"] in _INVALID_ARGUMENT for link in raised["chain"])
+
+
 _raised_in_a_node = error["chain"].any(it["carrier"])
+_before_any_work = ~_raised_in_a_node & channel("node_runs").equals([]) & events.equals([])
 _added_attributes = (
     given_directives("augment_metadata")[-1].keys().each(it.map("openarmature.user.{}".format, name="as_attribute"))
 )
@@ -108,15 +119,17 @@ ASSERTIONS = {
         Assertion(
             "invoke_rejects_at_api_boundary",
             EXPECTED,
-            ~_raised_in_a_node & channel("node_runs").equals([]) & events.equals([]),
+            error.map(_refuses, given("caller_metadata").otherwise({})) & _before_any_work,
             BOOLEAN,
             reads_error=True,
-            help="`invoke` raises before any node runs or any event is sent.",
+            help="`invoke` refuses the metadata before any node runs or any event is sent.",
         ),
         Assertion(
             "augment_rejects_at_call_site",
             EXPECTED,
-            _raised_in_a_node & _added_attributes.none(_attribute_keys.contains(it)),
+            _raised_in_a_node
+            & error.map(_refuses, given_directives("augment_metadata")[-1])
+            & _added_attributes.none(_attribute_keys.contains(it)),
             BOOLEAN,
             reads_error=True,
             help="`augment_metadata` raises inside its node, and none of its keys reaches a span.",
