@@ -6,7 +6,6 @@ import pytest
 
 from conformkit.armature import llm
 from conformkit.runner import Verdict
-from conformkit.suites import BUILTIN
 from conformkit.suites.openarmature.drivers.reference import play
 from tests.running import driver_of, run
 from tests.suites.openarmature.fixtures import result_of
@@ -167,7 +166,7 @@ def test_only_a_malformed_message_may_be_refused_as_it_is_built(shared, monkeypa
 
     for kind in (llm.SystemMessage, llm.UserMessage, llm.AssistantMessage, llm.ToolMessage):
         monkeypatch.setattr(kind, "__init__", refuse)
-    results = run(shared / "suites/openarmature/spec/llm-provider", BUILTIN / "openarmature/llm-provider")
+    results = run(shared / "suites/openarmature/spec/llm-provider", thorough=True)
     passed = [case for case, result in results.items() if result.verdict is Verdict.PASSED]
     built_nothing = ("ready", "longer_name")
     numbers = [case.split("/")[1][:3] for case in passed if not any(each in case for each in built_nothing)]

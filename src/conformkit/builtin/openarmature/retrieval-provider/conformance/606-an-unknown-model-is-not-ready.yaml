@@ -3,6 +3,7 @@ state:
 entry: call
 edges:
   - {from: call, to: END}
+calls_ready: true
 invocations:
   - &refused {expected_error: {category: provider_invalid_model}}
   - *refused
@@ -11,7 +12,7 @@ cases:
   - name: openai_embedding
     mapping: openai
     openai_embedding_provider: {base_url: "http://models.invalid", model: small, api_key: test-key}
-    nodes: &embedding {call: {calls_ready: embedding}}
+    nodes: &embedding {call: {calls_embed: {input: [a]}}}
     mock_embedding: &unknown
       - {status: 404, body: {error: {code: model_not_found, message: The model does not exist.}}}
 
@@ -30,7 +31,7 @@ cases:
   - name: jina_rerank
     mapping: jina
     jina_rerank_provider: {base_url: "http://models.invalid", model: small, api_key: test-key}
-    nodes: &rerank {call: {calls_ready: rerank}}
+    nodes: &rerank {call: {calls_rerank: {query: q, documents: [a]}}}
     mock_rerank: *unknown
 
   - name: cohere_rerank

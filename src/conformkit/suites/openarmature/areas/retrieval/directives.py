@@ -124,9 +124,9 @@ DIRECTIVES: Directives = {
         ),
         Input(
             "calls_ready",
-            NODE,
-            Literal["embedding", "rerank"],
-            help="Calls `ready()` on that provider. Its mock gives its first reply to every request, on any route.",
+            CASE,
+            Literal[True],
+            help="Nodes call `ready()` in place of their call. A mock gives its first reply to any request.",
         ),
         *(
             Input(

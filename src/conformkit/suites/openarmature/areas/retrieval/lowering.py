@@ -24,35 +24,33 @@ from conformkit.suites.openarmature.lowering.draft import CaseRule, Draft, NodeS
 from conformkit.suites.openarmature.plan.operations import Embed, Operation, Ready, Rerank
 from conformkit.suites.openarmature.plan.providers import EmbeddingProvider, RerankProvider, Route
 
+_PROBED = "calls_ready"
+
 
 @dataclass(frozen=True, eq=False)
 class _Surface:
-    """Embedding or reranking. The `stand_in` serves a case that names no vendor.
-
-    `caps` are the most texts that each vendor takes in one request (retrieval-provider §8).
-    """
+    """Embedding or reranking. The `stand_in` serves a case that names no vendor."""
 
     name: str
     operation: Any
     kind: type[EmbeddingProvider | RerankProvider]
     stand_in: str
     default_model: str
-    caps: dict[str, int]
 
     def block(self, vendor: str) -> str:
         return f"{vendor}_{self.name}_provider"
 
-    def provider(self, model: str | None, draft: Draft, *, probed: bool = False) -> int:
+    def provider(self, model: str | None, draft: Draft) -> int:
         vendor, options = self._settings(draft)
         bound, base_url, api_key = (options.pop(name, None) for name in ("model", "base_url", "api_key"))
-        mock = draft.shared(self._probed_mock if probed else self._mock)
+        mock = draft.shared(self._probed_mock if _PROBED in draft.setup else self._mock)
         address = {"mock": mock, "base_url": base_url, "api_key": api_key}
         return add_provider(draft, self.kind(model=model or bound, wire=vendor, options=options, **address))
 
     def announce(self, texts: Sequence[str] | None, draft: Draft) -> None:
         """Tell the mock the chunks of a call that has too many texts for one request."""
         vendor, settings = self._settings(draft)
-        cap = settings.get("chunk_size") or self.caps.get(vendor)
+        cap = settings.get("chunk_size") or ADDRESSES[self.operation][vendor].cap
         if texts and cap and len(texts) > cap:
             [route] = draft.plan.mocks[draft.shared(self._mock)].routes
             route.batches.append([list(texts[start : start + cap]) for start in range(0, len(texts), cap)])
@@ -97,15 +95,8 @@ class _Surface:
         return vendor, settings
 
 
-_EMBEDDING = _Surface(
-    "embedding",
-    "embed",
-    EmbeddingProvider,
-    stand_in="openai",
-    default_model="text-embedding-test",
-    caps={"tei": 32, "openai": 2048, "cohere": 96},
-)
-_RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", default_model="rerank-test", caps={"tei": 32})
+_EMBEDDING = _Surface("embedding", "embed", EmbeddingProvider, stand_in="openai", default_model="text-embedding-test")
+_RERANK = _Surface("rerank", "rerank", RerankProvider, stand_in="cohere", default_model="rerank-test")
 
 
 def _on_wire(reply: RetrievalReply) -> MockReply:
@@ -120,6 +111,8 @@ def _case(draft: Draft) -> None:
 
 
 def _calls_embed(call: CallsEmbed, site: NodeSite) -> list[Operation]:
+    if _PROBED in site.draft.setup:
+        return [Ready(_EMBEDDING.provider(call.model, site.draft))]
     _require_text(call.input, site)
     _EMBEDDING.announce(call.input, site.draft)
     config: Any = call.config
@@ -127,14 +120,12 @@ def _calls_embed(call: CallsEmbed, site: NodeSite) -> list[Operation]:
 
 
 def _calls_rerank(call: CallsRerank, site: NodeSite) -> list[Operation]:
+    if _PROBED in site.draft.setup:
+        return [Ready(_RERANK.provider(call.model, site.draft))]
     _require_text(call.query, site)
     _RERANK.announce(call.documents, site.draft)
     provider = _RERANK.provider(call.model, site.draft)
     return [Rerank(provider, call.query, call.documents, call.top_k, call.config, call.stores_response_in)]
-
-
-def _calls_ready(surface: str, site: NodeSite) -> list[Operation]:
-    return [Ready((_RERANK if surface == "rerank" else _EMBEDDING).provider(None, site.draft, probed=True))]
 
 
 def _require_text(text: object, site: NodeSite) -> None:
@@ -143,6 +134,6 @@ def _require_text(text: object, site: NodeSite) -> None:
 
 
 RULES = Rules(
-    cases=(CaseRule(_case, reads=("mapping", "mock_embedding", "mock_rerank", *PROVIDER_BLOCKS)),),
-    actions={"calls_embed": Rule(_calls_embed), "calls_rerank": Rule(_calls_rerank), "calls_ready": Rule(_calls_ready)},
+    cases=(CaseRule(_case, reads=("mapping", "mock_embedding", "mock_rerank", _PROBED, *PROVIDER_BLOCKS)),),
+    actions={"calls_embed": Rule(_calls_embed), "calls_rerank": Rule(_calls_rerank)},
 )

@@ -41,7 +41,7 @@ def _provider(operation: Operation, view: View) -> _Provider | None:
 
 def _calls(step: dict[str, Any], view: View) -> Iterator[tuple[WireRequest, _Provider]]:
     """Each request but the probes of `ready()`, whose form is the implementation's choice."""
-    if given("operation").read(view) != "ready" and not given_directives("calls_ready")(view):
+    if given("operation").read(view) != "ready" and "calls_ready" not in view.scenario.setup:
         for request in step["wire_requests"]:
             if provider := _provider(request["operation"], view):
                 yield request, provider

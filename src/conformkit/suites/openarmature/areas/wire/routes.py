@@ -16,12 +16,14 @@ class KeyPlace(NamedTuple):
 class Address(NamedTuple):
     """A request is a POST to `path` under the base URL, with the key in one of the `key_places`.
 
-    `stream_path` is for a streamed call, where the vendor has a path of its own for those.
+    `stream_path` is for a streamed call, where the vendor has a path of its own for those. `cap` is the
+    most texts that the vendor takes in one request.
     """
 
     path: str
     key_places: tuple[KeyPlace, ...]
     stream_path: str | None = None
+    cap: int | None = None
 
 
 _BEARER = KeyPlace("header", "authorization", "Bearer ")
@@ -37,13 +39,13 @@ ADDRESSES: dict[Operation, dict[str, Address]] = {
         ),
     },
     "embed": {
-        "tei": Address("/embed", ()),
+        "tei": Address("/embed", (), cap=32),
         "jina": Address("/v1/embeddings", (_BEARER,)),
-        "openai": Address("/v1/embeddings", (_BEARER,)),
-        "cohere": Address("/v2/embed", (_BEARER,)),
+        "openai": Address("/v1/embeddings", (_BEARER,), cap=2048),
+        "cohere": Address("/v2/embed", (_BEARER,), cap=96),
     },
     "rerank": {
-        "tei": Address("/rerank", ()),
+        "tei": Address("/rerank", (), cap=32),
         "jina": Address("/v1/rerank", (_BEARER,)),
         "cohere": Address("/v2/rerank", (_BEARER,)),
     },

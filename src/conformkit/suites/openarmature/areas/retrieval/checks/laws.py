@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.retrieval.checks import responses
 from conformkit.suites.openarmature.areas.wire.checks import wire_requests
+from conformkit.suites.openarmature.areas.wire.routes import ADDRESSES
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.view import Missing, View, same
-
-_CAPS = {"tei": 32, "openai": 2048, "cohere": 96}
-"""How many texts a vendor takes in one request, unless `chunk_size` says otherwise. Only TEI caps a rerank."""
 
 
 class _Exchange(NamedTuple):
@@ -76,10 +74,9 @@ def _stays_within_cap(step: dict[str, Any], view: View) -> Iterator[str]:
         return
     vendor = view.scenario.setup["mapping"]
     for request, chunk in zip(wire_requests(view), chunks, strict=True):
-        if vendor == "tei" or (vendor in _CAPS and request["operation"] == "embed"):
-            cap = provider.get("chunk_size", _CAPS[vendor])
-            if len(chunk) > cap:
-                yield f"a request has {len(chunk)} texts, and the cap is {cap}"
+        cap = provider.get("chunk_size", ADDRESSES[request["operation"]][vendor].cap)
+        if cap and len(chunk) > cap:
+            yield f"a request has {len(chunk)} texts, and the cap is {cap}"
 
 
 _STORED = ("wire_requests", "state")
