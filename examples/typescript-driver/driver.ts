@@ -1,5 +1,5 @@
 /**
- * A Conformkit driver, which plays Plans on the engine beside it. Copy it, and replace each use of `engine` by your own.
+ * A Conformkit driver, which plays Plans on the engine beside it. Copy it, and put your own in place of `engine`.
  *
  * It has no mock and records no span: the engine's own client and exporter talk to the kit's services.
  */
@@ -16,10 +16,10 @@ import type * as Protocol from "./generated/protocol.js";
 
 /** The kit sends only Plans that need no more than these. `conformkit explain FEATURE` says what each one asks. */
 const FEATURES = `
-  service:http service:otlp step:invoke invoke:drain invoke:invocation_id invoke:correlation_id observers collectors
+  service:http service:otlp step:invoke invoke:drain invoke:invocation_id invoke:correlation_id invoke:invalid_state
   node:function node:subgraph node:fan_out node:branches middleware:retry retry:classifier graph:middleware
-  op:write op:raise raise:schedule op:sleep op:drain_events op:complete op:ready
-  expression:value expression:field field:plus expression:choice expression:fail
+  op:write op:raise raise:schedule op:sleep op:drain_events drain_events:invocation_id op:complete op:ready
+  expression:value expression:field field:plus expression:choice expression:fail observers collectors
   reducer:last_write_wins reducer:append reducer:merge reducer:concat_flatten reducer:merge_all
   reducer:bounded_append reducer:dedupe_append reducer:merge_by_key
   provider:llm llm:openai llm:genai_system llm:limits retry:override retry:reask
@@ -56,11 +56,9 @@ function evaluate(expression: Expression, state: engine.State): unknown {
 }
 
 function errorOf({ type, message, category, transient, cause }: Plan.Failure): Error {
-  const error = Object.assign(
-    new Error(message, cause ? { cause: errorOf(cause) } : {}),
-    given({ category, transient }),
-  );
-  return Object.defineProperty(error, "name", { value: type });
+  const error = new Error(message, cause ? { cause: errorOf(cause) } : {});
+  Object.defineProperty(error, "name", { value: type });
+  return Object.assign(error, given({ category, transient }));
 }
 
 function describeError(error: unknown): Answer.Error {
@@ -91,10 +89,8 @@ function undeclared(what: string): never {
 // State
 
 function fieldOf(field: Plan.StateField): engine.Field {
-  const type = {
-    ...schemaOf(field.type),
-    ...(field.default === null && field.type.name !== "any" && { nullable: true }),
-  };
+  const type = schemaOf(field.type);
+  if (field.default === null && type.type) type.nullable = true;
   return { type, default: field.default, reducers: field.reducers.map(reducerOf) };
 }
 
@@ -114,13 +110,15 @@ function reducerOf({ name, max_len, key }: Plan.Reducer): engine.reducers.Reduce
   return { last_write_wins: lastWriteWins, append, merge, concat_flatten: concatFlatten, merge_all: mergeAll }[name];
 }
 
-/** A field's second write in one run of a node, with its first. A value that fits neither way is the reducer's to refuse. */
+/** Two writes to a field in one run of a node. A value that cannot be combined is left for the reducer to refuse. */
 function combined(how: Plan.StateField["combines"] | undefined, earlier: unknown, later: unknown): unknown {
   if (earlier === undefined || how === undefined || how === "replace") return later;
   const fits = (value: unknown) => (value as object | null)?.constructor === (how === "merge" ? Object : Array);
   if (!fits(earlier) || !fits(later)) return fits(earlier) ? later : earlier;
   return Array.isArray(earlier) ? earlier.concat(later) : Object.assign({}, earlier, later);
 }
+
+// Middleware and drains
 
 function retryOf({ max_attempts, backoff_seconds, classifier }: Plan.Retry): engine.Middleware {
   const isRetried = (error: unknown, state: engine.State) => {
@@ -150,10 +148,15 @@ class Player {
   readonly #steps: Answer.StepChannels[] = [];
   /** How often each `raise` has run, in each fan-out instance and branch. */
   readonly #runs = new Map<Plan.Raise, Map<string, number>>();
+  readonly #providers: engine.OpenAIProvider[];
   #graph!: engine.Graph;
 
   constructor(plan: Plan.Plan) {
     this.#plan = plan;
+    this.#providers = plan.providers.map((each) => {
+      if (each.kind !== "llm") return undeclared(each.kind);
+      return new engine.OpenAIProvider({ ...given(each), capabilities: each.limits ?? {} });
+    });
   }
 
   /** The channels of the step that is being taken. */
@@ -253,30 +256,22 @@ class Player {
     }
   }
 
-  #function(
-    { name: node, body }: Plan.FunctionNode,
-    { name: graph, state: { fields } }: Plan.Graph,
-  ): engine.NodeFunction {
-    let in_flight = 0;
+  #function({ name, body }: Plan.FunctionNode, graph: Plan.Graph): engine.NodeFunction {
+    const { fields } = graph.state;
+    let inFlight = 0;
     return async (state) => {
       const { attempt_index, fan_out_index, branch_name } = engine.source();
-      this.#seen.node_runs?.push({
-        graph,
-        node,
-        state,
-        attempt_index,
-        fan_out_index,
-        branch_name,
-        in_flight: ++in_flight,
-      });
+      const place = { graph: graph.name, node: name, attempt_index, fan_out_index, branch_name };
+      inFlight++;
+      this.#seen.node_runs?.push({ ...place, state, in_flight: inFlight });
       const update = new Map<string, unknown>();
-      const write: Write = (name, value) => update.set(name, combined(fields[name]?.combines, update.get(name), value));
+      const write: Write = (key, value) => update.set(key, combined(fields[key]?.combines, update.get(key), value));
       try {
         await setImmediate(); // Lets concurrent work overlap, as it would around a node that does I/O.
         for (const operation of body) await this.#perform(operation, state, write);
         return Object.fromEntries(update);
       } finally {
-        in_flight--;
+        inFlight--;
       }
     };
   }
@@ -328,17 +323,17 @@ class Player {
     }
   }
 
-  async #drainEvents({ timeout_seconds, recorded, snapshot }: Plan.DrainEvents): Promise<void> {
-    const { invocation_id, node_name } = engine.source();
-    const summary = await timed(this.#graph.drainEventsFor(invocation_id, timeout_seconds));
-    const snapshots = snapshot === null ? {} : { [snapshot]: [...(this.#seen.observer_events?.[snapshot] ?? [])] };
+  async #drainEvents({ invocation_id, timeout_seconds, recorded, snapshot }: Plan.DrainEvents): Promise<void> {
+    const { node_name, invocation_id: own } = engine.source();
+    const id = invocation_id ?? own;
+    const summary = await timed(this.#graph.drainEventsFor(id, timeout_seconds));
+    const keptBy = (observer: string) => this.#steps.flatMap((step) => step.observer_events?.[observer] ?? []);
+    const snapshots = snapshot ? { [snapshot]: keptBy(snapshot).filter((each) => each.invocation_id === id) } : {};
     if (recorded) this.#seen.node_drains = { ...this.#seen.node_drains, [node_name]: { summary, snapshots } };
   }
 
   #provider(index: number): engine.OpenAIProvider {
-    const provider = this.#plan.providers[index];
-    if (provider?.kind !== "llm") return undeclared(`the provider ${index}`);
-    return new engine.OpenAIProvider({ ...given(provider), capabilities: provider.limits ?? {} });
+    return this.#providers[index] ?? undeclared(`the provider ${index}`);
   }
 
   async #complete(operation: Plan.Complete, write: Write): Promise<void> {

@@ -80,7 +80,7 @@ export class Visit {
     }
   }
 
-  /** A subgraph's failure is passed on as it is, and so is one that a fan-out or parallel branches worded for this visit. */
+  /** A subgraph's failure is passed on as it is, and so is one that a concurrent node worded for this visit. */
   #wrapped(cause: unknown): EngineError {
     const { name, node } = this.#vertex;
     if (cause instanceof GraphError && (node.transparent || cause.recoverable_state === this.#state)) return cause;

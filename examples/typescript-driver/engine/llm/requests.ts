@@ -1,6 +1,5 @@
 /** A request, as the body that OpenAI's Chat Completions API takes (llm-provider §8.1.1). */
 
-import { isDeepStrictEqual } from "node:util";
 import stringify from "safe-stable-stringify";
 import { isMapping, type Mapping, present } from "../json.js";
 import { type Block, type Capabilities, type Message, type Request, textOf } from "./types.js";
@@ -23,7 +22,7 @@ export function requestBody(request: Request, model: string, can: Capabilities):
   });
   const managed: Mapping = { stream, ...body };
   for (const [key, value] of Object.entries(extras)) {
-    const agrees = !Object.hasOwn(managed, key) || isDeepStrictEqual(managed[key], value);
+    const agrees = !Object.hasOwn(managed, key) || stringify(managed[key]) === stringify(value);
     demand(agrees, `the extra ${key} contradicts what the call itself sets`);
   }
   const passed = Object.entries(extras).filter(([key]) => !Object.hasOwn(managed, key));

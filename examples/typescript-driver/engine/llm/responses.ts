@@ -1,4 +1,4 @@
-/** Reading what OpenAI's Chat Completions API answers: a body, a stream or an error (llm-provider §8.1.2 to §8.1.6). */
+/** Reading what the Chat Completions API answers: a body, a stream or an error (llm-provider §8.1.2 to §8.1.6). */
 
 import { ProviderError } from "../errors.js";
 import type { LlmTokenEvent } from "../events.js";
