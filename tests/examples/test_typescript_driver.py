@@ -10,7 +10,7 @@ from conformkit.drivers import open_driver
 from conformkit.runner import LoadOptions, run_case
 from conformkit.suites import SPECS, load_cases
 from tests.needs import lacking
-from tests.running import run
+from tests.running import conformkit, run
 
 EXAMPLE = Path(__file__).parents[2] / "examples/typescript-driver"
 
@@ -60,6 +60,13 @@ def test_it_passes_all_that_it_declares_and_agrees_there_with_the_reference(buil
         comparison = Contest([reference, example], lambda _: comparer, 120).compare(inputs)
     assert [(group.example.kind, group.origins) for group in comparison.groups] == []
     assert comparison.agreed == len(passed)
+
+
+def test_where_a_timeout_or_a_validation_error_leaves_room_it_still_agrees(built):
+    cases = ("graph-engine/600", "graph-engine/606", "llm-provider/002")
+    patterns = [f"-k{each}" for each in cases]
+    outcome = conformkit("compare", "--driver", driver_in(built), "--shrink=0", *patterns)
+    assert outcome.exit_code == 0, outcome.output
 
 
 @pytest.mark.parametrize(

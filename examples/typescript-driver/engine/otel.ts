@@ -41,7 +41,7 @@ export function otelTracer(provider: TracerProvider, settings: OtelSettings = {}
         if (response) span.setAttributes(attributesOf(describeResponse(response, settings)));
         if (error === undefined) span.setStatus({ code: SpanStatusCode.OK });
         else {
-          const category = categoryOf(error);
+          const category = error instanceof NodeException ? "node_exception" : categoryOf(error);
           const thrown = error instanceof NodeException ? (error.cause ?? error) : error;
           span.setStatus({ code: SpanStatusCode.ERROR, message: category });
           span.setAttributes(attributesOf({ "openarmature.error.category": category }));

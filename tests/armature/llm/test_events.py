@@ -44,6 +44,14 @@ async def test_inline_image_bytes_reach_no_event_even_from_a_malformed_request()
     assert "c2VjcmV0" not in repr(events)
 
 
+async def test_a_call_that_is_refused_for_another_argument_still_shows_its_messages():
+    provider, _ = answered(OpenAIProvider)
+    events, _ = await events_of(lambda: provider.complete(HI, config={"seed": 1}, response_schema={"type": "array"}))
+    assert (len(events[-1].input_messages), events[-1].request_params) == (1, {"seed": 1})
+    events, _ = await events_of(lambda: provider.complete(HI, config={"seed": "one"}))
+    assert (len(events[-1].input_messages), events[-1].request_params) == (1, {})
+
+
 async def test_a_tool_that_raises_is_reported_once_and_raises_on():
     caught = []
 

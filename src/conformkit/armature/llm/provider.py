@@ -15,7 +15,7 @@ from conformkit.armature.llm.echoes import strike_inline_images
 from conformkit.armature.llm.events import RetryReason
 from conformkit.armature.llm.messages import Message, Tool, ToolChoice
 from conformkit.armature.llm.reporting import CallReport
-from conformkit.armature.llm.request import Plain, Request, read_request, with_directive
+from conformkit.armature.llm.request import Plain, Request, read_request, readable_part, with_directive
 from conformkit.armature.llm.response import Response
 from conformkit.armature.llm.retry import with_retries
 from conformkit.armature.llm.streams import Delta
@@ -158,7 +158,7 @@ class HttpProvider(ABC):
             response = await (with_retries(attempt, request, retry) if retry else attempt(request, None))
         except ProviderError as error:
             if request is None:
-                report.attempt(None, error, None, 0.0)
+                report.attempt(readable_part(self.model, messages, config, self._spec), error, None, 0.0)
             report.end(error)
             raise
         report.end(response)

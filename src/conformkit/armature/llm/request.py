@@ -1,6 +1,7 @@
 """The arguments of `complete()`, read into one typed value."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from pydantic import InstanceOf, ValidationError
@@ -61,6 +62,16 @@ def read_request(
     except ValidationError as error:
         # Not chained: Pydantic's own text quotes the input, and inline images must reach no trace.
         raise ProviderInvalidRequest(f"the request is malformed: {_describe(error)}") from None
+
+
+def readable_part(
+    model: str, messages: Sequence[Message | Plain], config: RuntimeConfig | Plain | None, spec: Followed
+) -> Request | None:
+    """What the events of a call that `read_request` refused can still show: its messages, and its config if sound."""
+    for settings in (config, None):
+        with suppress(ProviderInvalidRequest):
+            return read_request(model, messages, None, settings, None, None, False, spec)
+    return None
 
 
 def with_directive(request: Request, output: OutputSchema, *, sort_keys: bool) -> Request:

@@ -17,6 +17,8 @@ _ENDING = ("compile_error", "outcome", "error", "state")
 _LEADING = (*_ENDING, "execution_order", "observer_events")
 # These hold the driver's own bookkeeping, which claims read. Their order is open under concurrency.
 _BOOKKEEPING = ("node_runs", "deliveries", "invocation_id", "correlation_id")
+# How much of these is there when a drain gives up depends on the clock.
+_DELIVERED = ("events", "observer_events", "collected_events")
 
 
 def answer(scenario: Json, observation: Json, channels: Channels) -> Json:
@@ -58,5 +60,6 @@ def kind(first: Json, second: Json) -> str:
 
 def _channels(record: dict[str, Json], plan: Plan) -> dict[str, Json]:
     names = dict.fromkeys([*(name for name in _LEADING if name in record), *sorted(record)])
-    kept = {name: read(name, record[name], plan) for name in names if name not in _BOOKKEEPING}
+    left_out = (*_BOOKKEEPING, *(_DELIVERED if record.get("drain", {}).get("timeout_reached") else ()))
+    kept = {name: read(name, record[name], plan) for name in names if name not in left_out}
     return {name: value for name, value in kept.items() if value or name == "state"}

@@ -46,8 +46,11 @@ def _is_link(link: Json) -> bool:
 
 
 def _error(error: Json) -> Json:
+    category = raised.category(_NO_VIEW, error)
+    if category == "state_validation_error":  # Graph-engine §4 asks no node and no state of it.
+        return {"category": category}
     parts = {
-        "category": raised.category(_NO_VIEW, error),
+        "category": category,
         "raised_from": next((link["node"] for link in error["chain"] if "node" in link), None),
         "recoverable_state": raised.exposed(_NO_VIEW, error).get("recoverable_state"),
     }
