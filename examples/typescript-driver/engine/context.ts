@@ -78,7 +78,7 @@ export async function traced<T>(unit: Unit, work: () => Promise<T>): Promise<T> 
     span.close({});
     return result;
   } catch (error) {
-    span.close({ error });
+    span.close({ error, cancelled: here().signal.aborted });
     throw error;
   }
 }

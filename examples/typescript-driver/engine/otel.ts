@@ -37,10 +37,10 @@ export function otelTracer(provider: TracerProvider, settings: OtelSettings = {}
     const span = tracer.startSpan(name, { attributes }, parent);
     return {
       open: (...given) => open(...given, trace.setSpan(parent, span)),
-      close({ error, response }) {
+      close({ error, cancelled, response }) {
         if (response) span.setAttributes(attributesOf(describeResponse(response, settings)));
         if (error === undefined) span.setStatus({ code: SpanStatusCode.OK });
-        else {
+        else if (!cancelled) {
           const category = error instanceof NodeException ? "node_exception" : categoryOf(error);
           const thrown = error instanceof NodeException ? (error.cause ?? error) : error;
           span.setStatus({ code: SpanStatusCode.ERROR, message: category });

@@ -18,6 +18,8 @@ export type Unit =
 
 export interface Ending {
   error?: unknown;
+  /** The work was called off, so its error is no failure of its own (pipeline-utilities §9.5). */
+  cancelled?: boolean;
   response?: LlmResponseFacts & { output_tool_calls?: ToolCall[] | null };
 }
 

@@ -67,7 +67,7 @@ export class Visit {
     const span = context.span.open(node.transparent ? { kind: "subgraph", graph } : { kind: "node", ...facts }, event);
     const settle = (outcome: Outcome) => {
       if (!node.transparent) dispatch({ ...event, phase: "completed", ...outcome }, context);
-      span.close("error" in outcome ? outcome : {});
+      span.close("error" in outcome ? { ...outcome, cancelled: context.signal.aborted } : {});
     };
     if (!node.transparent) dispatch({ ...event, phase: "started" });
     try {

@@ -42,7 +42,7 @@ export class CallReport {
       span?.close({ response: { ...responseFacts(response), output_tool_calls: response.message.tool_calls } });
       return response;
     } catch (error) {
-      span?.close({ error, response: failureFacts(error) });
+      span?.close({ error, cancelled: this.#context?.signal.aborted, response: failureFacts(error) });
       throw error;
     }
   }
