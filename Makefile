@@ -5,7 +5,8 @@ NODE_DRIVER := examples/node-driver
 TS_DRIVER := examples/typescript-driver
 HAS_NPM := $(shell command -v npm)
 SUITES := ../shared/suites
-CORPORA := $(addprefix $(SUITES)/,openarmature openarmature-0.118.2 judgment-pack judgment-pack-0.6.0)
+CORPORA := $(addprefix $(SUITES)/,openarmature-0.118.2 judgment-pack judgment-pack-0.6.0) src/conformkit/builtin
+OLDEST := $(SUITES)/openarmature
 SAMPLE := $(SUITES)/openarmature-0.121.0-sample --spec-version 0.121.0
 BENCH_VENV := .venv-bench
 LIVE_VENV := .venv-live
@@ -37,8 +38,9 @@ mutants: $(MUTANTS_VENV)/.mutants
 	@$(MUTANTS_VENV)/bin/python -m mutants $(ARGS)
 
 audit: $(VENV)/.run
-	$(BIN)/conformkit lint $(CORPORA) src/conformkit/builtin
-	$(BIN)/conformkit audit $(CORPORA) src/conformkit/builtin --only checks --only faults --fail-on-gaps
+	$(BIN)/conformkit lint $(CORPORA) $(OLDEST)
+	$(BIN)/conformkit audit $(CORPORA) --only checks --only faults --fail-on-gaps
+	$(BIN)/conformkit audit $(OLDEST) --only checks
 	$(BIN)/conformkit audit $(SAMPLE) --only checks
 
 official: $(VENV)/.run $(OFFICIAL_VENV)/.official

@@ -6,11 +6,12 @@ from typing import Annotated
 import pytest
 
 from conformkit.armature.checkpoint import InMemoryCheckpointer
-from conformkit.armature.graph import END, GraphBuilder, State, append
+from conformkit.armature.graph import END, GraphBuilder, NodeException, State, append
 from conformkit.armature.harness import Harness, InMemorySignalCoordinator, Transmission
 from conformkit.armature.llm import ProviderInvalidRequest, ProviderRateLimit
 from conformkit.armature.sessions import InMemorySessionStore
-from conformkit.armature.suspension import InMemorySuspensionStore, SignalDescriptor, suspend
+from conformkit.armature.suspension import InMemorySuspensionStore, SignalDescriptor, SuspensionRecordInvalid, suspend
+from conformkit.armature.versions import follow
 from tests.armature.graphs import Hanging, fails, returns
 
 
@@ -210,6 +211,16 @@ async def test_a_signal_that_met_a_transient_error_can_be_sent_again(stores, err
     await harness.handle(Transmission())
     assert (await harness.handle(Transmission(signal_id="go"))).error_bucket == "retryable_transient"
     assert (await harness.handle(Transmission(signal_id="go"))).outcome == "completed"
+
+
+async def test_under_a_named_version_a_resumed_pause_is_gone(stores):
+    with follow("0.121.0"):
+        graph = chain(waits_for("go"), fails(ConnectionError("why"), 1), pauses=stores.suspensions)
+    signal = {"resume_invocation": (await graph.run()).invocation_id, "signal_payload": {}}
+    with pytest.raises(NodeException):
+        await graph.run(**signal)
+    with pytest.raises(SuspensionRecordInvalid):
+        await graph.run(**signal)
 
 
 class Unknown(Exception):

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from conformkit.runner import LoadOptions
 from conformkit.runner.results import Verdict
 from conformkit.suites import BUILTIN, SPECS, load_cases
 from conformkit.suites.openarmature.drivers.reference import play
@@ -18,19 +19,19 @@ FAULTS = SPECS["openarmature"].faults()
 @pytest.fixture(scope="module")
 def reaching(shared):
     """The cases that call what each fault patches, the built-in ones first."""
-    cases = defaultdict(list)
-    oldest, later = shared / "suites/openarmature", shared / "suites/openarmature-0.118.2"
-    added = [
-        file for file in later.glob("spec/*/conformance/*.yaml") if not (oldest / file.relative_to(later)).exists()
+    loaded = [
+        *load_cases([BUILTIN / "openarmature", shared / "suites/openarmature-0.118.2"]),
+        *load_cases([BUILTIN / "openarmature"], LoadOptions(spec_version="0.109.0")),
     ]
-    for case in load_cases([BUILTIN / "openarmature", oldest, *sorted(added)]):
-        reached = set()
-        with ExitStack() as stack:
-            for fault in FAULTS:
-                stack.enter_context(fault.apply.harmless(partial(reached.add, fault.name))())
+    cases, reached = defaultdict(list), set()
+    with ExitStack() as stack:
+        for fault in FAULTS:
+            stack.enter_context(fault.apply.harmless(partial(reached.add, fault))())
+        for case in loaded:
+            reached.clear()
             play(case.scenario)
-        for name in reached:
-            cases[name].append(case)
+            for fault in reached:
+                cases[fault.name] += [case] if fault.stands_in(case.spec_version) else []
     return cases
 
 

@@ -255,10 +255,14 @@ class Invocation:
         return was_idle and self._session is not None and await self._session.is_overtaken()
 
     async def _fail(self, place: Place, error: Exception, has_started: bool) -> None:
-        """A pause that no checkpoint has taken over goes back, unless its signal would meet the same failure again."""
+        """A pause that no checkpoint has taken over goes back, unless its signal would meet the same failure again.
+
+        A program that names a spec version gets suspension §9 to the letter: a pause that was resumed is gone.
+        """
         claimed, store = self._claimed, self._stores.suspensions
+        is_final = has_started and (is_defect(error) or self._request.spec.named)
         try:
-            if claimed is not None and not (has_started and is_defect(error)):
+            if claimed is not None and not is_final:
                 await self._tenure.write(store, lambda: store.save(claimed))
                 await self._tenure.end("paused")
                 return
