@@ -50,7 +50,7 @@ def _directory(directory: Directory, fixtures: list[Fixture], corpus: Path) -> R
     legacy = {usage.name for usage in beyond} - homes.keys()
     own = {each.name for each in vocabulary if vocabulary.capability_of(each) == directory.name}
     for name in own - {each.name for each in vocabulary if vocabulary.section_of(each)} - homes.keys() - legacy:
-        if (home := surest(directory.in_own_notes(name))) and home.cue is Cue.LOOSE:
+        if (home := surest(directory.in_own_notes(name))) and home.cue >= Cue.DETAIL:
             legacy.add(name)
         elif home:
             homes[name] = home

@@ -15,6 +15,7 @@ from tests.suites.openarmature.fixtures import PASSING, write
         ("entry", ["(built-in)/openarmature/graph-engine/"]),
         ("mapping", ["of llm-provider", "of retrieval-provider"]),
         ("contains_event", ["under observers", "§5.5", "event_type"]),
+        ("cause", ["position       node", "key inside an assertion", "expected_error", "exception_type"]),
         ("no_embed_request_issued", ["claim of", "predicate", "§5.15"]),
         ("malformed-input", ["§8.4", "2 of 4"]),
         ("legacy-directive", ["warning", "hint"]),

@@ -9,8 +9,8 @@ from conformkit.runner.topics import Definition
 
 _MODAL = re.compile(r"\b(?:(?:MUST|SHOULD|SHALL)(?: NOT)?|MAY|REQUIRED|RECOMMENDED)\b")
 _VALUE = r"""(?:"[^"]*"|\[\]|\{\}|[\w.:/-]*\w)"""
-_NO_VALUE = r"(?!(?:when|for|and|or|in|if|an?|is|to)\b)"
-_DEFAULT = re.compile(rf"\bdefaults?\b(?: to| is| of|:| ?=)?\s*(?:the )?{_NO_VALUE}({_VALUE})", re.IGNORECASE)
+_NO_VALUE = r"(?!(?:when|for|and|or|in|if|an?|the|is|to|of)\b)"
+_DEFAULT = re.compile(rf"\bdefaults?\b(?: to| is| of|:| ?=)?\s*{_NO_VALUE}({_VALUE})", re.IGNORECASE)
 _SHAPE = re.compile(r"\{.*?\}(?![^{]*\})")
 _KEY_IN_SHAPE = re.compile(r"(?<=[{,])\s*\"?([a-z_]\w*)\"?(\??)\s*(?=[:,}])")
 _KEY_IN_PROSE = re.compile(r"(?<![\w<])[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|(?<=`)[a-z_]\w*(?=\??[:`])")

@@ -122,6 +122,8 @@ def _homes(term: TermChange) -> str:
     old, new = named(each.old for each in term.definitions), named(each.new for each in term.definitions)
     if old and new and old != new:
         return f"from {old} to {new}"
+    if term.change == "lifted" and not old:
+        return f"defined in {new}, and before in no note"
     return f"defined in {new}" if new else old and f"was defined in {old}"
 
 

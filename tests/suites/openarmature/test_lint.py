@@ -22,6 +22,7 @@ BAD = {
     "undefined-directive": (INVENTED, 7),
     "foreign-directive": (PASSING + "  span_tree: []\n", 12),
     "legacy-directive": (PASSING + "run_count: 2\n", 12),
+    "doubtful-home": (header("`sleep_ms` is not defined anywhere.") + BORROWED, 8),
     "unimplemented-directive": (header(DEFINITIONS[0]) + INVENTED, 8),
     "note-only-directive": (header("- `sleep_ms`: waits.") + BORROWED, 1),
     "two-homes": (header("- `update`: also this.") + PASSING, 1),
@@ -122,6 +123,39 @@ def test_labels_and_promoted_directives_are_not_reported(public, corpus):
     assert len(labels) > 10
     assert not {(each.file, each.subject) for each in public} & labels
     assert not {each.subject for each in outside} & PROMOTED
+
+
+def test_words_and_asides_in_public_headers_are_no_homes(public):
+    homes = {each.subject for each in public if each.rule == "two-homes" or "only home" in each.message}
+    assert not homes & {"invariants", "messages", "tools", "tool_choice", "name", "initial_state"}
+    [misplaced] = [each for each in public if each.subject == "on_other_indices"]
+    assert "defined for another position: inside `conditional_suspend`" in misplaced.message
+
+
+def test_the_audit_lists_what_proposal_0107_lifted_once_that_is_taken_out_again(corpus, tmp_path):
+    text = (corpus / "spec/conformance-adapter/spec.md").read_text(encoding="utf-8")
+    for start, end in (
+        ("**Typed-event collector", "### 5.6"),
+        ("- **`caught_exception", "### 5.9"),
+        ("### 5.15", "## 6."),
+    ):
+        text = text[: text.index(start)] + text[text.index(end, text.index(start)) :]
+    write(tmp_path / "spec", text.encode(), name="../spec.md", capability="conformance-adapter")
+    for directory in ("retrieval-provider", "pipeline-utilities"):
+        shutil.copytree(corpus / "spec" / directory, tmp_path / "spec" / directory, copy_function=shutil.copyfile)
+    listed = {each.subject for each in lint(tmp_path) if each.rule == "note-only-directive"}
+    assert listed >= PROMOTED - {"expected_error"} | {
+        "caught_exception",
+        *(f"no_{x}_request_issued" for x in ("embed", "rerank")),
+    }
+
+
+def test_two_homes_name_what_only_one_of_them_says(tmp_path):
+    prose = "## 5. Vocabulary\n\n### 5.1 Nodes\n\n- `update: {field, mode}`: it MUST write.\n"
+    write(tmp_path, prose, name="../spec.md", capability="conformance-adapter")
+    found = findings_for(tmp_path, header("- `update: {field}`: it MAY write.") + PASSING)
+    [message] = [each.message for each in found if each.rule == "two-homes"]
+    assert message.endswith("Only §5.1 has: keys mode; words MUST\nOnly the note has: words MAY")
 
 
 def test_homes_come_from_the_suites_own_text(corpus, tmp_path):

@@ -123,7 +123,8 @@ class FixtureGlossary:
                 "example": _example(name, shapes[0], sightings),
                 "used by": _users(sightings),
             }
-            summary = f"Part of `{entries[0].name}`. {entries[0].help}" if len(set(entries)) == 1 else ""
+            first = entries[0]
+            summary = f"Part of `{first.name}`{', among others' * (len(set(entries)) > 1)}. {first.help}"
             yield Topic(
                 name, f"key inside {'an assertion' if asserts else 'a directive'}", summary, facts, _whole(homes)
             )

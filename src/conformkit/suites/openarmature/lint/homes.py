@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformkit.changes.wording import contrast
 from conformkit.runner.findings import Finding, Rule
 from conformkit.suites.openarmature.fixture.entries import Entry
 from conformkit.suites.openarmature.fixture.homes.admission import is_in_doubt, unimplemented_home, why_unknown
 from conformkit.suites.openarmature.fixture.homes.definitions import Cue
-from conformkit.suites.openarmature.fixture.homes.directory import Directory
+from conformkit.suites.openarmature.fixture.homes.directory import Directory, surest
 from conformkit.suites.openarmature.fixture.homes.places import Site
 from conformkit.suites.openarmature.fixture.homes.standing import standing_of
 from conformkit.suites.openarmature.fixture.homes.survey import Usage, usages_in
@@ -47,14 +49,17 @@ class HomeCheck:
             yield _only_noted(usage, note)
         elif not general:
             yield from self._homeless(usage, entry)
-            if (mention := usage.standing.mention) and not usage.standing.elsewhere and mention.cue is Cue.LOOSE:
-                yield _only_mentioned(usage, mention)
+            # In a checkout from before its lift, the headers may only cite a directive, and never have defined it.
+            if usage.standing.mention and usage.directory.edition.vocabulary.section_of(entry):
+                yield _only_mentioned(usage, usage.standing.mention)
 
     def _homeless(self, usage: Usage, entry: Entry) -> Iterator[Finding]:
-        directory, standing = usage.directory, usage.standing
+        directory, standing, mention = usage.directory, usage.standing, usage.standing.mention
         foreign = self._foreign(standing.site, entry, directory)
         if directory.is_legacy(usage.name) and not self._strict:
             rule = rules.LEGACY_FOREIGN_DIRECTIVE if foreign else rules.LEGACY_DIRECTIVE
+            # It does not run on an aside, so to quote one would only mislead.
+            standing = replace(standing, mention=None) if mention and mention.cue is Cue.LOOSE else standing
         elif is_in_doubt(standing, entry, directory) and not self._strict:
             rule = rules.DOUBTFUL_HOME
         else:
@@ -120,15 +125,22 @@ def _left_to_notes(usage: Usage) -> Iterator[Finding]:
 
     A key that holds a plain value goes with the directive around it, unless a note gives it an entry of its own.
     """
-    standing, directory = usage.standing, usage.directory
-    is_namesake = standing.elsewhere and standing.elsewhere.section and standing.elsewhere.cue <= Cue.HEADWORD
-    in_spec = usage.name in directory.section_five.words or directory.section_five.covering(usage.name)
-    if not directory.adapter_spec or standing.general or (in_spec and not (is_namesake and usage.is_nested)):
+    standing = usage.standing
+    if not usage.directory.adapter_spec or standing.general or _is_named_in_section_five(usage):
         return
     if note := next((home for home in standing.notes if _is_entry_of(usage, home)), None):
         yield _only_noted(usage, note)
     elif (usage.kind == "claim" or usage.is_nested) and not any(home.place.within for home in standing.notes):
         yield from [_only_mentioned(usage, mention)] if (mention := _mention(usage)) else ()
+
+
+def _is_named_in_section_five(usage: Usage) -> bool:
+    """Any use of the word counts. If it heads an entry for another position, only one in its owner's section does."""
+    five, name, namesake = usage.directory.section_five, usage.name, usage.standing.elsewhere
+    if not (namesake and namesake.section and namesake.cue <= Cue.HEADWORD and usage.is_nested):
+        return name in five.words or bool(five.covering(name))
+    owner = surest(five.defining(usage.standing.site.inside))
+    return any(owner and home.section == owner.section for home in five.homes.get(name, ()))
 
 
 def _only_noted(usage: Usage, note: Home) -> Finding:
@@ -151,12 +163,10 @@ def _is_entry_of(usage: Usage, home: Home) -> bool:
 
 
 def _mention(usage: Usage) -> Home | None:
-    """A line that names it, for choice in the header of a fixture that uses it."""
+    """A line that names it, for choice in a fixture that uses it. An ordinary word must be code in some note."""
     notes = sorted(usage.directory.notes(), key=lambda note: all(note.file != str(user.file) for user in usage.users))
-    if usage.directory.edition.vocabulary.positions_of(usage.name, usage.directory.name):
-        return None
-    is_word = "_" not in usage.name
-    if is_word and not any(re.search(rf"`{usage.name}[`:]", line) for note in notes for line in note.lines):
+    as_code = re.compile(rf"`{re.escape(usage.name)}[`:]")
+    if "_" not in usage.name and not any(as_code.search(line) for note in notes for line in note.lines):
         return None
     return next((home for note in notes if (home := note.first_line_with(usage.name))), None)
 
