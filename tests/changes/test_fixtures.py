@@ -188,4 +188,4 @@ def test_public_fixtures_without_their_comments_and_layout_are_no_difference(sha
         file.write_text(yaml.safe_dump(yaml.load(file.read_bytes(), yaml.CSafeLoader), sort_keys=False))
     review = diff(tmp_path / "old", tmp_path / "new")
     assert (review["cases"], review["directives"], review["errors"]) == ([], [], [])
-    assert "expected_wire_url" in {each["name"] for each in review["warnings"]}
+    assert "expected_wire_url" in {each["name"] for each in review["comments"]}

@@ -43,7 +43,7 @@ def test_a_lift_shows_both_definitions_and_what_only_one_has(tmp_path):
         (("", SECTION + LIFTED), (NOTE, SECTION), "moved"),
         (("", SECTION + LIFTED), ("", SECTION), "undefined"),
         ((NOTE, SECTION), (NOTE.replace("MAY", "SHOULD"), SECTION), "redefined"),
-        (("", SECTION), (NOTE, SECTION), "defined"),
+        (("", SECTION), (NOTE, SECTION), "homed"),
     ],
 )
 def test_any_change_to_a_definition_is_reported(tmp_path, old, new, change):
@@ -56,7 +56,14 @@ def test_a_definition_that_is_wrapped_or_emphasized_otherwise_is_the_same(tmp_pa
     review = diff(
         *checkouts(tmp_path, (NOTE, SECTION + LIFTED), ("# More.\n#\n" + NOTE.replace(" MAY", "\n#   MAY"), plain))
     )
-    assert (review["directives"], review["requirements"], review["warnings"]) == ([], [], [])
+    assert (review["directives"], review["requirements"], review["comments"]) == ([], [], [])
+
+
+def test_a_reworded_comment_is_shown_and_is_no_difference_while_its_points_stay(tmp_path):
+    both = checkouts(tmp_path, (NOTE, SECTION), (NOTE.replace("is loud", "is noisy"), SECTION))
+    review = diff(*both)
+    assert (review["directives"], [each["name"] for each in review["comments"]]) == ([], ["shout"])
+    assert "is noisy" in conformkit("diff", *both).stdout
 
 
 def test_an_entry_that_no_fixture_uses_yet_is_a_new_directive(tmp_path):
@@ -67,7 +74,7 @@ def test_an_entry_that_no_fixture_uses_yet_is_a_new_directive(tmp_path):
 def test_deleting_a_note_that_a_case_needs_is_an_error(tmp_path):
     waiting = PASSING.replace("update:", "sleep_ms: 1\n    update:")
     review = diff(*sides(tmp_path, "# - `sleep_ms`: waits.\n" + waiting, waiting))
-    assert [each["name"] for each in review["warnings"]] == ["sleep_ms"]
+    assert [each["name"] for each in review["comments"]] == ["sleep_ms"]
     assert "fixture_directive_unknown" in review["errors"][0]["message"]
 
 

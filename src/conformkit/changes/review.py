@@ -34,8 +34,8 @@ class Side(Struct, frozen=True):
 class Review(Struct, frozen=True, kw_only=True):
     """What `diff --json` stores.
 
-    `errors` are cases that no longer load, and changes to a frozen release. `warnings` are the names that lost a note
-    and nothing else. `verdicts` is null unless a driver was given.
+    `errors` are cases that no longer load, and changes to a frozen release. `comments` are the names whose notes
+    changed in a way that is no difference. `verdicts` is null unless a driver was given.
     """
 
     format: int = FORMAT
@@ -45,7 +45,7 @@ class Review(Struct, frozen=True, kw_only=True):
     errors: Sequence[Mention]
     cases: Sequence[CaseChange]
     directives: Sequence[TermChange]
-    warnings: Sequence[TermChange]
+    comments: Sequence[TermChange]
     lapsed_errata: Sequence[Mention]
     requirements: Sequence[RequirementChange]
     verdicts: Sequence[Flip] | None
@@ -107,8 +107,8 @@ def review(old: Snapshot, new: Snapshot, driver: Driver | None = None, timeout: 
         notices=list(dict.fromkeys(_notices(old, new))),
         errors=[*cases.thawed(changes, old.cases, new.cases), *broken],
         cases=changes,
-        directives=[each for each in terms if not each.is_only_deleted_notes],
-        warnings=[each for each in terms if each.is_only_deleted_notes],
+        directives=[each for each in terms if not each.is_only_of_comments],
+        comments=[each for each in terms if each.is_only_of_comments],
         lapsed_errata=list(cases.lapsed_errata(old.cases, new.cases)),
         requirements=_requirements(old, new, changes, lost_cases=bool(broken or old.cases.keys() - new.cases.keys())),
         verdicts=list(cases.flips(changes, old.cases, new.cases, driver, timeout)) if driver else None,

@@ -1,6 +1,7 @@
 """The directives and claims that are new or gone, and the definitions that moved or changed."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -10,14 +11,14 @@ from conformkit.changes.contents import Contents, Term
 from conformkit.changes.wording import Contrast, contrast, wording
 from conformkit.runner.topics import Definition
 
-Change: TypeAlias = Literal["added", "removed", "lifted", "moved", "redefined", "defined", "undefined"]
+Change: TypeAlias = Literal["added", "removed", "lifted", "moved", "redefined", "homed", "undefined"]
 
 
 class TermChange(Struct, frozen=True, kw_only=True):
     """What became of one name. `users` counts the files that use it, or that used one which was removed.
 
-    One that was `lifted` has gained a definition in the prose, and one that was `defined` has gained a note. One that
-    is `undefined` has lost a definition. `definitions` sets the old ones beside the new.
+    One that was `lifted` has gained a definition in the prose, and one that was `homed` its first note. One that is
+    `undefined` has lost a definition. `definitions` sets the old ones beside the new.
     """
 
     name: str
@@ -27,9 +28,14 @@ class TermChange(Struct, frozen=True, kw_only=True):
     definitions: tuple[Contrast, ...] = ()
 
     @property
-    def is_only_deleted_notes(self) -> bool:
-        """Notes are comments, so that is no difference by itself. If a case needed the note, it no longer loads."""
-        return self.change == "undefined" and all(each.old and each.old.is_note for each in self.definitions)
+    def is_only_of_comments(self) -> bool:
+        """Whether comments were deleted, added or reworded, and no home, key, default or MUST is another for it.
+
+        That is no difference between two suites. If a case needed a note that is gone, it no longer loads.
+        """
+        if self.users and self.change in ("added", "removed", "homed"):
+            return False
+        return self.change != "moved" and all(each.is_only_of_comments for each in self.definitions)
 
 
 def changed_terms(old: Contents, new: Contents) -> Iterator[TermChange]:
@@ -64,7 +70,8 @@ def _redefinition(
     pairs: list[tuple[Definition | None, Definition | None]] = []
     changes: set[Change] = set()
     for definition in came:
-        same_home = next((each for each in gone if each.home == definition.home), None)
+        rivals = (each for each in gone if each.home == definition.home)
+        same_home = max(rivals, key=partial(_words_shared, definition), default=None)
         former = same_home or next((each for each in gone if not each.is_note), None)
         if former is None and not definition.is_note:
             is_first = all(each.is_note for each in old)
@@ -72,16 +79,20 @@ def _redefinition(
             pairs += [(note, definition) for note in _first_notes(old if is_first else ()) or [None]]
         else:
             former = former or next(iter(gone), None)
-            changes.add("redefined" if same_home else "moved" if former else "defined")
+            changes.add("redefined" if same_home else "moved" if former else "redefined" if old else "homed")
             pairs.append((former, definition))
         gone = [each for each in gone if all(each is not paired for paired, _ in pairs)]
-    ranked: list[Change] = ["lifted", "moved", "redefined", "defined"]
+    ranked: list[Change] = ["lifted", "moved", "redefined", "homed"]
     return next((each for each in ranked if each in changes), "undefined"), [*pairs, *((each, None) for each in gone)]
 
 
 def _lacking_in(others: Sequence[Definition], definitions: Sequence[Definition]) -> list[Definition]:
     known = {(each.home, wording(each.text)) for each in others}
     return [each for each in definitions if (each.home, wording(each.text)) not in known]
+
+
+def _words_shared(one: Definition, other: Definition) -> int:
+    return len(set(wording(one.text).split()) & set(wording(other.text).split()))
 
 
 def _first_notes(definitions: Sequence[Definition]) -> list[Definition | None]:

@@ -10,7 +10,11 @@ from conformkit.runner.topics import Definition
 _MODAL = re.compile(r"\b(?:(?:MUST|SHOULD|SHALL)(?: NOT)?|MAY|REQUIRED|RECOMMENDED)\b")
 _VALUE = r"""(?:"[^"]*"|\[\]|\{\}|[\w.:/-]*\w)"""
 _NO_VALUE = r"(?!(?:when|for|and|or|in|if|an?|the|is|to|of)\b)"
-_DEFAULT = re.compile(rf"\bdefaults?\b(?: to| is| of|:| ?=)?\s*{_NO_VALUE}({_VALUE})", re.IGNORECASE)
+# Without a verb, the word is often an adjective, as in "the default mode". Then the value must close its phrase.
+_DEFAULT = re.compile(
+    rf"\bdefaults?(?: to| is| of|:| ?=)\s*{_NO_VALUE}({_VALUE})|(?<!the )\bdefault {_NO_VALUE}({_VALUE})(?=[),;.]|$)",
+    re.IGNORECASE,
+)
 _SHAPE = re.compile(r"\{.*?\}(?![^{]*\})")
 _KEY_IN_SHAPE = re.compile(r"(?<=[{,])\s*\"?([a-z_]\w*)\"?(\??)\s*(?=[:,}])")
 _KEY_IN_PROSE = re.compile(r"(?<![\w<])[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|(?<=`)[a-z_]\w*(?=\??[:`])")
@@ -36,6 +40,11 @@ class Contrast(Struct, frozen=True):
     new: Definition | None
     only_old: Points = Points()
     only_new: Points = Points()
+
+    @property
+    def is_only_of_comments(self) -> bool:
+        in_comments = all(each.is_comment for each in (self.old, self.new) if each)
+        return in_comments and self.only_old == self.only_new == Points()
 
 
 def contrast(name: str, old: Definition | None, new: Definition | None) -> Contrast:
@@ -67,4 +76,4 @@ def _shaped_keys(text: str) -> dict[str, str]:
 
 
 def _defaults(text: str) -> list[str]:
-    return [value.strip('"') or '""' for value in _DEFAULT.findall(text)]
+    return ["".join(found).strip('"') or '""' for found in _DEFAULT.findall(text)]

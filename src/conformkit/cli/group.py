@@ -36,7 +36,7 @@ _COMMANDS = {
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
 _CONFIGURABLE = {"run", "lint", "audit"}
-_VERSIONED = {"explain", "coverage", "compare", "schema"}
+_VERSIONED = {"explain", "diff", "coverage", "compare", "schema"}
 """These take only `spec-version` from the settings."""
 
 

@@ -131,7 +131,7 @@ def load_options(callback: Callback) -> Callback:
     @click.option(
         "--errata/--no-errata", default=True, help="Apply the errata (the default), or take cases as written."
     )
-    @click.option("--strict-homes", is_flag=True, help="Refuse directives that only the legacy list admits.")
+    @click.option("--strict-homes", is_flag=True, help="Refuse every directive that has no clear home.")
     @click.option("--capability", metavar="NAME", help="The capability of fixtures whose folder does not tell it.")
     @version_option
     @plugin_option

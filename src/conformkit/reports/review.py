@@ -74,7 +74,7 @@ def _sections(review: Review) -> dict[str, list[_Item]]:
         "Errata that lapse": (_Item("lapsed", each.id, "", _prose(each.message)) for each in review.lapsed_errata),
         "Requirements": map(_requirement, review.requirements),
         "Directives and claims": map(_term, sorted(review.directives, key=lambda each: each.kind == "claim")),
-        "Warning: notes that were deleted": (_Item("undefined", each.name, _homes(each)) for each in review.warnings),
+        "Notes in comments, which are no difference": map(_term, review.comments),
     }
     return {title: listed for title, items in sections.items() if (listed := list(items))}
 
@@ -112,7 +112,7 @@ def _requirement(each: RequirementChange) -> _Item:
 def _term(term: TermChange) -> _Item:
     details = [line for contrast in term.definitions for line in draw_contrast(contrast)]
     remark = ", ".join(filter(None, (term.kind, f"in {counted(term.users, 'file')}", _homes(term))))
-    return _Item(term.change, term.name, remark, () if term.change == "removed" else details)
+    return _Item(term.change, term.name, remark, () if term.change in ("removed", "undefined") else details)
 
 
 def _homes(term: TermChange) -> str:

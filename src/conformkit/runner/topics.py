@@ -19,6 +19,7 @@ class Definition(Struct, frozen=True):
     line: int
     text: str
     is_note: bool = False
+    is_comment: bool = False
 
 
 class Topic(Struct, frozen=True):
