@@ -79,3 +79,13 @@ def test_a_row_of_ones_own_is_not_frozen(tmp_path):
     )
     assert review["errors"] == []
     assert review["verdicts"] == [{"id": "evaluation::one", "old": "passed", "new": "failed"}]
+
+
+def test_a_manifest_that_neither_side_can_read_is_a_notice(tmp_path):
+    for side in ("old", "new"):
+        (manifest(tmp_path / side, ROW) / "cases.json").write_text("{")
+    review = diff(tmp_path / "old", tmp_path / "new")
+    assert (review["cases"], review["notices"]) == (
+        [],
+        ["cases.json can be read on neither side, so it is not compared."],
+    )

@@ -91,8 +91,11 @@ class Snapshot:
                 yield from (replace(must, file=self._revision.shown(must.file)) for must in passage.requirements)
 
     def _by_id(self, contents: Sequence[CaseContent]) -> dict[str, CaseContent]:
-        shown = self._revision.shown
-        listed = with_unique_ids([replace(c.case, id=shown(c.case.id), file=shown(c.case.file)) for c in contents])
+        """An unreadable file may have its path for an id, which must be the same on both sides."""
+        root, shown = f"{self._revision.path.as_posix()}/", self._revision.shown
+        listed = with_unique_ids(
+            [replace(each.case, id=each.case.id.removeprefix(root), file=shown(each.case.file)) for each in contents]
+        )
         return {case.id: dataclasses.replace(each, case=case) for each, case in zip(contents, listed, strict=True)}
 
 

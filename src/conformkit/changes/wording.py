@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -15,7 +16,6 @@ _DEFAULT = re.compile(
     rf"\bdefaults?(?: to| is| of|:| ?=)\s*{_NO_VALUE}({_VALUE})|(?<!the )\bdefault {_NO_VALUE}({_VALUE})(?=[),;.]|$)",
     re.IGNORECASE,
 )
-_SHAPE = re.compile(r"\{.*?\}(?![^{]*\})")
 _KEY_IN_SHAPE = re.compile(r"(?<=[{,])\s*\"?([a-z_]\w*)\"?(\??)\s*(?=[:,}])")
 _KEY_IN_PROSE = re.compile(r"(?<![\w<])[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|(?<=`)[a-z_]\w*(?=\??[:`])")
 
@@ -55,7 +55,7 @@ def contrast(name: str, old: Definition | None, new: Definition | None) -> Contr
 
 def wording(text: str) -> str:
     """The text without its wrapping, its list marks and its emphasis."""
-    return " ".join(re.sub(r"(?m)^\s*[-*+•]\s|\*\*|`", "", text).split())
+    return " ".join(re.sub(r"(?m)^[ \t]*+[-*+•]\s|\*\*|`", "", text).split())
 
 
 def _only_in(text: str, other: str, name: str) -> Points:
@@ -72,7 +72,8 @@ def _only_in(text: str, other: str, name: str) -> Points:
 
 def _shaped_keys(text: str) -> dict[str, str]:
     """The keys that are written between braces, each with the `?` that marks it as optional, if it has one."""
-    return {key: mark for shape in _SHAPE.findall(text) for key, mark in _KEY_IN_SHAPE.findall(shape)}
+    depths = list(accumulate((character == "{") - (character == "}") for character in text))
+    return {key[1]: key[2] for key in _KEY_IN_SHAPE.finditer(text) if depths[key.start(1)] > 0}
 
 
 def _defaults(text: str) -> list[str]:
