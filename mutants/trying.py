@@ -46,7 +46,7 @@ class Trials:
         reached = self._reached[str(mutant.site.file)]
         lines = _lines_of(mutant)
         indices = set().union(*(cases for line, cases in reached.items() if lines is None or line in lines))
-        if lines is None:  # A constant may be read anywhere.
+        if lines is None or mutant.engine == "jps":  # A constant may be read anywhere, and so may a cached grammar.
             indices |= {
                 index
                 for index, case in enumerate(self._cases)

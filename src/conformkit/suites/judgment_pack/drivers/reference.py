@@ -40,16 +40,11 @@ def _advisories(task: Validate) -> tuple[Advisory, ...]:
 
 
 def evaluate(task: Evaluate) -> Evaluated:
+    """The pack is loaded as an application would load it, so that the suites also try its index."""
     limits = jps.Limits(work=task.work_budget) if task.work_budget else jps.Limits()
     try:
-        disposition = jps.evaluate(
-            task.pack,
-            task.facts,
-            task.evidence,
-            supported_extensions=task.supported_extensions,
-            supported_versions=[task.version],
-            limits=limits,
-        )
+        pack = jps.load_pack(task.pack, supported_versions=[task.version], limits=limits)
+        disposition = pack.evaluate(task.facts, task.evidence, supported_extensions=task.supported_extensions)
     except jps.EvaluationError as error:
         return Evaluated(error=Refusal(error.error_class.value, error.phase, error.message))
     return Evaluated(disposition.as_json())
