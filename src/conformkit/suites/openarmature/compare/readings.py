@@ -160,7 +160,7 @@ def _span(span: Json) -> Json:
         attributes = without(attributes, (*_OPTIONAL_ON_WRAPPERS, "openarmature.node.name"))
     elif "openarmature.subgraph.name" in attributes:
         attributes = without(attributes, _OPTIONAL_ON_WRAPPERS)
-    return span | {"attributes": attributes}
+    return without(span, ("start_time", "end_time")) | {"attributes": attributes}
 
 
 def _metrics(measurements: list[Json], plan: Plan) -> list[Json]:

@@ -13,6 +13,14 @@ RERANK_SPAN = "openarmature.rerank.complete"
 TOOL_SPAN = "openarmature.tool.call"
 CALL_SPANS = (LLM_SPAN, EMBEDDING_SPAN, RERANK_SPAN, TOOL_SPAN)
 
+# An SDK may take a span's start from the wall clock and its length from another, so two ends can be a little askew.
+_CLOCK_SKEW_NS = 100_000_000
+
+
+def outlasts(span: Json, other: Json) -> bool:
+    """Whether the span ended after the other, by more than clocks can explain. Without end times, it did not."""
+    return "end_time" in span and "end_time" in other and span["end_time"] > other["end_time"] + _CLOCK_SKEW_NS
+
 
 def _by_id(spans: list[Json]) -> dict[tuple[str, str], Json]:
     indexed = {(span["trace_id"], span["span_id"]): span for span in spans}

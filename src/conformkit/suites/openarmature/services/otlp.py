@@ -101,6 +101,8 @@ def _span(span: trace_pb2.Span) -> Span:
         "attributes": _attributes(span.attributes),
         "events": [{"name": event.name, "attributes": _attributes(event.attributes)} for event in span.events],
         "links": [{"trace_id": link.trace_id.hex(), "span_id": link.span_id.hex()} for link in span.links],
+        "start_time": span.start_time_unix_nano,
+        "end_time": span.end_time_unix_nano,
     }
 
 

@@ -95,6 +95,8 @@ _instance_keys = _fan_out["augment_metadata_from_field"].keys()
 _direct = step["direct_call_result"]
 
 _query = channel("observer_queries").only()
+# A read may come before any delivery (§9.2), so an empty snapshot is right only if the events did come in the end.
+_was_written_to = node_events.each("node_name").contains(_query["node"])
 _read_into = given_directives("capture_queryable_observer_read_into").only()["state_field"]
 
 # These take a step as their `it`.
@@ -164,8 +166,11 @@ CLAIMS: Claims = {
     & channel("execution_order").equals(given("edges").map(_static_path, given("entry"))),
     "snapshot_total_equals_sum_of_breakdown": _query["value"].then(
         it["total"].equals(it["breakdown"].values().map(sum))
-    ),
-    "read_does_not_raise_on_concurrent_write": step["outcome"].equals("completed") & _query.is_set("value"),
+    )
+    & _was_written_to,
+    "read_does_not_raise_on_concurrent_write": step["outcome"].equals("completed")
+    & _query.is_set("value")
+    & _was_written_to,
     # An accumulator's lifecycle
     "captured_bucket_is_non_empty": _bucket.count().at_least(1),
     "captured_bucket_disjoint_from_invocation_1": _bucket.none(first.then(_bucket).contains(it)),

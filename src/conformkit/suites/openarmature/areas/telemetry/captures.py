@@ -143,4 +143,6 @@ def _describe_span(span: Any) -> Span:
             {"trace_id": trace.format_trace_id(each.trace_id), "span_id": trace.format_span_id(each.span_id)}
             for each in (link.context for link in span.links)
         ],
+        "start_time": span.start_time,
+        "end_time": span.end_time,
     }

@@ -20,7 +20,10 @@ class SpanLink(TypedDict):
 
 
 class Span(TypedDict):
-    """An integer among the `attributes` is written without a fraction or an exponent, since its type is asserted."""
+    """An integer among the `attributes` is written without a fraction or an exponent, since its type is asserted.
+
+    The times are in nanoseconds since the epoch. Without them, only the order in which spans ended is judged.
+    """
 
     name: str
     trace_id: str
@@ -31,6 +34,8 @@ class Span(TypedDict):
     attributes: dict[str, Any]
     events: list[SpanEvent]
     links: list[SpanLink]
+    start_time: NotRequired[int]
+    end_time: NotRequired[int]
 
 
 class LogRecord(TypedDict):

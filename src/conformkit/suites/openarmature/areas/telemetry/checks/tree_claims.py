@@ -20,6 +20,7 @@ from conformkit.suites.openarmature.judge.spans import (
     invocation_spans,
     is_detached,
     llm_spans,
+    outlasts,
     placed_spans,
     spans,
     traces,
@@ -89,7 +90,8 @@ def _phases_on_retry(events: list[Event]) -> list[list[str]]:
 
 def _ends_before_parent(span: Span, spans: list[Span]) -> bool:
     order: list[str | None] = [each["span_id"] for each in spans]
-    return order.index(span["span_id"]) < order.index(span["parent_span_id"])
+    parent = order.index(span["parent_span_id"])
+    return order.index(span["span_id"]) < parent and not outlasts(span, spans[parent])
 
 
 def _carries_metadata(span: Span, metadata: dict[str, Json]) -> bool:
