@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.langfuse.checks import back_ends, calls, isolation, lineage, traces
+    from conformkit.suites.openarmature.areas.langfuse.checks import back_ends, calls, isolation, laws, lineage, traces
 
-    return [traces.CHECKS, calls.CHECKS, lineage.CHECKS, back_ends.CHECKS, isolation.CHECKS]
+    return [traces.CHECKS, calls.CHECKS, lineage.CHECKS, back_ends.CHECKS, isolation.CHECKS, laws.CHECKS]
 
 
 def _lowering() -> Lowering:

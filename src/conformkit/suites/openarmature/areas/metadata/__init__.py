@@ -10,9 +10,9 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.metadata.checks import CHECKS
+    from conformkit.suites.openarmature.areas.metadata import checks, laws
 
-    return [CHECKS]
+    return [checks.CHECKS, laws.CHECKS]
 
 
 def _lowering() -> Lowering:

@@ -10,9 +10,19 @@ def _directives() -> Directives:
 
 
 def _checks() -> AllChecks:
-    from conformkit.suites.openarmature.areas.telemetry.checks import call_claims, logs, metrics, spans, tree_claims
+    from conformkit.suites.openarmature.areas.telemetry.checks import (
+        call_claims,
+        call_laws,
+        logs,
+        metrics,
+        signal_laws,
+        spans,
+        tree_claims,
+        tree_laws,
+    )
 
-    return [spans.CHECKS, tree_claims.CHECKS, call_claims.CHECKS, logs.CHECKS, metrics.CHECKS]
+    modules = (spans, tree_claims, call_claims, logs, metrics, tree_laws, call_laws, signal_laws)
+    return [module.CHECKS for module in modules]
 
 
 def _lowering() -> Lowering:

@@ -1,7 +1,5 @@
 """Claims on where observations lie, and on which of them added metadata reaches (observability §3.4, §8.4.2)."""
 
-from collections.abc import Iterator
-
 from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.langfuse.checks.traces import (
     branches,
@@ -18,6 +16,7 @@ from conformkit.suites.openarmature.areas.langfuse.checks.traces import (
     subtree,
     trace,
 )
+from conformkit.suites.openarmature.areas.metadata.laws import keys_added_by
 from conformkit.suites.openarmature.areas.observers.channels import Event
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events
 from conformkit.suites.openarmature.judge.query import Query, it, together
@@ -25,23 +24,12 @@ from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import given, given_directives
 
 
-def _keys_added_by(directives: Json) -> Iterator[str]:
-    """The keys of every `augment_metadata…` directive, whether on a node, a fan-out or a branch."""
-    if isinstance(directives, list):
-        for each in directives:
-            yield from _keys_added_by(each)
-    elif isinstance(directives, dict):
-        on_node = directives.keys() == {"name", "value"}
-        for name, value in [(directives["name"], directives["value"])] if on_node else directives.items():
-            yield from value if str(name).startswith("augment_metadata") else _keys_added_by(value)
-
-
 def _additions(entries: dict[str, Json], setup: Json) -> dict[str, Json]:
-    return {key: entries[key] for key in _keys_added_by(setup) if key in entries}
+    return {key: entries[key] for key in keys_added_by(setup) if key in entries}
 
 
 def _silent_branches(parallel: Json) -> list[str]:
-    return [name for name, branch in parallel["branches"].items() if not any(_keys_added_by(branch))]
+    return [name for name, branch in parallel["branches"].items() if not any(keys_added_by(branch))]
 
 
 _added = metadata.map(_additions, Query("case", lambda view, _: view.scenario.setup)).named("added")

@@ -169,6 +169,12 @@ def _sha256_first_16_bytes(invocation_id: str) -> str:
     return hashlib.sha256(invocation_id.encode()).digest()[:16].hex()
 
 
+def trace_id_of(invocation_id: str) -> str:
+    """As observability §8.4.1 derives it."""
+    is_uuid = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", invocation_id, re.IGNORECASE)
+    return _without_dashes(invocation_id) if is_uuid else _sha256_first_16_bytes(invocation_id)
+
+
 def _trace_has(key: str) -> Query:
     return trace["metadata"][key].matches(".+")
 

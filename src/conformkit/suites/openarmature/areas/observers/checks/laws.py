@@ -44,7 +44,8 @@ def attempt_of(event: Event) -> tuple[object, ...]:
     return *_source_of(event), event["attempt_index"]
 
 
-def _lost_events(step: dict[str, Any]) -> bool:
+def lost_events(step: dict[str, Any]) -> bool:
+    """Whether the drain gave up before all were delivered."""
     return bool(step.get("drain", {}).get("timeout_reached"))
 
 
@@ -54,7 +55,7 @@ def _directives_of(event: Event, view: View) -> dict[str, Json] | None:
     return namesakes[0] if len(namesakes) == 1 else None
 
 
-def _is_callable_branch(event: Event) -> bool:
+def is_callable_branch(event: Event) -> bool:
     """It is no node, and the prose gives it no place below the node that dispatches it."""
     return bool(event["node_name"] == event.get("branch_name"))
 
@@ -70,7 +71,7 @@ def _closes_what_began(step: dict[str, Any], view: View) -> Iterator[str]:
 def _ends_what_began(step: dict[str, Any], view: View) -> Iterator[str]:
     """A failure may cancel an instance or a branch, and pipeline-utilities §9.1 leaves an empty fan-out open."""
     failed_in_a_node = "error" in step and step["error"]["chain"][0]["category"] in RUNTIME_CATEGORIES
-    if _lost_events(step) or not (step["outcome"] == "completed" or failed_in_a_node):
+    if lost_events(step) or not (step["outcome"] == "completed" or failed_in_a_node):
         return
     events = node_events_of(step)
     went_wrong = failed_in_a_node or any(event.get("error") for event in events)
@@ -83,7 +84,7 @@ def _ends_what_began(step: dict[str, Any], view: View) -> Iterator[str]:
 
 
 def _reports_each_run(step: dict[str, Any], view: View) -> Iterator[str]:
-    if _lost_events(step):
+    if lost_events(step):
         return
     started = Counter(event["node_name"] for event in node_events_of(step) if event["phase"] == "started")
     for node, runs in Counter(run["node"] for run in step["node_runs"]).items():
@@ -109,7 +110,7 @@ def _pairs_agree(step: dict[str, Any], view: View) -> Iterator[str]:
 
 
 def _namespaces_fit(step: dict[str, Any], view: View) -> Iterator[str]:
-    for event in (event for event in node_events_of(step) if not _is_callable_branch(event)):
+    for event in (event for event in node_events_of(step) if not is_callable_branch(event)):
         namespace, node = event["namespace"], event["node_name"]
         if not isinstance(namespace, list) or namespace[-1:] != [node]:
             yield f"the namespace of `{node}` is {namespace!r}, and no list that ends with its name"
@@ -119,13 +120,13 @@ def _namespaces_fit(step: dict[str, Any], view: View) -> Iterator[str]:
 
 def _counts_steps(step: dict[str, Any], view: View) -> Iterator[str]:
     owners: dict[int, tuple[object, ...]] = {}
-    for event in (event for event in node_events_of(step) if not _is_callable_branch(event)):
+    for event in (event for event in node_events_of(step) if not is_callable_branch(event)):
         if event["step"] < 0 or owners.setdefault(event["step"], _source_of(event)) != _source_of(event):
             yield f"`{event['node_name']}` has the step {event['step']}, which is negative or another node's"
 
 
 def _lineage_agrees(step: dict[str, Any], view: View) -> Iterator[str]:
-    for event in (event for event in node_events_of(step) if not _is_callable_branch(event)):
+    for event in (event for event in node_events_of(step) if not is_callable_branch(event)):
         chains = {name: event.get(f"{name}_chain") for name in ("fan_out_index", "branch_name")}
         if None in chains.values():
             continue
@@ -159,7 +160,7 @@ def _branches_config(node: Json, event: Event) -> dict[str, Json]:
 
 def _configs_fit(step: dict[str, Any], view: View) -> Iterator[str]:
     for event in (event for event in node_events_of(step) if event["phase"] != "suspended"):
-        if (directives := _directives_of(event, view)) is None or _is_callable_branch(event):
+        if (directives := _directives_of(event, view)) is None or is_callable_branch(event):
             continue
         if "error" in step and _is_computed(directives.get("fan_out", {})) and event.get("fan_out_config") is None:
             continue  # The prose leaves open what is reported when the settings cannot be resolved.

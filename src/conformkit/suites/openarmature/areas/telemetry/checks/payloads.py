@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -18,12 +19,15 @@ from conformkit.suites.openarmature.judge.records import BOOLEAN, ByName, Param,
 from conformkit.suites.openarmature.judge.relations import AT_MOST
 from conformkit.suites.openarmature.judge.sources import channel, param
 from conformkit.suites.openarmature.judge.values import DOCUMENT, EXACT
+from conformkit.suites.openarmature.judge.view import same
 
-_MARKER = re.compile(r"…\[truncated, [0-9]+ bytes total\]\Z")
+DEFAULT_CAP = 65_536
+
+_MARKER = re.compile(r"…\[truncated, ([0-9]+) bytes total\]\Z")
 _INLINE_IMAGE = re.compile(r";base64,([A-Za-z0-9+/=]{1,64})")
 
 # The field of a typed event that holds the whole value of each payload, by its attribute or its metadata key.
-_SOURCES = {
+SOURCES = {
     "openarmature.llm.input.messages": "input_messages",
     "openarmature.llm.output.content": "output_content",
     "openarmature.llm.output.tool_calls": "output_tool_calls",
@@ -58,7 +62,7 @@ def _at_the_end(text: str, pattern: str) -> list[str]:
 
 def _begins_the_whole(text: str, key: str, events: list[Event]) -> bool:
     """Whether what was kept is the start of the payload, as some event of the step holds it."""
-    kept, field = _MARKER.sub("", text), _SOURCES[key]
+    kept, field = _MARKER.sub("", text), SOURCES[key]
     values = [event[field] for event in events if field in event]
     wholes = [value for value in values if isinstance(value, str)] + [
         json.dumps(value, ensure_ascii=escaped, separators=(",", ":"), sort_keys=True)
@@ -73,6 +77,44 @@ def _kinds_absent(text: str, requests: list[WireRequest]) -> list[str]:
     if not (prefixes := _INLINE_IMAGE.findall(json.dumps(requests))):
         raise LookupError("no request carried an inline image")
     return [] if any(prefix in text for prefix in prefixes) else ["synthetic_base64_prefix"]
+
+
+def image_bytes_in(shown: Json, requests: list[WireRequest]) -> bool:
+    """Whether it has the start of an inline image that was sent. A few characters could be there by chance."""
+    prefixes = [prefix for prefix in _INLINE_IMAGE.findall(json.dumps(requests)) if len(prefix) >= 12]
+    return any(prefix in json.dumps(shown) for prefix in prefixes)
+
+
+def payload_faults(text: str, whole: Json, cap: int, *, is_json: bool) -> Iterator[str]:
+    """How a text falls short of being the payload, or its cut at the cap (§5.5.5). A null `whole` is not known."""
+    size, marker = _byte_length(text), _MARKER.search(text)
+    if size > cap:
+        yield f"has {size} bytes, and the cap is {cap}"
+    elif marker and text != whole:
+        yield from _cut_faults(text, marker, cap, whole if isinstance(whole, str) and not is_json else None)
+    elif whole is not None:
+        try:
+            if not same(_essence(json.loads(text) if is_json else text), _essence(whole)):
+                yield "is not what the call or the state holds"
+        except ValueError:
+            yield "is neither JSON nor marked as cut"
+
+
+def _cut_faults(text: str, marker: re.Match[str], cap: int, whole: str | None) -> Iterator[str]:
+    """No character has more than four bytes, so a cut gives up three at most."""
+    if _byte_length(text) < cap - 3 or not _is_valid_utf8(text):
+        yield "is not cut at the last whole character that fits"
+    if int(marker[1]) <= cap:
+        yield f"is cut, though its {marker[1]} bytes fit the cap of {cap}"
+    if whole is not None and not (whole.startswith(text[: marker.start()]) and int(marker[1]) == _byte_length(whole)):
+        yield "is not the start of the whole text, followed by that text's size"
+
+
+def _essence(value: Json) -> Json:
+    """Without the fields that a record may as well leave out: empty ones, and a vendor's signatures."""
+    if isinstance(value, dict):
+        return {key: _essence(each) for key, each in value.items() if each not in (None, "", []) and key != "signature"}
+    return [_essence(each) for each in value] if isinstance(value, list) else value
 
 
 class _SomeFields(Fields, frozen=True):
