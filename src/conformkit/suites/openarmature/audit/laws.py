@@ -39,7 +39,8 @@ def _interest(law: StepLaw, expectation: Expectation, observation: Json) -> tupl
     def check(data: Json) -> object:
         return list(law.breaches(View(expectation.scenario, Observation(data["steps"], data.get("setup", {})))))
 
-    read = trace(observation, check).seen
+    reads = trace(observation, check)
+    read = [*reads.seen, *((*path, "items") for path in reads.walked)]
     return len({tuple(key for key in path if isinstance(key, str)) for path in read}), -len(read)
 
 

@@ -13,13 +13,14 @@ class Reads(Struct):
     """`seen` has each value that was read, and `absent` each key that was looked for in vain, the latest last.
 
     `sought` has the values that would have passed a test that a text or a list failed, and `listed` the mappings whose
-    keys were gone through.
+    keys were gone through. `walked` has the lists whose items were, even if they have none.
     """
 
     seen: dict[KeyPath, Json] = {}
     absent: dict[KeyPath, None] = {}
     sought: dict[KeyPath, dict[str, None]] = {}
     listed: set[KeyPath] = set()
+    walked: set[KeyPath] = set()
 
     def seek(self, path: KeyPath, value: object) -> None:
         if isinstance(value, str):
@@ -140,6 +141,7 @@ class _List(_Traced, list[Json]):
         return [self._child(each) for each in chosen] if isinstance(chosen, range) else self._child(chosen)
 
     def __iter__(self) -> Iterator[Json]:
+        self.reads.walked.add(self.path)
         return map(self._child, range(len(self)))
 
     def __reversed__(self) -> Iterator[Json]:

@@ -69,8 +69,8 @@ def _is_as_offered(result: Json, offer: Json) -> bool:
 
 
 def _stays_within_cap(step: dict[str, Any], view: View) -> Iterator[str]:
-    provider, chunks = responses.provider.read(view), responses.chunks.read(view)
-    if isinstance(provider, Missing) or isinstance(chunks, Missing):
+    provider = responses.provider.read(view)
+    if isinstance(provider, Missing) or isinstance(chunks := responses.chunks.read(view), Missing):
         return
     vendor = view.scenario.setup["mapping"]
     for request, chunk in zip(wire_requests(view), chunks, strict=True):
