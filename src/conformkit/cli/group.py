@@ -24,7 +24,7 @@ from conformkit.runner.settings import read_settings
 _COMMANDS = {
     "run": "Run suites against an implementation.",
     "lint": "Check fixtures and manifests without running them.",
-    "explain": "Show a directive, claim, lint rule or error class.",
+    "explain": "Show a directive, claim, law, operation, section or rule.",
     "audit": "Prove that each check can fail, and find what a suite misses.",
     "coverage": "Show which MUSTs of a spec a pass covers.",
     "diff": "Show what changed between two revisions of a suite.",
@@ -32,7 +32,7 @@ _COMMANDS = {
     "report": "Merge saved runs, diff them, or draw them as a page.",
     "claim": "Write a Judgment Pack conformance claim, or say what blocks it.",
     "pack": "Validate, evaluate, test, lint and compare Judgment Packs.",
-    "driver": "Smoke-test a driver, or serve a built-in one over stdio.",
+    "driver": "Check a driver, show what it is sent, or serve a built-in one.",
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
 _CONFIGURABLE = {"run", "lint", "audit"}
@@ -111,11 +111,25 @@ def _collect_garbage_rarely() -> None:
 def main(ctx: click.Context) -> None:
     """A conformance kit that cannot pass by accident, for OpenArmature and Judgment Pack.
 
+    SPEC is a checkout of either spec, or a folder or file of its fixtures. A driver is a small program around your
+    implementation; without one, the built-in engines play. `conformkit COMMAND --help` says more of each command.
+
     \b
-    Examples:
-      conformkit run                                   the built-in suite
-      conformkit run SPEC --driver 'exec:./my-driver'  a spec checkout, on your implementation
-      conformkit lint SPEC                             check the fixtures themselves
+    For an implementer:
+      conformkit run SPEC --driver 'exec:./my-driver'  the suite, on your implementation
+      conformkit driver show SPEC -k graph-engine/001  what a driver is sent, and a right answer
+
+    \b
+    For a spec's maintainer:
+      conformkit lint SPEC                             are the fixtures well formed?
+      conformkit diff main .                           what does this change do?
+      conformkit audit SPEC                            which wrong implementations would pass?
+
+    \b
+    For a pack's author:
+      conformkit pack lint PACK                        overlaps, gaps and dead rules
+
+    Defaults come from [tool.conformkit] in the nearest pyproject.toml.
     """
     if ctx.invoked_subcommand in _CONFIGURABLE:
         settings = asdict(read_settings(Path.cwd()))
