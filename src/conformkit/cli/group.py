@@ -115,7 +115,7 @@ def main(ctx: click.Context) -> None:
     implementation; without one, the built-in engines play. `conformkit COMMAND --help` says more of each command.
 
     \b
-    For an implementer:
+    Examples for an implementer:
       conformkit run SPEC --driver 'exec:./my-driver'  the suite, on your implementation
       conformkit driver show SPEC -k graph-engine/001  what a driver is sent, and a right answer
 
