@@ -13,6 +13,7 @@ from conformkit.armature._http import (
 )
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.events import (
+    LlmAttemptCancelledEvent,
     LlmCompletionEvent,
     LlmFailedEvent,
     LlmRetryAttemptEvent,
@@ -57,6 +58,7 @@ __all__ = [
     "ImageBlock",
     "ImageSourceInline",
     "ImageSourceURL",
+    "LlmAttemptCancelledEvent",
     "LlmCompletionEvent",
     "LlmFailedEvent",
     "LlmRetryAttemptEvent",

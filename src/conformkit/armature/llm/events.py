@@ -62,6 +62,14 @@ class LlmRetryAttemptEvent(_LlmEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LlmAttemptCancelledEvent(_LlmEvent):
+    """A call was cancelled during this attempt. It has no outcome, and no other event ends it."""
+
+    llm_attempt_index: int
+    retry_reason: RetryReason | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class LlmTokenEvent(CallEvent):
     """A streamed call produced a piece of text. `chunk_index` counts on through the call's retries."""
 

@@ -1,6 +1,7 @@
 """The provider interface (llm-provider §5), and the course of a call that all the HTTP providers share."""
 
 from abc import ABC, abstractmethod
+from asyncio import CancelledError
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, Protocol, Self, TypeVar, overload
@@ -177,6 +178,9 @@ class HttpProvider(ABC):
             report.attempt(request if refused_unsent else sent, error, reason, stopwatch.elapsed_ms())
             if self._shows_schema_ignored(sent, error):
                 report.schema_not_honored()
+            raise
+        except CancelledError:
+            report.cancelled(sent, reason, stopwatch.elapsed_ms())
             raise
         report.attempt(sent, response, reason, stopwatch.elapsed_ms())
         return response

@@ -11,6 +11,7 @@ from conformkit.armature._http import ProviderError
 from conformkit.armature.context import CallSite
 from conformkit.armature.llm.config import RuntimeConfig
 from conformkit.armature.llm.events import (
+    LlmAttemptCancelledEvent,
     LlmCompletionEvent,
     LlmFailedEvent,
     LlmRetryAttemptEvent,
@@ -56,6 +57,13 @@ class CallReport:
             fields = self._fields | _request_side(request) | _outcome_side(outcome)
             fields |= {"llm_attempt_index": self._attempt_index, "retry_reason": reason, "latency_ms": latency_ms}
             self._site.dispatch(LlmRetryAttemptEvent(**fields))
+
+    def cancelled(self, request: Request, reason: RetryReason | None, latency_ms: float) -> None:
+        """An attempt was cut short. The provider may bill it all the same, so it is traced (observability §5.5)."""
+        if self._site:
+            fields = self._fields | _request_side(request)
+            fields |= {"llm_attempt_index": self._attempt_index + 1, "retry_reason": reason, "latency_ms": latency_ms}
+            self._site.dispatch(LlmAttemptCancelledEvent(**fields))
 
     def schema_not_honored(self) -> None:
         """The attempt that just ended got an answer that its constraint could not have made (observability §5.5.7)."""

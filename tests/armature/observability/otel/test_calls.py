@@ -1,16 +1,18 @@
 """The spans and measurements of provider and tool calls."""
 
+import asyncio
 import gc
 import weakref
 from contextlib import suppress
 
+import httpx2
 import pytest
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.trace import StatusCode, get_current_span
 
 from conformkit.armature.graph import NodeException
-from conformkit.armature.llm import RuntimeConfig, ToolCallScope, with_tool_call
+from conformkit.armature.llm import OpenAIProvider, RuntimeConfig, ToolCallScope, UserMessage, with_tool_call
 from conformkit.armature.pipeline import RetryConfig, deterministic_backoff
 from conformkit.armature.versions import follow
 from tests.armature.observability.otel.tracing import CLOSED_SCHEMA, LLM, Traced, ask, fan_out, single
@@ -33,6 +35,23 @@ async def test_each_attempt_is_a_span_within_its_node():
     assert (first.status.description, second.status.status_code) == ("provider_unavailable", StatusCode.OK)
     assert first.parent == second.parent == traced.one("a").context
     assert first.start_time < first.end_time < second.end_time <= traced.one("a").end_time
+
+
+async def test_an_attempt_that_is_cancelled_has_a_span_without_a_status():
+    async def never_answer(request):
+        await asyncio.Event().wait()
+
+    async def node(state):
+        provider = OpenAIProvider(base_url="http://127.0.0.1", model="m", transport=httpx2.MockTransport(never_answer))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(provider.complete([UserMessage(content="Hi")]), 0.01)
+        return {}
+
+    traced = Traced()
+    await traced.run(single("a", node))
+    span = traced.one(LLM)
+    assert (span.status.status_code, span.attributes["openarmature.outcome"]) == (StatusCode.UNSET, "cancelled")
+    assert (span.parent, span.attributes["openarmature.llm.attempt_index"]) == (traced.one("a").context, 0)
 
 
 @pytest.mark.parametrize(

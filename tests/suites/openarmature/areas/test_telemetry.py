@@ -45,7 +45,29 @@ def leak_image(step):
     rewrite_messages(lambda text: text.replace('"detail"', f'"url":"{url}","detail"'))(step)
 
 
+def end_late(step):
+    span(step, "fraud_check")["end_time"] += 10**10
+
+
+def garble_tool_payloads(step):
+    attributes = span(step, "openarmature.tool.call")["attributes"]
+    attributes.update(dict.fromkeys(["openarmature.tool.call.arguments", "openarmature.tool.call.result"], '"garbage"'))
+
+
+def deliver_nothing(step):
+    step["events"].clear()
+    step["observer_queries"][0]["value"] = {"total": 0, "breakdown": {}}
+
+
+def add_token_failure(step):
+    step["events"].append({"type": "OtherEvent", "name": "LlmTokenFailedEvent"})
+
+
 FAULTS = {
+    "a dispatch span that ends long after its node's": ("038", end_late),
+    "garbage for a tool's arguments and result": ("097", garble_tool_payloads),
+    "no event for a queryable observer": ("048", deliver_nothing),
+    "an event for a stream's failure": ("114", add_token_failure),
     "a span in a stray trace": ("001", add_span(trace_id="f" * 32)),
     "a span that is its own parent": ("001", add_span(parent_span_id="f" * 16)),
     "a span exported twice": ("001", lambda step: step["spans"].append(step["spans"][0])),

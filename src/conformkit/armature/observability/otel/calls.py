@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from conformkit.armature.llm import LlmRetryAttemptEvent, ToolCallEvent, ToolCallFailedEvent
+from conformkit.armature.llm import LlmAttemptCancelledEvent, LlmRetryAttemptEvent, ToolCallEvent, ToolCallFailedEvent
 from conformkit.armature.observability.budget import evaluate_budget
 from conformkit.armature.observability.otel.attributes import Attributes
 from conformkit.armature.observability.payload import present
@@ -42,8 +42,8 @@ def call_span(event: object) -> CallSpan | None:
     return None if describe is None else describe(event)
 
 
-def _llm(event: LlmRetryAttemptEvent) -> CallSpan:
-    usage, tool_calls = event.usage, event.output_tool_calls or ()
+def _llm(event: LlmRetryAttemptEvent | LlmAttemptCancelledEvent) -> CallSpan:
+    usage, tool_calls = event.usage, getattr(event, "output_tool_calls", None) or ()
     return CallSpan(
         LLM_SPAN,
         always={
@@ -150,7 +150,7 @@ def prompt_attributes(event: Any) -> Attributes:
     return present(identity | {"openarmature.prompt.group_name": group and group.group_name})
 
 
-def _token_budget(event: LlmRetryAttemptEvent) -> Attributes:
+def _token_budget(event: LlmRetryAttemptEvent | LlmAttemptCancelledEvent) -> Attributes:
     budget, bounds = event.token_budget, evaluate_budget(event.token_budget, event.usage)
     return {
         "openarmature.prompt.token_budget.input_max_tokens": budget and budget.input_max_tokens,
@@ -182,6 +182,7 @@ def _provider_failure(event: Any) -> Failure | None:
 
 _SPANS: Mapping[type, Callable[[Any], CallSpan]] = {
     LlmRetryAttemptEvent: _llm,
+    LlmAttemptCancelledEvent: _llm,
     EmbeddingEvent: _embedding,
     EmbeddingFailedEvent: _embedding,
     RerankEvent: _rerank,

@@ -12,7 +12,7 @@ from opentelemetry.trace import INVALID_SPAN, Span, SpanContext, StatusCode, set
 
 from conformkit.armature._diagnostics import Diagnostic
 from conformkit.armature.events import AttributeValue, Event, ScopeClosedEvent, ScopeOpenedEvent
-from conformkit.armature.llm import LlmCompletionEvent, LlmFailedEvent
+from conformkit.armature.llm import LlmAttemptCancelledEvent, LlmCompletionEvent, LlmFailedEvent
 from conformkit.armature.observability.budget import evaluate_budget
 from conformkit.armature.observability.identity import IMPLEMENTATION_VERSION
 from conformkit.armature.observability.otel.attributes import (
@@ -124,7 +124,9 @@ class OTelObserver(TreeObserver[Span]):
     def _emit(self, described: CallSpan, event: Event) -> None:
         attributes = event_attributes(event) | self._shown(described)
         span = self._tracer.start_span(described.name, attributes=attributes, start_time=started_ns(event))
-        if described.failure is None:
+        if isinstance(event, LlmAttemptCancelledEvent):
+            span.set_attribute("openarmature.outcome", "cancelled")
+        elif described.failure is None:
             span.set_status(StatusCode.OK)
         else:
             _mark_failed(span, described.failure, event.time_ns)

@@ -70,12 +70,17 @@ class Otel(Record):
     With null `settings` there is only the bridge.
     A driver that records none of `spans`, `log_records` and `metrics` may leave it out. With `global_provider`, the
     process also has a global tracer provider, whose spans go to `global_spans`.
+
+    For each of `trial_caps`, construct one more observer with that `payload_byte_cap`, and list the cap in
+    `caps_refused` if that raises. With `no_meter_provider`, configure none, for the observer or for the process.
     """
 
     settings: OtelSettings | None
     detached_subgraphs: Annotated[list[str], feature("otel:detached")] = []
     detached_fan_outs: Annotated[list[str], feature("otel:detached")] = []
     global_provider: Annotated[bool, feature("otel:global_provider")] = False
+    trial_caps: Annotated[list[int], feature("otel:trial_caps")] = []
+    no_meter_provider: Annotated[bool, feature("otel:no_meter_provider")] = False
 
 
 class LangfuseSettings(TypedDict, total=False):

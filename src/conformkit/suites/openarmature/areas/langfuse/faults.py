@@ -9,9 +9,10 @@ from conformkit.armature.observability import langfuse
 from conformkit.armature.observability.langfuse import observer as langfuse_observer
 from conformkit.armature.observability.langfuse import scopes
 from conformkit.armature.observability.langfuse.disclosure import Disclosure
+from conformkit.armature.observability.payload import PayloadCap
 from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.areas.telemetry.faults import payload_by_default
-from conformkit.suites.openarmature.audit.stand_ins import Real, skipped
+from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, then
 
 
 def _unguarded(when: Real) -> Patch:
@@ -74,6 +75,34 @@ FAULTS = (
         _calls_changed(
             lambda call, event, _: _without_metadata(call, *event.invocation_metadata),
             lambda event: isinstance(event, ToolCallEvent | ToolCallFailedEvent),
+        ),
+    ),
+    Fault(
+        "detached-trace-lacks-session",
+        "Gives only the invocation's own trace its session.",
+        around(
+            langfuse_observer,
+            "trace_of",
+            then(lambda trace: replace(trace, session_id=None)),
+            lambda unit, _: unit.role == "detached_root",
+        ),
+    ),
+    Fault(
+        "generation-lacks-prompt-group",
+        "Leaves the name of the active prompt's group off a generation.",
+        _calls_changed(
+            lambda call, *_: _without_metadata(call, "prompt_group_name"),
+            lambda event: getattr(event, "active_prompt_group", None),
+        ),
+    ),
+    Fault(
+        "trace-state-not-capped",
+        "Sends the state, or what a hook makes of it, whole at any size.",
+        around(
+            Disclosure,
+            "state",
+            lambda real, show, *arguments: real(replace(show, cap=PayloadCap(2**30)), *arguments),
+            lambda show, *_: show.shows_state,
         ),
     ),
     # A client that shares its tracer provider

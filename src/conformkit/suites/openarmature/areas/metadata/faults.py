@@ -28,6 +28,21 @@ FAULTS = (
         around(_metadata, "_check_value", skipped, lambda _, value: isinstance(value, dict)),
     ),
     Fault(
+        "mixed-metadata-array-accepted",
+        "Takes an array of mixed types as a metadata value.",
+        around(
+            _metadata,
+            "_check_value",
+            lambda check, key, value: [check(key, each) for each in value],
+            lambda _, value: isinstance(value, list) and not any(isinstance(each, list) for each in value),
+        ),
+    ),
+    Fault(
+        "rare-metadata-name-accepted",
+        "Takes the reserved names of parallel branches as metadata keys.",
+        around(_metadata, "_check_key", skipped, lambda key: str(key).startswith("parallel_branches_")),
+    ),
+    Fault(
         "metadata-reaches-every-open-span",
         "Adds a node's metadata to its siblings' spans and to their shared parents.",
         around(TreeObserver, "_augmented", _every_open_span),

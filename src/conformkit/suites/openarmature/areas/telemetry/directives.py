@@ -61,7 +61,10 @@ DIRECTIVES: Directives = {
             replacement="it under `otel_observer`",
             help="Leaves out the `gen_ai.*` attributes.",
         ),
+        Input("otel_payload_byte_cap", CASE, ByteCap, help="The OTel observer's cap on a payload, in any version."),
+        Input("try_payload_byte_caps", CASE, list[int], help="Constructs an OTel observer with each of these caps."),
         Input("enable_metrics", CASE, bool, help="Has the observer record metrics."),
+        Input("without_meter_provider", CASE, Literal[True], help="Gives the OTel observer nowhere to record metrics."),
         Input(
             "caller_global_otel_active",
             CASE,

@@ -1,22 +1,52 @@
 """Faults in spans, logs and metrics (observability §4 to §7, §11)."""
 
+import json
 import logging
 from dataclasses import replace
 from typing import Any
 
 from conformkit.armature._diagnostics import EVENT_NAME
-from conformkit.armature.events import Scope
+from conformkit.armature.events import Scope, ScopeClosedEvent
 from conformkit.armature.llm import reporting
 from conformkit.armature.observability import budget, otel, payload
-from conformkit.armature.observability.otel import logs, observer
+from conformkit.armature.observability.otel import logs, metrics, observer
 from conformkit.armature.observability.payload import PayloadCap
-from conformkit.armature.observability.tree import TreeObserver
+from conformkit.armature.observability.tree import TreeObserver, Unit
 from conformkit.audit.faults import Fault, Patch, around
 from conformkit.suites.openarmature.audit.stand_ins import Real, skipped, then
 
 
 def _unit_attributes(change: Real, when: Real) -> Patch:
     return around(observer, "unit_attributes", then(change), when)
+
+
+def _ending(change: Real, when: Real) -> Patch:
+    """Change what the observer is told of how a unit ended, where the unit and that event pass the test."""
+    return around(
+        otel.OTelObserver,
+        "end",
+        lambda real, tree, span, unit, closed: real(tree, span, unit, change(closed)),
+        lambda _tree, _span, unit, closed: when(unit, closed),
+    )
+
+
+def _as_completed(closed: ScopeClosedEvent) -> ScopeClosedEvent:
+    return replace(closed, outcome="completed")
+
+
+def _call_spans(change: Real, name: str) -> Patch:
+    """Change the description of each call whose event's type begins with this name."""
+    return around(
+        observer,
+        "call_span",
+        then(lambda span: span and change(span)),
+        lambda event: type(event).__name__.startswith(name),
+    )
+
+
+def _with_the_invocations_start(start: Real, tree: TreeObserver[Any], unit: Unit, parent: object) -> object:
+    began = next(iter(tree._open.values())).unit.opened.time_ns
+    return start(tree, replace(unit, opened=replace(unit.opened, time_ns=began)), parent)
 
 
 def _joined_namespace(attributes: dict[str, Any]) -> dict[str, Any]:
@@ -83,22 +113,39 @@ FAULTS = (
     Fault(
         "failure-stops-at-node-span",
         "Leaves the invocation's span OK when a node fails.",
+        _ending(_as_completed, lambda unit, closed: unit.role == "invocation" and closed.outcome == "errored"),
+    ),
+    Fault(
+        "failed-branch-span-ok",
+        "Leaves the span of a branch OK when it fails.",
+        _ending(_as_completed, lambda unit, closed: unit.role == "branch" and closed.outcome == "errored"),
+    ),
+    Fault(
+        "failed-instance-span-ok",
+        "Leaves the span of an instance OK when it fails.",
+        _ending(_as_completed, lambda unit, closed: unit.role == "instance" and closed.outcome == "errored"),
+    ),
+    Fault(
+        "dispatch-span-outlasts-its-node",
+        "Exports a branch's span in time, with an end that lies ten seconds after its node's.",
+        _ending(lambda closed: replace(closed, time_ns=closed.time_ns + 10**10), lambda unit, _: unit.role == "branch"),
+    ),
+    Fault(
+        "detached-root-starts-with-the-invocation",
+        "Gives the root of a detached trace the start of the whole invocation.",
         around(
-            otel.OTelObserver,
-            "end",
-            lambda real, tree, span, unit, closed: real(tree, span, unit, replace(closed, outcome="completed")),
-            lambda _tree, _span, unit, closed: unit.role == "invocation" and closed.outcome == "errored",
+            otel.OTelObserver, "start", _with_the_invocations_start, lambda _, unit, __: unit.role == "detached_root"
         ),
+    ),
+    Fault(
+        "detached-root-lacks-metadata",
+        "Leaves the caller's metadata off the root of a detached trace.",
+        _unit_attributes(_without("openarmature.user."), lambda unit: unit.role == "detached_root"),
     ),
     Fault(
         "suspension-as-span-error",
         "Marks the spans of a suspended invocation as failed.",
-        around(
-            otel.OTelObserver,
-            "end",
-            lambda real, tree, span, unit, closed: real(tree, span, unit, replace(closed, outcome="errored")),
-            lambda _tree, _span, _unit, closed: closed.outcome == "suspended",
-        ),
+        _ending(lambda closed: replace(closed, outcome="errored"), lambda _, closed: closed.outcome == "suspended"),
     ),
     Fault(
         "detached-trace-unlinked",
@@ -130,6 +177,50 @@ FAULTS = (
         "payload-cut-inside-character",
         "Cuts a payload in the middle of a character.",
         around(PayloadCap, "text", _cut_anywhere, _is_oversize),
+    ),
+    Fault(
+        "answer-not-capped",
+        "Cuts the payloads that are JSON, and shows a model's answer whole at any size.",
+        around(
+            otel.OTelObserver,
+            "_shown",
+            lambda real, tree, span: real(tree, span) | payload.present(span.text_payloads),
+            lambda tree, _: not tree._disable_provider_payload,
+        ),
+    ),
+    Fault(
+        "small-cap-accepted",
+        "Takes a cap on payloads of less than 256 bytes.",
+        around(PayloadCap, "__post_init__", skipped, lambda cap: cap.max_bytes < payload.MIN_MAX_BYTES),
+    ),
+    Fault(
+        "payload-keys-unsorted",
+        "Writes the keys of a payload in the order that they came.",
+        around(
+            payload,
+            "canonical_json",
+            lambda _, value: json.dumps(payload.jsonable(value), ensure_ascii=False, separators=(",", ":")),
+        ),
+    ),
+    Fault(
+        "tool-payload-garbled",
+        "Puts another text on a tool's span than its arguments and its result.",
+        _call_spans(lambda span: replace(span, json_payloads=dict.fromkeys(span.json_payloads, "garbage")), "Tool"),
+    ),
+    Fault(
+        "embedding-semconv-not-gated",
+        "Gives an embedding's span its `gen_ai.*` attributes even when they are turned off.",
+        _call_spans(lambda span: replace(span, always=span.always | span.genai), "Embedding"),
+    ),
+    Fault(
+        "grouped-calls-measured-by-id",
+        "Makes a call's id a dimension of its measurements, when its prompt is one of a group.",
+        around(
+            metrics,
+            "_dimensions",
+            lambda real, event, operation: real(event, operation) | {"call_id": event.call_id},
+            lambda event, _: getattr(event, "active_prompt_group", None),
+        ),
     ),
     Fault(
         "budget-exceeded-at-limit",

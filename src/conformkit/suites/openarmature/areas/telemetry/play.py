@@ -28,17 +28,29 @@ class _Telemetry(Part):
             self._observer = self.api.otel.OTelObserver(
                 captures.SpanCapture(self._noting("spans")),
                 resource=captures.NO_RESOURCE,
-                meter_provider=captures.MeterCapture(self._noting("metrics")),
+                meter_provider=None if otel.no_meter_provider else captures.MeterCapture(self._noting("metrics")),
                 detached_subgraphs=frozenset(otel.detached_subgraphs),
                 detached_fan_outs=frozenset(otel.detached_fan_outs),
                 **otel.settings,
             )
             cleanup.callback(self._observer.shutdown)
+        if "caps_refused" in self.plan.record:
+            self.stage.setup_record["caps_refused"] = [cap for cap in otel.trial_caps if self._refuses(cap)]
         cleanup.enter_context(captures.capturing_logs(self.api.otel.install_log_bridge, self._noting("log_records")))
 
     def attach(self, graph: Any, site: Site) -> None:
         if site.outermost and self._observer is not None:
             graph.attach_observer(self._observer)
+
+    def _refuses(self, cap: int) -> bool:
+        from conformkit.suites.openarmature.areas.telemetry.captures import NO_RESOURCE, SpanCapture
+
+        try:
+            observer = self.api.otel.OTelObserver(SpanCapture(), resource=NO_RESOURCE, payload_byte_cap=cap)
+        except Exception:
+            return True
+        observer.shutdown()
+        return False
 
     def _noting(self, channel: str) -> Callable[[Any], None]:
         return partial(self.stage.note, channel)

@@ -22,11 +22,11 @@ CAPABILITIES = frozenset(
     {"graph-engine", "pipeline-utilities", "llm-provider", "prompt-management", "retrieval-provider", "observability"}
 )
 
-_NAMESPACES = ("errors", "context", "graph", "pipeline", "checkpoint", "llm", "retrieval", "prompts", "langfuse")
-_MODULES = {
-    **{name: f"{__name__}.{name}" for name in _NAMESPACES},
-    "otel": "openarmature.observability.otel",
-}
+_NAMESPACES = (
+    *("errors", "context", "graph", "pipeline", "checkpoint"),
+    *("llm", "retrieval", "prompts", "otel", "langfuse"),
+)
+_MODULES = {name: f"{__name__}.{name}" for name in _NAMESPACES}
 
 
 def info() -> DriverInfo:

@@ -1,17 +1,43 @@
 """Claims on the observations of LLM calls, embeddings, reranks and tools (observability §8.4.3 to §8.4.7)."""
 
+from conformkit.runner.driver import Json
 from conformkit.suites.openarmature.areas.langfuse.checks.traces import (
     calls,
     generations,
     level,
 )
 from conformkit.suites.openarmature.areas.node_calls.checks import llm_replies
+from conformkit.suites.openarmature.areas.observers.channels import Event
+from conformkit.suites.openarmature.areas.observers.checks.typed_events import outcomes
+from conformkit.suites.openarmature.areas.telemetry.checks.payloads import is_whole_payload
 from conformkit.suites.openarmature.judge.claims import restates
 from conformkit.suites.openarmature.judge.query import Query, together
 from conformkit.suites.openarmature.judge.raised import category
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import given, given_directives, step
 
+
+def payloads_of(event: Event) -> dict[str, Json]:
+    """What the observation of the event's call shows when payloads are on, by where it shows that."""
+    if event["type"].startswith("Llm"):
+        shown = {"input": "input_messages", "output": "output_content", "metadata.request_extras": "request_extras"}
+        return {path: event.get(field) for path, field in shown.items()}
+    if event["type"].startswith("Embedding"):
+        return {"input": event["input_strings"], "output": event.get("output_vectors")}
+    if event["type"].startswith("Rerank"):
+        return {
+            "input": {"query": event["query"], "documents": event["documents"]},
+            "output": event.get("output_results"),
+        }
+    return {"input": event.get("arguments"), "output": event.get("result")}
+
+
+def _shows(field: str) -> Query:
+    """Whether the one call's observation has this payload, as the call's event has it."""
+    return _call.is_set(field) & _call[field].map(is_whole_payload, _event.map(payloads_of)[field])
+
+
+_event = outcomes.only().named("event")
 _call = calls.only().named("call")
 _generation = generations.only().named("generation")
 _metadata, _usage = _call["metadata"], _call["usage"]
@@ -24,8 +50,10 @@ _payload_is_on = (
     .otherwise(True)
     .equals(False)
 )
-_shows_payloads = _payload_is_on & _call.is_set("input") & _call.is_set("output")
-_shows_response = _usage.count().at_least(1) & _metadata.is_set("finish_reason")
+_shows_payloads = _payload_is_on & _shows("input") & _shows("output")
+_shows_response = together(_usage["input"], _usage["output"], _metadata["finish_reason"]).equals(
+    together(_event["usage"]["prompt_tokens"], _event["usage"]["completion_tokens"], _event["finish_reason"])
+)
 _withholds_message = _is_error & ~_payload_is_on & _metadata.lacks("error_message")
 _has_error_type = _metadata["error_type"].matches(".+")
 _tool = given_directives("calls_tool").only()
@@ -52,7 +80,7 @@ CLAIMS: Claims = {
     "input_and_output_suppressed_under_default_privacy_posture": ~_call.is_set("input") & ~_call.is_set("output"),
     "input_and_output_populated_when_payload_flag_disabled": _shows_payloads,
     "input_output_populated_with_payload_on": _shows_payloads,
-    "request_side_input_populated_when_payload_flag_disabled": _payload_is_on & _call.is_set("input"),
+    "request_side_input_populated_when_payload_flag_disabled": _payload_is_on & _shows("input"),
     "output_redacted_under_payload_disabled": ~_payload_is_on & ~_call.is_set("output"),
     # Usage
     "usage_details_input_omitted_when_no_usage_record": _usage.lacks("input"),
@@ -77,7 +105,7 @@ CLAIMS: Claims = {
     "error_message_asserted_literally_from_raises": _metadata["error_message"].equals(_mock_raises["message"]),
     "failure_observation_carries_no_output": _is_error & ~_call.is_set("output"),
     "no_output_even_with_payload_flag_off": _payload_is_on & ~_call.is_set("output"),
-    "failed_generation_carries_output_usage_finish_reason": _is_error & _call.is_set("output") & _shows_response,
+    "failed_generation_carries_output_usage_finish_reason": _is_error & _shows("output") & _shows_response,
     "usage_finish_reason_and_error_level_unchanged_under_payload_disabled": _is_error & _shows_response,
     # A failure's message is a payload, and its type and its category are not (proposal 0118)
     "error_message_gated_by_provider_payload_flag": _withholds_message,

@@ -9,6 +9,7 @@ from typing import Any
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import reaches
 from conformkit.suites.openarmature.areas.langfuse.channels import LangfuseObservation, LangfuseTrace
+from conformkit.suites.openarmature.areas.langfuse.checks.calls import payloads_of
 from conformkit.suites.openarmature.areas.langfuse.checks.traces import observations_of, trace_id_of
 from conformkit.suites.openarmature.areas.metadata.laws import arguments_of, is_fresh_invocation, lasting_metadata
 from conformkit.suites.openarmature.areas.observers.channels import Event
@@ -17,7 +18,12 @@ from conformkit.suites.openarmature.areas.telemetry.checks.call_laws import (
     is_over_budget,
     request_parameters,
 )
-from conformkit.suites.openarmature.areas.telemetry.checks.payloads import DEFAULT_CAP, image_bytes_in, payload_faults
+from conformkit.suites.openarmature.areas.telemetry.checks.payloads import (
+    DEFAULT_CAP,
+    image_bytes_in,
+    is_whole_payload,
+    payload_faults,
+)
 from conformkit.suites.openarmature.areas.telemetry.checks.units import (
     CALLS,
     Unit,
@@ -189,24 +195,15 @@ def _report_each_call(step: dict[str, Any], view: View) -> Iterator[str]:
             yield f"there are {generations} generation(s), where {calls} are due"
 
 
-def _payloads_of(call: Json) -> dict[str, Json]:
-    return {path: _at(call, path) for path in ("input", "output", "metadata.request_extras")}
-
-
 def _payload_differences(view: View, event: Event, call: Unit) -> Iterator[str]:
-    """The prose gives the cap, and the form of each payload, only for a generation."""
-    shown, cap = _payloads_of(call.record), _setting(view, "payload_byte_cap", DEFAULT_CAP)
-    sources = {
-        LLM_SPAN: ("input_messages", "output_content", "request_extras"),
-        EMBEDDING_SPAN: ("input_strings", "output_vectors"),
-        RERANK_SPAN: ("query", "output_results"),
-        TOOL_SPAN: ("arguments", "result"),
-    }
-    for (path, payload), source in zip(shown.items(), sources[call.name], strict=False):
-        if (whole := event.get(source)) and payload is None:
+    """The prose holds only a generation to the cap. Another call's payload may be whole at any size."""
+    cap = _setting(view, "payload_byte_cap", DEFAULT_CAP)
+    for path, whole in payloads_of(event).items():
+        shown = _at(call.record, path)
+        if whole and shown is None:
             yield f"it lacks its `{path}`"
-        elif whole and call.name == LLM_SPAN:
-            yield from (f"its `{path}` {fault}" for fault in _structured_faults(payload, whole, cap))
+        elif whole and (call.name == LLM_SPAN or not is_whole_payload(shown, whole)):
+            yield from (f"its `{path}` {fault}" for fault in _structured_faults(shown, whole, cap))
 
 
 def _structured_faults(shown: Json, whole: Json, cap: int) -> Iterator[str]:
@@ -218,10 +215,10 @@ def _structured_faults(shown: Json, whole: Json, cap: int) -> Iterator[str]:
 
 def _follow_the_flag_on_payloads(step: dict[str, Any], view: View) -> Iterator[str]:
     if _setting(view, "disable_provider_payload", True):
-        private = ("metadata.error_message",) if reaches(view.scenario.spec_version, "0.112.0") else ()
+        private = ["input", "output", "metadata.request_extras"]
+        private += ["metadata.error_message"] if reaches(view.scenario.spec_version, "0.112.0") else []
         for call in (each for trace in step["langfuse_traces"] for each in observations_of(trace)):
-            shown = {**_payloads_of(call), **{path: _at(call, path) for path in private}}
-            for path in (path for path in shown if shown[path] is not None and call["type"] in _CALL_TYPES):
+            for path in (path for path in private if call["type"] in _CALL_TYPES and _at(call, path) is not None):
                 yield f"a {call['type']} has its `{path}`, though payloads are off"
     elif _is_observed(step, view) and not _may_withhold(view):
         yield from unreported_calls(_units_of(step), step, view, partial(_payload_differences, view), _turned_off(view))

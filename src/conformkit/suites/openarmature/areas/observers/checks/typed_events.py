@@ -13,6 +13,7 @@ from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims, Families
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives, step
 from conformkit.suites.openarmature.judge.spans import llm_spans
+from conformkit.suites.openarmature.judge.values import NULL_MATCHES_MISSING
 
 
 def of_type(kind: str) -> Query:
@@ -23,6 +24,14 @@ def of_type(kind: str) -> Query:
 def exactly(count: int, kind: str) -> Query:
     """Whether the family has just so many events."""
     return of_type(kind).count().equals(count)
+
+
+_may_be_missing = Query("may_be_missing", lambda view, _: NULL_MATCHES_MISSING.stands_in(view.scenario.spec_version))
+
+
+def is_null(record: Query, field: str | Query) -> Query:
+    """Whether an event's field is null. From v0.120.0 it may be missing instead (§8.4)."""
+    return (_may_be_missing & ~record.is_set(field)) | record[field].equals(None)
 
 
 _OUTCOME = r"(LlmCompletion|LlmFailed|(Embedding|Rerank|ToolCall)(Failed)?)Event"
@@ -39,6 +48,9 @@ _TOOL_CALL_FIELDS = [
     *("invocation_id", "correlation_id", "node_name", "namespace", "attempt_index", "fan_out_index", "branch_name"),
     *("call_id", "tool_name", "tool_call_id", "arguments", "result", "latency_ms"),
 ]
+_NULLABLE = together(
+    "correlation_id", "fan_out_index", "branch_name", "tool_call_id", "arguments", "result", "latency_ms"
+)
 
 
 def _reported(reply: Json) -> dict[str, Json]:
@@ -212,13 +224,13 @@ CLAIMS: Claims = {
     ).equals(together(step["invocation_id"], _run["node"], _run["node"], _run["attempt_index"])),
     "per_instance_fan_out_index_populated": _each_has("fan_out_index", _instances.map(range).map(list)),
     "sibling_instances_have_distinct_fan_out_index": completions.each("fan_out_index").all_distinct(),
-    "fan_out_index_null_outside_fan_out": completions.all(it["fan_out_index"].equals(None)),
+    "fan_out_index_null_outside_fan_out": completions.all(is_null(it, "fan_out_index")),
     "per_branch_branch_name_populated": _each_has(
         "branch_name", given_directives("parallel_branches").only()["branches"]
     ),
     "sibling_branches_have_distinct_branch_name": completions.each("branch_name").all_distinct(),
-    "branch_name_null_outside_parallel_branches": completions.all(it["branch_name"].equals(None)),
-    "opt_in_disabled_yields_null_caller_metadata": _snapshot.equals(None),
+    "branch_name_null_outside_parallel_branches": completions.all(is_null(it, "branch_name")),
+    "opt_in_disabled_yields_null_caller_metadata": is_null(_filtered.only(), "caller_invocation_metadata"),
     "opt_in_enabled_yields_snapshot_caller_metadata": _snapshot.equals(given("caller_metadata")),
     "snapshot_is_immutable_mapping": channel("metadata_snapshots").none(it["mutable"]),
     # Call ids
@@ -240,7 +252,7 @@ CLAIMS: Claims = {
     "documents_carried_verbatim": _reranked["documents"].equals(_call["documents"]),
     "document_count_matches_input": _reranked["document_count"].equals(_call["documents"].count()),
     "top_k_matches_caller_supplied_value": _reranked["top_k"].equals(_call["top_k"]),
-    "top_k_null_when_caller_passed_none": _reranked["top_k"].equals(None),
+    "top_k_null_when_caller_passed_none": is_null(_reranked, "top_k"),
     "request_params_carries_only_caller_supplied_keys": _as_supplied,
     "request_params_populated_with_caller_supplied_fields": _as_supplied,
     "absence_distinct_from_zero_value": _as_supplied,
@@ -249,7 +261,7 @@ CLAIMS: Claims = {
     "active_prompt_snapshot_matches_prompt_management_section_12_identity_attrs": restates(
         "contains_event.fields.active_prompt.*"
     ),
-    "active_prompt_null_parallels_prompt_attr_absence_on_span": _event["active_prompt"].equals(None)
+    "active_prompt_null_parallels_prompt_attr_absence_on_span": is_null(_event, "active_prompt")
     & llm_spans.only()["attributes"].keys().none(it.matches(r"openarmature\.prompt\..*")),
     "active_prompt_and_group_both_populated_inside_group_context": _event.is_set("active_prompt")
     & _event.is_set("active_prompt_group"),
@@ -259,8 +271,8 @@ CLAIMS: Claims = {
     ).equals(together(_reply["id"], _reply["model"], _reply.map(_reported))),
     "response_model_distinct_from_request_model": _event["response_model"].equals(_reply["model"])
     & _event["model"].differs_from(_event["response_model"]),
-    "response_model_null_when_absent_from_response": _event["response_model"].equals(None),
-    "output_content_null_when_tool_calls_present_with_empty_content": completion["output_content"].equals(None)
+    "response_model_null_when_absent_from_response": is_null(_event, "response_model"),
+    "output_content_null_when_tool_calls_present_with_empty_content": is_null(completion, "output_content")
     & completion.is_set("output_tool_calls"),
     "dimensions_matches_inner_vector_length": _embedded["dimensions"].equals(_reply["data"][0]["embedding"].count()),
     "result_count_matches_response": _reranked["result_count"].equals(_reply["results"].count()),
@@ -272,13 +284,15 @@ CLAIMS: Claims = {
     "error_category_matches_raised_exception_category": _failure["error_category"].equals(error.then(raised.category)),
     "finish_reason_is_stop_not_truncation": _failure["finish_reason"].equals("stop"),
     "response_side_surface_null_for_non_structured_output_failure": together(*_RESPONSE_SIDE).all(
-        _failure[it].equals(None)
+        is_null(_failure, it)
     ),
     # Tools
-    "tool_call_event_carries_full_field_set": together(*_TOOL_CALL_FIELDS).all(_tool_ran.contains(it)),
+    "tool_call_event_carries_full_field_set": together(*_TOOL_CALL_FIELDS).all(
+        _tool_ran.is_set(it) | (_NULLABLE.contains(it) & is_null(_tool_ran, it))
+    ),
     "latency_ms_present": _event["latency_ms"].at_least(0),
     "no_error_category_field_on_tool_failure_event": of_type("ToolCallFailedEvent").only().lacks("error_category"),
-    "standalone_tool_call_id_is_null": _tool_ran["tool_call_id"].equals(None),
+    "standalone_tool_call_id_is_null": is_null(_tool_ran, "tool_call_id"),
     "tool_call_id_matches_requesting_llm_output_tool_calls_id": _requested_tools.contains(_tool_ran["tool_call_id"]),
     # Token events
     "n_content_chunks_emit_n_token_events": _tokens.count().equals(_sent("content").count()),
@@ -299,7 +313,9 @@ CLAIMS: Claims = {
     "partial_token_events_fire_before_failure": _one_for_each_content_chunk & _ends_with_one("LlmFailedEvent"),
     "exactly_one_terminal_llm_failed_event": _ends_with_one("LlmFailedEvent"),
     "zero_llm_completion_events_on_failed_stream": exactly(0, "LlmCompletionEvent"),
-    "no_llm_token_failed_event_variant_exists": exactly(0, "LlmTokenFailedEvent"),
+    "no_llm_token_failed_event_variant_exists": events.none(
+        it["name"].otherwise(it["type"]).equals("LlmTokenFailedEvent")
+    ),
     # Call ids
     "all_token_events_share_one_call_id": _call_ids.all_same(),
     "all_token_event_call_ids_match_terminal_completion_event": _match_completion,

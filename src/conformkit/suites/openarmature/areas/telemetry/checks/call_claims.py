@@ -2,6 +2,7 @@
 
 from conformkit.suites.openarmature.areas.node_calls.checks import llm_reply
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events
+from conformkit.suites.openarmature.areas.observers.checks.typed_events import is_null
 from conformkit.suites.openarmature.judge.query import Query, it, together
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import given, given_directives
@@ -75,7 +76,7 @@ _shows_tool_payload = together(*(attribute(key, _tool).json() for key in _TOOL_P
 )
 _no_input_usage = _llm.then(hides(_INPUT_TOKENS, _PROMPT))
 _no_usage = _llm.then(hides(_INPUT_TOKENS, _OUTPUT_TOKENS, _PROMPT, _COMPLETION, _TOTAL))
-_null_counters = together(*(_usage[counter] for counter in _COUNTERS)).all(it.equals(None))
+_null_counters = together(*_COUNTERS).all(is_null(_usage, it))
 
 
 CLAIMS: Claims = {
@@ -104,8 +105,8 @@ CLAIMS: Claims = {
         together(_of_llm(_OUTPUT_TOKENS), _of_llm(_COMPLETION)).common().equals(llm_reply["usage"]["completion_tokens"])
         & _of_llm(_TOTAL).equals(llm_reply["usage"]["total_tokens"])
     ),
-    "event_usage_prompt_tokens_null_not_verbatim_wire_value": _usage["prompt_tokens"].equals(None),
-    "malformed_wire_prompt_tokens_nulled_before_event_and_span": _usage["prompt_tokens"].equals(None) & _no_input_usage,
+    "event_usage_prompt_tokens_null_not_verbatim_wire_value": is_null(_usage, "prompt_tokens"),
+    "malformed_wire_prompt_tokens_nulled_before_event_and_span": is_null(_usage, "prompt_tokens") & _no_input_usage,
     "event_usage_is_present_record_of_nulls_not_null_record": _null_counters,
     "span_omits_all_usage_attributes_when_all_counters_malformed": _no_usage,
     "all_three_malformed_wire_counters_nulled_before_event_and_span": _null_counters & _no_usage,

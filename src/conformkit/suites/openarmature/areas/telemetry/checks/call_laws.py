@@ -146,7 +146,8 @@ def _attribute_differences(view: View, event: Event, span: Unit) -> Iterator[str
 
 def _payload_differences(view: View, event: Event, span: Unit) -> Iterator[str]:
     """A retry may send other messages and extras than the call was given."""
-    attributes, cap = span.record["attributes"], otel_setting(view, "payload_byte_cap", DEFAULT_CAP)
+    attributes = span.record["attributes"]
+    cap = otel_setting(view, "payload_byte_cap", otel_setting(view, "otel_payload_byte_cap", DEFAULT_CAP))
     for key in (key for key in _PAYLOADS if key.startswith(span.name.rpartition(".")[0])):
         whole, shown = event.get(SOURCES[key]), attributes.get(key)
         if _is_retry(span) and key in _CANONICAL:

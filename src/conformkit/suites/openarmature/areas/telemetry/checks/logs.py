@@ -15,7 +15,7 @@ from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.lists import Each, Some
 from conformkit.suites.openarmature.judge.match import Binding, Match, Matcher, Site, agree, unique
 from conformkit.suites.openarmature.judge.query import it, together
-from conformkit.suites.openarmature.judge.records import TEXT, Read, Record, Written, any_form
+from conformkit.suites.openarmature.judge.records import BOOLEAN, TEXT, Read, Record, Written, any_form
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
 from conformkit.suites.openarmature.judge.sources import channel, given, given_directives
 from conformkit.suites.openarmature.judge.spans import attribute, invocation_spans, is_detached, spans
@@ -111,6 +111,15 @@ ASSERTIONS = {
         # Before proposal 0127, fixtures wrote a record's trace and span ids among its attributes.
         *_assertions(Read(it.map(_with_trace_context), ATTRIBUTES), until="0.120.0"),
         *_assertions(Written(dict[str, Any], DOCUMENT), since="0.120.0"),
+    ],
+    "observability": [
+        Assertion(
+            "no_warning_logged",
+            EXPECTED,
+            log_records.where(it["level"].matches("WARN(ING)?")).equals([]),
+            BOOLEAN,
+            help="No record of the level `WARNING` was logged. Unlike `log_records_absent`, it holds in any version.",
+        ),
     ],
 }
 

@@ -85,6 +85,10 @@ def image_bytes_in(shown: Json, requests: list[WireRequest]) -> bool:
     return any(prefix in json.dumps(shown) for prefix in prefixes)
 
 
+def is_whole_payload(shown: Json, whole: Json) -> bool:
+    return same(_essence(shown), _essence(whole))
+
+
 def payload_faults(text: str, whole: Json, cap: int, *, is_json: bool) -> Iterator[str]:
     """How a text falls short of being the payload, or its cut at the cap (§5.5.5). A null `whole` is not known."""
     size, marker = _byte_length(text), _MARKER.search(text)
@@ -94,7 +98,7 @@ def payload_faults(text: str, whole: Json, cap: int, *, is_json: bool) -> Iterat
         yield from _cut_faults(text, marker, cap, whole if isinstance(whole, str) and not is_json else None)
     elif whole is not None:
         try:
-            if not same(_essence(json.loads(text) if is_json else text), _essence(whole)):
+            if not is_whole_payload(json.loads(text) if is_json else text, whole):
                 yield "is not what the call or the state holds"
         except ValueError:
             yield "is neither JSON nor marked as cut"

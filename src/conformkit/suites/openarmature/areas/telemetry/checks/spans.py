@@ -26,7 +26,7 @@ from conformkit.suites.openarmature.judge.records import (
 )
 from conformkit.suites.openarmature.judge.relations import CONTAINS, LACKS
 from conformkit.suites.openarmature.judge.rulebook import Checks
-from conformkit.suites.openarmature.judge.sources import channel, given, param, steps
+from conformkit.suites.openarmature.judge.sources import channel, given, param, setup, steps
 from conformkit.suites.openarmature.judge.spans import (
     CALL_SPANS,
     INVOCATION_SPAN,
@@ -40,7 +40,7 @@ from conformkit.suites.openarmature.judge.spans import (
     spans,
     traces,
 )
-from conformkit.suites.openarmature.judge.values import Data
+from conformkit.suites.openarmature.judge.values import EXACT, Data
 from conformkit.suites.openarmature.scenario import EXPECTED
 
 _SUBGRAPH_NAME = "openarmature.subgraph.name"
@@ -269,6 +269,13 @@ ASSERTIONS = {
             until="0.120.0",
             replacement="`attributes_absent` in an entry of `llm_spans`",
             help="Attributes that the one LLM span lacks.",
+        ),
+        Assertion(
+            "payload_byte_caps_refused",
+            EXPECTED,
+            setup["caps_refused"],
+            Written(list[int], EXACT),
+            help="Those of `try_payload_byte_caps` at which constructing the observer raises.",
         ),
         Assertion(
             "determinism_check",

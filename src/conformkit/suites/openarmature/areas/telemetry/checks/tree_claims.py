@@ -71,10 +71,13 @@ def _names_beneath(parent_id: str, spans: list[Span]) -> list[str]:
 
 
 def _fan_outs_with_unique_indices(spans: list[Span]) -> list[str]:
-    instances = [span for span in spans if "openarmature.fan_out.parent_node_name" in span["attributes"]]
-    places = [(span["parent_span_id"], span["attributes"]["openarmature.node.fan_out_index"]) for span in instances]
-    clashing = {span["name"] for span, place in zip(instances, places, strict=True) if places.count(place) > 1}
-    return sorted({span["name"] for span in instances} - clashing)
+    """Those whose instances are numbered from 0, without a gap or a repeat, beneath each of their spans."""
+    indices: dict[tuple[str, str | None], list[int]] = {}
+    for span in (span for span in spans if "openarmature.fan_out.parent_node_name" in span["attributes"]):
+        index = span["attributes"]["openarmature.node.fan_out_index"]
+        indices.setdefault((span["name"], span["parent_span_id"]), []).append(index)
+    misnumbered = {name for (name, _), each in indices.items() if sorted(each) != list(range(len(each)))}
+    return sorted({name for name, _ in indices} - misnumbered)
 
 
 def _skipped_branches(nodes: list[Json], state: dict[str, Json]) -> list[str]:
