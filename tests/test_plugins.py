@@ -1,6 +1,5 @@
 import itertools
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from conformkit.runner import CannotRun
+from tests.guides import blocks
 from tests.running import conformkit, run
 from tests.suites.openarmature.fixtures import PASSING, case_of, result_of, write
 
 PROJECT = Path(__file__).parents[1]
 EXAMPLE = PROJECT / "examples" / "plugin"
 FIXTURE = (EXAMPLE / "graph-engine" / "conformance" / "900-shout.yaml").read_text(encoding="utf-8")
-GUIDE = (PROJECT / "docs" / "fixtures.md").read_text(encoding="utf-8")
 _numbers = itertools.count()
 
 
@@ -43,8 +42,8 @@ def test_the_example_runs_with_its_plug_in_and_only_with_it(shouting):
 
 
 def test_the_guide_shows_the_example_and_its_first_fixture_passes(tmp_path):
-    assert (EXAMPLE / "shouting.py").read_text(encoding="utf-8") in GUIDE
-    assert result_of(tmp_path, re.search(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)[1]).verdict == "passed"
+    assert (EXAMPLE / "shouting.py").read_text(encoding="utf-8") in blocks("docs/plugins.md", "python")
+    assert result_of(tmp_path, blocks("docs/fixtures.md", "yaml")[0]).verdict == "passed"
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_the_example_runs_lints_and_audits_with_its_plug_in_and_only_with_it(tra
 
 
 def test_the_guide_quotes_the_example():
-    [block] = blocks("docs/maintaining.md", "python")
+    [_, block] = blocks("docs/plugins.md", "python")
     assert block in (EXAMPLE / "tracing.py").read_text(encoding="utf-8")
 
 

@@ -19,10 +19,10 @@ _INTRODUCTION = f"""\
 # Directives
 
 Every key that an OpenArmature fixture may write, in any supported version, by area and then by position.
-[Writing fixtures](fixtures.md) explains the forms and the matching rules. `conformkit explain NAME` shows a directive's
-inner keys, an example and its users.
+[Writing fixtures](fixtures.md) explains the forms, and [Matching](matching.md) how an assertion is judged.
+`conformkit explain NAME` shows a directive's inner keys, an example and its users.
 
-In a shape, `key?` is optional and `<name>` is a name that you choose. A directive's [home](fixtures.md#homes) is a
+In a shape, `key?` is optional and `<name>` is a name that you choose. A directive's [home](homes.md) is a
 section of the adapter spec, or the directories of the v{OLDEST} corpus that have a harness *note* on it or that use it
 by the *legacy* list. Anywhere else, such a directive needs a note of its own.
 """

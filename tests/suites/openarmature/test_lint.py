@@ -11,7 +11,7 @@ from tests.suites.openarmature.fixture.test_homes import BORROWED, DEFINITIONS, 
 from tests.suites.openarmature.fixtures import GRAPH, PASSING, write
 
 SPEC = SPECS["openarmature"]
-GUIDE = Path(__file__).parents[3] / "docs" / "fixtures.md"
+GUIDE = Path(__file__).parents[3] / "docs" / "lint.md"
 HOMELESS = {"undefined-directive", "foreign-directive", "legacy-directive", "legacy-foreign-directive"}
 PROMOTED = {
     *("mock_embedding", "mock_rerank", "tei_embedding_provider", "cohere_rerank_provider", "typed_observers"),
@@ -181,5 +181,6 @@ def test_the_built_in_suite_has_no_error_or_warning():
 
 
 def test_the_guide_lists_every_rule_with_its_severity():
-    listed = re.findall(r"^\| `([\w-]+)` \| (error|warning|note) \|", GUIDE.read_text(encoding="utf-8"), re.MULTILINE)
+    section = GUIDE.read_text(encoding="utf-8").partition("## Judgment Pack")[0]
+    listed = re.findall(r"^\| `([\w-]+)` \| (error|warning|note) \|", section, re.MULTILINE)
     assert set(listed) == {(rule.name, rule.severity) for rule in SPEC.rules()}
