@@ -24,3 +24,9 @@ cases:
     without_meter_provider: true
     expected:
       llm_spans: [{status: OK}]
+
+  - name: its_tracer_provider_stays_private
+    caller_global_otel_active: true
+    expected:
+      global_provider_left_alone: true
+      llm_spans: [{status: OK}]

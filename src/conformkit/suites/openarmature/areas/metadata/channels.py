@@ -1,6 +1,6 @@
-"""What nodes read from queryable observers, and what a direct call returned."""
+"""What was read from the invocation's context and from queryable observers, and what a direct call returned."""
 
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from conformkit.suites.openarmature.observation import Channel
 
@@ -20,7 +20,19 @@ class ReturnedMapping(TypedDict):
     mutable: bool
 
 
+class ContextRead(TypedDict):
+    """What the ambient context held for middleware of the outermost graph, or for an observer at a node event.
+
+    The `caller` reads it once the invocation has returned, in the task that made it.
+    """
+
+    reader: Literal["middleware", "observer", "caller"]
+    correlation_id: str | None
+    metadata: dict[str, Any]
+
+
 CHANNELS = [
+    Channel("context_reads", list[ContextRead], "Each read of the context. Add the readers only if this is recorded."),
     Channel("observer_queries", list[ObserverQuery], "Each call that a node made on a queryable observer."),
     Channel("kept_buckets", list[str], "The invocation ids that the accumulators still hold once the step has ended."),
     Channel("direct_call_result", ReturnedMapping, "What a read of the metadata outside any invocation returned."),

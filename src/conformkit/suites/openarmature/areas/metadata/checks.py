@@ -9,6 +9,7 @@ from conformkit.suites.openarmature.areas.observers.channels import Event
 from conformkit.suites.openarmature.areas.observers.checks.assertions import events, node_events
 from conformkit.suites.openarmature.judge.assertion import Assertion
 from conformkit.suites.openarmature.judge.claims import NAMED_CLAIMS
+from conformkit.suites.openarmature.judge.lists import Unordered
 from conformkit.suites.openarmature.judge.query import it, together
 from conformkit.suites.openarmature.judge.records import BOOLEAN, ByName, Read, Record, Written
 from conformkit.suites.openarmature.judge.rulebook import Checks, Claims
@@ -135,6 +136,13 @@ ASSERTIONS = {
             BOOLEAN,
             reads_error=True,
             help="`augment_metadata` raises inside its node, and none of its keys reaches a span.",
+        ),
+        Assertion(
+            "context_reads",
+            EXPECTED,
+            channel("context_reads").distinct(),
+            Unordered(EXACT),
+            help="Each different read of `read_context_everywhere`: its `reader`, `correlation_id` and `metadata`.",
         ),
         Assertion("direct_call_result", EXPECTED, step, _RESULT, help="What the `direct_call` returned."),
         Assertion(

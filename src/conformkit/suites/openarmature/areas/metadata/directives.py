@@ -65,6 +65,12 @@ DIRECTIVES: Directives = {
         ),
         Steps("invocations", SEQUENCE, INVOCATION, section="4", help="The invocations, in order."),
         Input("observer_persists_across", SEQUENCE, Literal[True], help="Says that the observers are not made anew."),
+        Input(
+            "read_context_everywhere",
+            CASE,
+            Literal[True],
+            help="Middleware, an observer and the caller afterwards each read the correlation id and the metadata.",
+        ),
         Steps("direct_call", CASE, DIRECT_CALL, help="A call on the implementation, outside any invocation."),
         Input("operation", DIRECT_CALL, Literal["get_invocation_metadata"], help="The function to call."),
     ],

@@ -1,11 +1,13 @@
 """Faults in an invocation's metadata and its correlation id (observability §3)."""
 
 from collections.abc import Iterator
+from contextvars import Context
 from typing import Any
 
 from msgspec import structs
 
 from conformkit.armature import _metadata
+from conformkit.armature._delivery import DeliveryQueue
 from conformkit.armature.graph.invocation import Request
 from conformkit.armature.observability.tree import TreeObserver
 from conformkit.audit.faults import Fault, around
@@ -51,6 +53,11 @@ FAULTS = (
         "open-spans-not-annotated",
         "Adds a node's metadata only to the spans that start later.",
         around(TreeObserver, "_augmented", always(())),
+    ),
+    Fault(
+        "observers-lack-the-context",
+        "Calls observers where the correlation id and the metadata cannot be read.",
+        around(DeliveryQueue, "adopt_context", lambda _, queue: setattr(queue, "_context", Context())),
     ),
     Fault(
         "correlation-id-is-invocation-id",

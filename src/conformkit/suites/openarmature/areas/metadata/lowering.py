@@ -97,7 +97,10 @@ def _direct_call(site: StepSite) -> Step:
 
 
 RULES = Rules(
-    cases=(CaseRule(_queryables, reads=("queryable_observers", "sequential_invocations")),),
+    cases=(
+        CaseRule(_queryables, reads=("queryable_observers", "sequential_invocations")),
+        CaseRule(lambda draft: draft.record("context_reads"), reads=("read_context_everywhere",)),
+    ),
     steps={DIRECT_CALL: StepRule(_direct_call, reads=("operation",))},
     actions={
         "augment_metadata": Rule(_augment),

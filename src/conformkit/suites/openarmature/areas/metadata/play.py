@@ -10,7 +10,7 @@ from conformkit.suites.openarmature.plan.operations import QueryObserver, ReadMe
 from conformkit.suites.openarmature.plan.steps import ReadMetadataOutside
 from conformkit.suites.openarmature.player.expressions import evaluate_all
 from conformkit.suites.openarmature.player.plain import describe_metadata
-from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Stage
+from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, Site, Stage
 
 
 async def _set_metadata(op: SetMetadata, call: Call) -> None:
@@ -33,6 +33,36 @@ async def _read_outside(step: ReadMetadataOutside, stage: Stage) -> None:
         stage.note_error(error)
     else:
         stage.record |= {"outcome": "completed", "direct_call_result": stage.plain(describe_metadata(returned))}
+
+
+class _ContextReaders(Part):
+    @staticmethod
+    def is_wanted(plan: Plan) -> bool:
+        return "context_reads" in plan.record
+
+    def configure(self, builder: Any, site: Site) -> None:
+        if site.outermost:
+            builder.add_middleware(self._middleware)
+
+    def attach(self, graph: Any, site: Site) -> None:
+        if site.outermost:
+            graph.attach_observer(self._observer)
+
+    async def after_step(self) -> None:
+        self._read("caller")
+
+    async def _middleware(self, state: Any, next_: Any) -> Any:
+        self._read("middleware")
+        return await next_(state)
+
+    async def _observer(self, event: Any) -> None:
+        if type(event).__name__ == "NodeEvent":
+            self._read("observer")
+
+    def _read(self, reader: str) -> None:
+        context = self.api.context
+        read = {"correlation_id": context.current_correlation_id(), "metadata": dict(context.get_invocation_metadata())}
+        self.stage.note("context_reads", {"reader": reader, **read})
 
 
 class _Counter:
@@ -95,7 +125,7 @@ async def _query_observer(op: QueryObserver, call: Call) -> None:
 
 
 PLAY = Repertoire(
-    parts=(_Queryables,),
+    parts=(_ContextReaders, _Queryables),
     operations={SetMetadata: _set_metadata, ReadMetadata: _read_metadata, QueryObserver: _query_observer},
     steps={ReadMetadataOutside: _read_outside},
 )

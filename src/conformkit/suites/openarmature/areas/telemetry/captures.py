@@ -1,9 +1,11 @@
 """In-memory ends for OpenTelemetry's three signals (§6.3, §6.9). Each hands its records to a callback."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from logging.handlers import BufferingHandler
 from typing import TYPE_CHECKING, Any, Literal
 
 from opentelemetry import metrics, trace
@@ -49,6 +51,17 @@ def capturing_global_spans(note: Callable[[Span], None]) -> Iterator[None]:
         yield
     finally:
         _global_captures[provider].note = None
+
+
+@contextmanager
+def watching_the_global_provider() -> Iterator[list[logging.LogRecord]]:
+    """Once a process has a global tracer provider, an attempt to set another shows only as a warning of the API's."""
+    logger, warnings = logging.getLogger(trace.__name__), BufferingHandler(capacity=sys.maxsize)
+    logger.addHandler(warnings)
+    try:
+        yield warnings.buffer
+    finally:
+        logger.removeHandler(warnings)
 
 
 def emit_global_span(name: str) -> None:

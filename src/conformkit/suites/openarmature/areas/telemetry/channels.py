@@ -63,5 +63,11 @@ CHANNELS = [
     Channel("global_spans", list[Span], "The spans of the global provider, if there is one."),
     Channel("log_records", list[LogRecord], "The records that passed through the log bridge."),
     Channel("metrics", list[Measurement], "Each measurement, whether or not `enable_metrics` is set."),
+    Channel(
+        "global_provider_claimed",
+        bool,
+        "Whether constructing the observer tried to put another global tracer provider in the place of the Plan's.",
+        at="setup",
+    ),
     Channel("caps_refused", list[int], "The caps on a payload with which no observer could be built.", at="setup"),
 ]

@@ -5,6 +5,8 @@ import logging
 from dataclasses import replace
 from typing import Any
 
+from opentelemetry import trace
+
 from conformkit.armature._diagnostics import EVENT_NAME
 from conformkit.armature.events import Scope, ScopeClosedEvent
 from conformkit.armature.llm import reporting
@@ -47,6 +49,16 @@ def _call_spans(change: Real, name: str) -> Patch:
 def _with_the_invocations_start(start: Real, tree: TreeObserver[Any], unit: Unit, parent: object) -> object:
     began = next(iter(tree._open.values())).unit.opened.time_ns
     return start(tree, replace(unit, opened=replace(unit.opened, time_ns=began)), parent)
+
+
+def _has_global_provider() -> bool:
+    """A first registration could not be undone, and would outlast the fault."""
+    return not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)
+
+
+def _made_global(construct: Real, tree: otel.OTelObserver, *arguments: object, **options: object) -> None:
+    construct(tree, *arguments, **options)
+    trace.set_tracer_provider(tree._provider)
 
 
 def _joined_namespace(attributes: dict[str, Any]) -> dict[str, Any]:
@@ -151,6 +163,11 @@ FAULTS = (
         "detached-trace-unlinked",
         "Starts a detached trace without a link from the span that dispatched it.",
         around(otel.OTelObserver, "link", skipped),
+    ),
+    Fault(
+        "tracer-provider-made-global",
+        "Registers its own tracer provider as the global one, where the application has set one up.",
+        around(otel.OTelObserver, "__init__", _made_global, lambda *_, **__: _has_global_provider()),
     ),
     Fault(
         "span-payload-on-by-default",

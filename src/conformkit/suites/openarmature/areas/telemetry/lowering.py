@@ -36,6 +36,7 @@ def observe_with_otel(draft: Draft) -> None:
         "spans": attached,
         "metrics": attached and not otel.no_meter_provider,
         "global_spans": otel.global_provider,
+        "global_provider_claimed": attached and otel.global_provider,
         "caps_refused": otel.trial_caps,
     }
     draft.record(*(name for name, is_recorded in channels.items() if is_recorded))

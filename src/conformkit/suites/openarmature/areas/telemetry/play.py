@@ -25,14 +25,18 @@ class _Telemetry(Part):
         if otel.global_provider:
             cleanup.enter_context(captures.capturing_global_spans(self._noting("global_spans")))
         if otel.settings is not None:
-            self._observer = self.api.otel.OTelObserver(
-                captures.SpanCapture(self._noting("spans")),
-                resource=captures.NO_RESOURCE,
-                meter_provider=None if otel.no_meter_provider else captures.MeterCapture(self._noting("metrics")),
-                detached_subgraphs=frozenset(otel.detached_subgraphs),
-                detached_fan_outs=frozenset(otel.detached_fan_outs),
-                **otel.settings,
-            )
+            meters = None if otel.no_meter_provider else captures.MeterCapture(self._noting("metrics"))
+            with captures.watching_the_global_provider() as claims:
+                self._observer = self.api.otel.OTelObserver(
+                    captures.SpanCapture(self._noting("spans")),
+                    resource=captures.NO_RESOURCE,
+                    meter_provider=meters,
+                    detached_subgraphs=frozenset(otel.detached_subgraphs),
+                    detached_fan_outs=frozenset(otel.detached_fan_outs),
+                    **otel.settings,
+                )
+            if "global_provider_claimed" in self.plan.record:
+                self.stage.setup_record["global_provider_claimed"] = bool(claims)
             cleanup.callback(self._observer.shutdown)
         if "caps_refused" in self.plan.record:
             self.stage.setup_record["caps_refused"] = [cap for cap in otel.trial_caps if self._refuses(cap)]

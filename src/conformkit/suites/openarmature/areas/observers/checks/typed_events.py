@@ -83,6 +83,8 @@ def _each_has(field: str, due: Query) -> Query:
 _event = outcomes.only().named("event")
 _failure = outcomes.where(it["type"].matches(r"\w+FailedEvent")).only().named("failure")
 _embedded, _reranked, _tool_ran = (of_type(f"{kind}Event").only() for kind in ("Embedding", "Rerank", "ToolCall"))
+_is_filled_or_null = _tool_ran.is_set(it) | (_NULLABLE.contains(it) & is_null(_tool_ran, it))
+_type_name = it["name"].otherwise(it["type"])  # An event of an unlisted type is an `OtherEvent`, with its name.
 _has_call_id = it["call_id"].matches(".+")
 
 _calls = together(*(given_directives(f"calls_{kind}") for kind in ("llm", "embed", "rerank")))
@@ -287,9 +289,7 @@ CLAIMS: Claims = {
         is_null(_failure, it)
     ),
     # Tools
-    "tool_call_event_carries_full_field_set": together(*_TOOL_CALL_FIELDS).all(
-        _tool_ran.is_set(it) | (_NULLABLE.contains(it) & is_null(_tool_ran, it))
-    ),
+    "tool_call_event_carries_full_field_set": together(*_TOOL_CALL_FIELDS).all(_is_filled_or_null),
     "latency_ms_present": _event["latency_ms"].at_least(0),
     "no_error_category_field_on_tool_failure_event": of_type("ToolCallFailedEvent").only().lacks("error_category"),
     "standalone_tool_call_id_is_null": is_null(_tool_ran, "tool_call_id"),
@@ -313,9 +313,7 @@ CLAIMS: Claims = {
     "partial_token_events_fire_before_failure": _one_for_each_content_chunk & _ends_with_one("LlmFailedEvent"),
     "exactly_one_terminal_llm_failed_event": _ends_with_one("LlmFailedEvent"),
     "zero_llm_completion_events_on_failed_stream": exactly(0, "LlmCompletionEvent"),
-    "no_llm_token_failed_event_variant_exists": events.none(
-        it["name"].otherwise(it["type"]).equals("LlmTokenFailedEvent")
-    ),
+    "no_llm_token_failed_event_variant_exists": events.none(_type_name.equals("LlmTokenFailedEvent")),
     # Call ids
     "all_token_events_share_one_call_id": _call_ids.all_same(),
     "all_token_event_call_ids_match_terminal_completion_event": _match_completion,

@@ -237,6 +237,13 @@ ASSERTIONS = {
             BOOLEAN,
             help="None of the runtime's spans reached the global tracer provider.",
         ),
+        Assertion(
+            "global_provider_left_alone",
+            EXPECTED,
+            ~setup["global_provider_claimed"],
+            BOOLEAN,
+            help="Constructing the observer did not try to register a global tracer provider.",
+        ),
         Assertion("no_spans_emitted", EXPECTED, spans.equals([]), BOOLEAN, help="No span was exported."),
         Assertion(
             "no_llm_provider_span",

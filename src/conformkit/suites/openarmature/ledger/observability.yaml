@@ -1,0 +1,148 @@
+# What pins each MUST of observability. The labels are model-labelled.
+- {section: Observability, digest: 2fdab4c2, about: the keywords, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 2, digest: 44643c43, about: detached mode exists, cases: [observability/008-otel-detached-trace-mode, observability/804-detached-work-keeps-its-context]}
+- {section: 3.1, digest: 9ab0c360, about: the correlation id's life cycle, cases: [observability/009-otel-correlation-id-cross-cutting, observability/815-the-context-is-ambient], laws: [ids-are-given-or-generated]}
+- {section: 3.1, digest: fdc87cae, about: a generated correlation id is a UUIDv4, cases: ["observability/009-otel-correlation-id-cross-cutting::auto_generated_uuidv4_when_absent"], laws: [ids-are-given-or-generated]}
+- {section: 3.1, digest: 06897582, about: the correlation id is ambient, cases: [observability/010-otel-log-correlation, observability/815-the-context-is-ambient], laws: [log-record-names-its-place]}
+- {section: 3.2, digest: b069cc9c, about: the two ids are distinct, cases: ["observability/500-what-an-invocation-carries::the_correlation_id_is_its_own"], laws: [invocation-span-identifies-the-run, spans-carry-the-context, trace-identifies-the-run]}
+- {section: 3.3, digest: 5ce7e614, about: a mapping places the correlation id, unobservable: "It binds the authors of later mappings, and no implementation."}
+- {section: 3.3, digest: 5fdad032, about: each span has the correlation id, cases: [observability/009-otel-correlation-id-cross-cutting], laws: [spans-carry-the-context]}
+- {section: 3.3, digest: b18e7696, about: a later mapping has such a section, unobservable: "It binds the authors of later mappings, and no implementation."}
+- {section: 3.4, digest: 43f182bb, about: invoke takes metadata, cases: [observability/026-otel-caller-supplied-metadata, observability/027-langfuse-caller-supplied-metadata, "observability/802-metadata-is-merged-and-reset::values_keep_their_types"]}
+- {section: 3.4, digest: 857e01a6, about: the metadata's life cycle, cases: [observability/026-otel-caller-supplied-metadata, "observability/802-metadata-is-merged-and-reset::the_next_invocation_starts_clean", observability/815-the-context-is-ambient]}
+- {section: 3.4, digest: 6ed3629c, about: keys are strings, open: "A case travels as JSON, whose keys are all strings."}
+- {section: 3.4, digest: 22d2cccb, about: values are scalars or arrays of one type, cases: ["observability/500-what-an-invocation-carries::a_mapping_is_no_metadata_value", observability/800-what-metadata-the-caller-may-not-give, observability/801-what-metadata-a-node-may-not-add]}
+- {section: 3.4, digest: 0b7d7eef, about: no key has a reserved prefix, cases: [observability/028-caller-metadata-namespace-rejection, observability/801-what-metadata-a-node-may-not-add]}
+- {section: 3.4, digest: 8429abfb, about: invoke refuses a reserved prefix, cases: ["observability/028-caller-metadata-namespace-rejection::rejects_openarmature_prefix", "observability/028-caller-metadata-namespace-rejection::rejects_gen_ai_prefix"]}
+- {section: 3.4, digest: a303ac0a, about: no key is a reserved name, cases: [observability/028-caller-metadata-namespace-rejection, observability/800-what-metadata-the-caller-may-not-give]}
+- {section: 3.4, digest: aa9c5656, about: invoke refuses a reserved name, cases: [observability/028-caller-metadata-namespace-rejection, observability/800-what-metadata-the-caller-may-not-give]}
+- {section: 3.4, digest: 63467655, about: a new key is reserved too, unobservable: "It binds the authors of later proposals, and no implementation."}
+- {section: 3.4, digest: 1602b85a, about: a node can add metadata, cases: [observability/034-caller-metadata-open-span-update-serial, "observability/802-metadata-is-merged-and-reset::a_node_adds_and_overwrites"]}
+- {section: 3.4, digest: 6f837c6a, about: the helper refuses at once, cases: ["observability/028-caller-metadata-namespace-rejection::rejects_reserved_name_via_set_invocation_metadata", observability/801-what-metadata-a-node-may-not-add]}
+- {section: 3.4, digest: b6ad13a9, about: open spans are updated, cases: [observability/034-caller-metadata-open-span-update-serial, observability/101-metadata-stops-at-a-fan-out, "observability/802-metadata-is-merged-and-reset::a_node_adds_and_overwrites"]}
+- {section: 3.4, digest: 7a855b41, about: open spans are updated, cases: [observability/034-caller-metadata-open-span-update-serial, observability/101-metadata-stops-at-a-fan-out, "observability/802-metadata-is-merged-and-reset::a_node_adds_and_overwrites"]}
+- {section: 3.4, digest: 937ba542, about: the spans around the node are updated, cases: [observability/039-nested-lineage-augmentation, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: 3947c7cc, about: the spans around the node are updated, cases: [observability/039-nested-lineage-augmentation, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: c4d44527, about: each enclosing wrapper is updated, cases: [observability/039-nested-lineage-augmentation, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: d23014aa, about: siblings are not updated, cases: [observability/029-caller-metadata-fan-out-per-instance, observability/030-caller-metadata-parallel-branches-per-branch, observability/101-metadata-stops-at-a-fan-out, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: b81aabf7, about: siblings are not updated, cases: [observability/029-caller-metadata-fan-out-per-instance, observability/030-caller-metadata-parallel-branches-per-branch, observability/101-metadata-stops-at-a-fan-out, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: 09303df9, about: shared parents are not updated, cases: [observability/039-nested-lineage-augmentation, observability/101-metadata-stops-at-a-fan-out, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: be0e7576, about: shared parents are not updated, cases: [observability/039-nested-lineage-augmentation, observability/101-metadata-stops-at-a-fan-out, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 3.4, digest: a740fd5a, about: without a fork the invocation is updated, cases: [observability/034-caller-metadata-open-span-update-serial, "observability/803-added-metadata-keeps-to-its-path::through_a_subgraph_to_the_invocation"]}
+- {section: 3.4, digest: 77fb624e, about: nothing leaks to a sibling, cases: [observability/029-caller-metadata-fan-out-per-instance, observability/044-get-invocation-metadata-fan-out-scoping, observability/502-a-queued-instance-starts-clean]}
+- {section: 3.4, digest: 7f970e14, about: the whole lineage is known, cases: [observability/039-nested-lineage-augmentation, "observability/803-added-metadata-keeps-to-its-path::to_each_instance_around_it_and_no_fan_out"]}
+- {section: 3.4, digest: 4b982e92, about: the lineage has an entry for each depth, cases: [observability/039-nested-lineage-augmentation, "observability/803-added-metadata-keeps-to-its-path::to_each_instance_around_it_and_no_fan_out"]}
+- {section: 3.4, digest: 89ae22fe, about: a node can read metadata, cases: [observability/043-get-invocation-metadata-roundtrip, observability/045-get-invocation-metadata-retry-scoping]}
+- {section: 3.4, digest: 2761693c, about: an instance's entries end at the join, cases: [observability/044-get-invocation-metadata-fan-out-scoping]}
+- {section: 3.4, digest: 5fdd1f5a, about: a read outside does not raise, cases: [observability/046-get-invocation-metadata-outside-invocation]}
+- {section: 3.4, digest: d8221417, about: the reserved prefixes at least are refused, cases: [observability/028-caller-metadata-namespace-rejection]}
+- {section: 4.1, digest: 037d87c5, about: a detached root has its own window, cases: [observability/804-detached-work-keeps-its-context], laws: [detached-root-has-its-own-window]}
+- {section: 4.2, digest: c115090d, about: a failed span has an exception event, cases: [observability/003-otel-error-status, observability/100-span-tree], laws: [failed-span-records-its-exception]}
+- {section: 4.2, digest: 5051778d, about: a suspension is OK and marked, cases: [observability/811-a-descriptor-is-flattened], laws: [invocation-span-tells-the-outcome, suspending-span-has-the-descriptor]}
+- {section: 4.4, digest: 64f51a33, about: subgraphs and fan-outs can be detached, cases: [observability/008-otel-detached-trace-mode, observability/804-detached-work-keeps-its-context]}
+- {section: 4.5, digest: a3387179, about: the names of spans, cases: [observability/001-otel-basic-trace, observability/002-otel-subgraph-hierarchy, observability/005-otel-llm-provider-span-nested, observability/006-otel-fan-out-instance-attribution, observability/007-otel-retry-attempt-spans], laws: [each-attempt-has-its-span, each-call-has-its-span]}
+- {section: 4.6, digest: 24be99cf, about: a turn span's attributes, unobservable: "The span is optional, and its name and attributes are the harness's to choose."}
+- {section: 5, digest: 086c8ca5, about: each listed attribute is emitted, cases: [observability/805-each-failure-marks-its-span, observability/806-each-flag-governs-its-own], laws: [invocation-span-identifies-the-run, each-attempt-has-its-span, each-call-has-its-span]}
+- {section: 5.1, digest: 58e76633, about: a generated invocation id is a UUIDv4, laws: [ids-are-given-or-generated]}
+- {section: 5.1, digest: a523867c, about: the implementation is always named, cases: [observability/058-implementation-attribution-otel], laws: [invocation-span-identifies-the-run]}
+- {section: 5.2, digest: 971088ff, about: a namespace stays an array, cases: [observability/002-otel-subgraph-hierarchy, observability/100-span-tree], laws: [each-attempt-has-its-span]}
+- {section: 5.4, digest: 32afbc08, about: an instance's attributes, cases: [observability/006-otel-fan-out-instance-attribution], laws: [each-attempt-has-its-span]}
+- {section: 5.5, digest: 912b89ab, about: each LLM attempt has a span, cases: [observability/005-otel-llm-provider-span-nested, observability/057-llm-attempt-index-single-attempt-default, observability/102-each-attempt-is-measured], laws: [each-call-has-its-span, llm-spans-count-the-attempts]}
+- {section: 5.5, digest: ed83ece4, about: LLM calls are traced, cases: [observability/005-otel-llm-provider-span-nested], laws: [each-call-has-its-span]}
+- {section: 5.5, digest: 7e8927cc, about: LLM spans can be turned off, cases: ["observability/005-otel-llm-provider-span-nested::disable_llm_spans", "observability/806-each-flag-governs-its-own::without_llm_spans"], laws: [llm-spans-count-the-attempts]}
+- {section: 5.5, digest: 622f23c7, about: a wrapper's call has no shared parent, cases: [observability/133-otel-nested-fan-out-orphan-llm-fallback, observability/152-otel-parallel-branch-orphan-llm-fallback, observability/153-otel-mixed-nesting-orphan-llm-fallback], laws: [each-call-has-its-span]}
+- {section: 5.5.1, digest: d336b9c8, about: payloads are emitted when on, cases: [observability/013-otel-llm-payload-enabled, observability/018-otel-llm-request-extras, observability/087-llm-tool-call-request-survives-payload-gating], laws: [span-payload-is-whole-or-cut]}
+- {section: 5.5.1, digest: 0c826443, about: the serialization is deterministic, cases: [observability/808-a-payload-is-canonical]}
+- {section: 5.5.1, digest: e921c930, about: the same input gives the same bytes, cases: [observability/808-a-payload-is-canonical]}
+- {section: 5.5.1, digest: 37a886f7, about: keys are sorted, cases: [observability/808-a-payload-is-canonical], laws: [span-payload-is-canonical]}
+- {section: 5.5.1, digest: 1eeeac28, about: there is no needless whitespace, cases: [observability/808-a-payload-is-canonical], laws: [span-payload-is-canonical]}
+- {section: 5.5.1, digest: 47dfd890, about: empty content is left out, cases: [observability/808-a-payload-is-canonical], laws: [span-payload-is-whole-or-cut]}
+- {section: 5.5.2, digest: 8b78a63f, about: request parameters are emitted, cases: [observability/016-otel-llm-request-params, observability/025-otel-llm-request-params-extended], laws: [each-call-has-its-span]}
+- {section: 5.5.2, digest: 446301fe, about: stop sequences keep their order, cases: [observability/025-otel-llm-request-params-extended, "observability/806-each-flag-governs-its-own::by_default", observability/808-a-payload-is-canonical]}
+- {section: 5.5.2, digest: c16082d1, about: an unset parameter is left out, cases: [observability/017-otel-llm-request-params-partial], laws: [each-call-has-its-span]}
+- {section: 5.5.3, digest: 50eeee9e, about: the response's attributes, cases: [observability/019-otel-llm-genai-semconv], laws: [each-call-has-its-span]}
+- {section: 5.5.3, digest: 944742b2, about: the system can be configured, cases: [observability/020-otel-llm-genai-system-override]}
+- {section: 5.5.3, digest: d17677fc, about: the system is openai by default, cases: [observability/019-otel-llm-genai-semconv]}
+- {section: 5.5.3, digest: 1b17a2a7, about: the system can be overridden, cases: [observability/020-otel-llm-genai-system-override]}
+- {section: 5.5.3.1, digest: 7990e84b, about: cache counters are emitted, cases: [observability/040-llm-cache-attribute-emission, observability/042-llm-cache-attribute-reported-zero], laws: [each-call-has-its-span]}
+- {section: 5.5.4, digest: 2ca7f93d, about: the two flags, cases: [observability/012-otel-llm-payload-default-off, observability/013-otel-llm-payload-enabled, observability/021-otel-llm-disable-genai-semconv, observability/806-each-flag-governs-its-own], laws: [spans-withhold-payloads, each-call-has-its-span]}
+- {section: 5.5.4, digest: 0e861f59, about: the flag on LLM spans, cases: ["observability/005-otel-llm-provider-span-nested::disable_llm_spans"], laws: [llm-spans-count-the-attempts]}
+- {section: 5.5.5, digest: bf45ea2f, about: each payload has a cap, cases: [observability/014-otel-llm-payload-truncation, observability/807-each-payload-has-its-own-cap, observability/814-other-calls-have-the-same-cap], laws: [span-payload-is-whole-or-cut]}
+- {section: 5.5.5, digest: 047c01eb, about: the cap can be configured, cases: [observability/807-each-payload-has-its-own-cap]}
+- {section: 5.5.5, digest: ea0cee51, about: a cut keeps whole characters, cases: [observability/103-a-cut-keeps-whole-characters, observability/807-each-payload-has-its-own-cap], laws: [span-payload-is-whole-or-cut]}
+- {section: 5.5.5, digest: a71e4a78, about: a small cap is refused, cases: ["observability/809-an-observer-at-its-limits::a_small_cap_is_refused"]}
+- {section: 5.5.5, digest: 2796d630, about: an inline image has a placeholder, cases: [observability/015-otel-llm-payload-image-redaction, observability/808-a-payload-is-canonical]}
+- {section: 5.5.5, digest: 338ee1f3, about: no span holds an image's bytes, cases: [observability/015-otel-llm-payload-image-redaction], laws: [spans-hold-no-image]}
+- {section: 5.5.6, digest: 484ed59a, about: "names, types, marker and defaults agree", cases: [observability/012-otel-llm-payload-default-off, observability/014-otel-llm-payload-truncation, observability/015-otel-llm-payload-image-redaction, observability/016-otel-llm-request-params, observability/019-otel-llm-genai-semconv, observability/808-a-payload-is-canonical], laws: [span-payload-is-canonical, each-call-has-its-span]}
+- {section: 5.5.7, digest: 632774bd, about: a completion has its event, cases: [observability/050-llm-completion-event-dispatch, observability/060-llm-completion-event-input-messages-populated, observability/061-llm-completion-event-output-content-populated]}
+- {section: 5.5.7, digest: badaa448, about: a failure has its event, cases: [observability/069-llm-failure-event-dispatch-on-provider-unavailable, observability/070-llm-failure-event-dispatch-on-provider-invalid-request, observability/120-llm-failure-event-structured-output-truncation]}
+- {section: 5.5.15, digest: e9f26c07, about: an exceeded budget is reported, cases: [observability/126-token-budget-input-exceeded, observability/127-token-budget-total-exceeded, observability/812-a-prompt-reaches-both-back-ends], laws: [each-call-has-its-span, each-call-is-measured]}
+- {section: 5.5.15, digest: eed948a5, about: the attribute and the metrics are required, cases: [observability/126-token-budget-input-exceeded, observability/127-token-budget-total-exceeded, observability/812-a-prompt-reaches-both-back-ends], laws: [each-call-has-its-span, each-call-is-measured]}
+- {section: 5.6, digest: 7e6dafa2, about: each span has the correlation id, cases: [observability/009-otel-correlation-id-cross-cutting, observability/804-detached-work-keeps-its-context], laws: [spans-carry-the-context]}
+- {section: 5.6, digest: fcd4d3f2, about: each span has the metadata, cases: [observability/026-otel-caller-supplied-metadata, observability/802-metadata-is-merged-and-reset, observability/804-detached-work-keeps-its-context, observability/806-each-flag-governs-its-own], laws: [spans-carry-the-context]}
+- {section: 5.7, digest: bab3725f, about: a branch's attributes, cases: [observability/038-otel-parallel-branches-dispatch-span, observability/110-otel-callable-branch-span], laws: [each-attempt-has-its-span]}
+- {section: 5.7, digest: c9af6372, about: a branch's span has its name, cases: [observability/038-otel-parallel-branches-dispatch-span], laws: [each-attempt-has-its-span]}
+- {section: 5.8, digest: 79d1eec0, about: a descriptor's fields are attributes, cases: [observability/811-a-descriptor-is-flattened], laws: [suspending-span-has-the-descriptor]}
+- {section: 5.8, digest: cdd79a3c, about: each is a scalar or an array of one type, cases: [observability/811-a-descriptor-is-flattened], laws: [suspending-span-has-the-descriptor]}
+- {section: 6, digest: 58e35f2a, about: spans get the right parents, cases: [observability/002-otel-subgraph-hierarchy, observability/010-otel-log-correlation], laws: [spans-form-a-tree, each-attempt-has-its-span, log-record-names-its-place]}
+- {section: 6, digest: e0096a78, about: the tracer provider is private, cases: ["observability/005-otel-llm-provider-span-nested::external_auto_instrumentation_active"]}
+- {section: 6, digest: 66d8e22e, about: the tracer provider is private, cases: ["observability/005-otel-llm-provider-span-nested::external_auto_instrumentation_active"]}
+- {section: 6, digest: 5d411dc7, about: it is not registered as the global one, cases: ["observability/809-an-observer-at-its-limits::its_tracer_provider_stays_private"]}
+- {section: 6, digest: a74605c5, about: isolation is a SHOULD, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 6, digest: 7eea5112, about: a client with payloads is isolated, cases: ["observability/157-langfuse-provider-isolation::mode_b_carveout_isolates"]}
+- {section: 6, digest: ebbc1a9b, about: such a client shares no provider, cases: ["observability/157-langfuse-provider-isolation::mode_b_carveout_isolates"]}
+- {section: 6, digest: 1417f759, about: a supplied client is not changed, cases: ["observability/157-langfuse-provider-isolation::mode_a_supplied_not_mutated"]}
+- {section: 6, digest: 23938a9a, about: no false claim of isolation, unobservable: It is about what an implementation's documents say.}
+- {section: 6, digest: bdfe6387, about: an isolated client gets no warning, cases: [observability/813-an-isolated-client-gets-no-warning]}
+- {section: 6, digest: de65e4bb, about: a shared client is not refused, cases: ["observability/157-langfuse-provider-isolation::mode_a_supplied_not_mutated"]}
+- {section: 6, digest: d7992e38, about: isolation is a SHOULD, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 6, digest: c4c14479, about: open spans are updated, cases: [observability/034-caller-metadata-open-span-update-serial, "observability/802-metadata-is-merged-and-reset::a_node_adds_and_overwrites"]}
+- {section: 6, digest: be12ad3c, about: other lineages are not touched, cases: [observability/029-caller-metadata-fan-out-per-instance, observability/101-metadata-stops-at-a-fan-out, observability/803-added-metadata-keeps-to-its-path]}
+- {section: 7, digest: c6ce0ba4, about: logs have the ids of their spans, cases: [observability/010-otel-log-correlation], laws: [log-record-names-its-place]}
+- {section: 7, digest: 325a3d25, about: logs have the metadata, cases: ["observability/500-what-an-invocation-carries::logs_carry_the_metadata", observability/802-metadata-is-merged-and-reset], laws: [log-record-names-its-place]}
+- {section: 8.4, digest: 0398ec07, about: each mapped field is set, cases: [observability/022-langfuse-basic-trace, observability/023-langfuse-generation-rendering, observability/031-langfuse-subgraph-span-hierarchy, observability/032-langfuse-fan-out-per-instance-spans, observability/136-langfuse-parallel-branches-dispatch-span, observability/806-each-flag-governs-its-own], laws: [trace-identifies-the-run, each-attempt-has-its-observation, each-call-has-its-observation]}
+- {section: 8.4.1, digest: dbb6f8da, about: a trace has its session, cases: [observability/084-langfuse-session-user-promotion, "observability/804-detached-work-keeps-its-context::in_a_session"], laws: [observations-carry-the-context]}
+- {section: 8.4.1, digest: 9453fddb, about: the user is promoted, cases: [observability/084-langfuse-session-user-promotion, observability/202-langfuse-user-of-the-trace], laws: [observations-carry-the-context]}
+- {section: 8.4.1, digest: 0766e0c2, about: a trace's id is derived, cases: [observability/035-caller-invocation-id-uuid, observability/036-caller-invocation-id-non-uuid], laws: [trace-identifies-the-run]}
+- {section: 8.4.1, digest: 3e5aa3e5, about: the stub's status, cases: [observability/037-langfuse-trace-input-output, observability/200-langfuse-failed-trace], laws: [trace-shows-state-only-if-asked]}
+- {section: 8.4.1, digest: 2dd83975, about: a hook's result has a cap, cases: ["observability/810-the-state-of-a-trace-has-a-cap::from_the_hooks"], laws: [trace-shows-state-only-if-asked]}
+- {section: 8.4.3, digest: 7c5fab83, about: a warning level is optional, unobservable: It mentions the keyword and requires nothing itself.}
+- {section: 8.4.3, digest: 296d92e6, about: an exceeded budget is flagged, cases: [observability/155-langfuse-token-budget-exceeded-flag-on-failure, observability/156-langfuse-token-budget-under-budget-flag-false, observability/812-a-prompt-reaches-both-back-ends], laws: [each-call-has-its-observation]}
+- {section: 8.4.4, digest: 837a8081, about: a generation names its prompt, cases: [observability/024-langfuse-prompt-linkage, observability/812-a-prompt-reaches-both-back-ends], laws: [each-call-has-its-observation]}
+- {section: 8.4.4, digest: 9d934d6a, about: it links to a Langfuse prompt, cases: [observability/024-langfuse-prompt-linkage, observability/812-a-prompt-reaches-both-back-ends]}
+- {section: 8.4.4, digest: defb3c91, about: the metadata is set beside the link, cases: [observability/024-langfuse-prompt-linkage], laws: [each-call-has-its-observation]}
+- {section: 8.4.4, digest: bd07d476, about: a reference gives a link, cases: [observability/024-langfuse-prompt-linkage], laws: [each-call-has-its-observation]}
+- {section: 8.4.4, digest: 64581e6f, about: no link is made up, cases: [observability/024-langfuse-prompt-linkage], laws: [each-call-has-its-observation]}
+- {section: 8.4.4, digest: ca0da9be, about: the prompt's identity stays a mapping, cases: [observability/024-langfuse-prompt-linkage], laws: [each-call-has-its-observation]}
+- {section: 8.5, digest: fb0ab9cc, about: a trace has the correlation id, cases: [observability/022-langfuse-basic-trace, observability/033-langfuse-detached-trace-mode], laws: [observations-carry-the-context]}
+- {section: 8.5, digest: 3cc35744, about: an observation has the correlation id, cases: [observability/022-langfuse-basic-trace, observability/033-langfuse-detached-trace-mode, observability/806-each-flag-governs-its-own], laws: [observations-carry-the-context]}
+- {section: 8.6, digest: ae9a4eab, about: a trace has a name, cases: [observability/022-langfuse-basic-trace], laws: [trace-identifies-the-run]}
+- {section: 8.6, digest: 5b9bbb52, about: the caller can name it, cases: [observability/200-langfuse-failed-trace]}
+- {section: 8.7, digest: 094074c6, about: the flag is the observer's own, cases: [observability/023-langfuse-generation-rendering, observability/806-each-flag-governs-its-own], laws: [observation-payloads-follow-the-flag]}
+- {section: 8.7, digest: a0f7d158, about: payloads are off by default, cases: [observability/201-langfuse-private-by-default], laws: [observation-payloads-follow-the-flag]}
+- {section: 8.7, digest: bdbe1d98, about: a cut payload stays text, cases: ["observability/023-langfuse-generation-rendering::generation_rendering_truncated", observability/807-each-payload-has-its-own-cap], laws: [observation-payloads-follow-the-flag]}
+- {section: 8.9, digest: 77e480f2, about: a client is supplied or built, cases: [observability/157-langfuse-provider-isolation]}
+- {section: 8.9, digest: d492dcb3, about: both ways are offered, cases: [observability/157-langfuse-provider-isolation]}
+- {section: 9.1, digest: 1cc9fe35, about: the rules on read methods, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.1, digest: 6602b924, about: a read changes no state, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.1, digest: d46a2942, about: a read steers nothing, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.1, digest: 11d9ca5e, about: a read emits nothing, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.2, digest: e1a22ed2, about: reads are consistent, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.2, digest: c02dce99, about: no read is torn, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.2, digest: 5fc95556, about: no read is promised to be current, unobservable: "It forbids a promise, which no run makes."}
+- {section: 9.2, digest: a14b20b4, about: a final read waits, unobservable: It binds the calling program and no implementation.}
+- {section: 9.4, digest: c55c7b94, about: nothing is dropped unasked, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 9.4, digest: 4f95687d, about: a bucket can be dropped, unobservable: "It binds whoever writes such an observer. The spec names none that an implementation ships, so a case can only bring its own."}
+- {section: 11.1, digest: c9fa1301, about: metrics have a flag, cases: [observability/088-llm-metrics-token-and-duration, observability/091-metrics-disabled-no-measurements], laws: [each-call-is-measured]}
+- {section: 11.1, digest: 6cf508a5, about: without a provider nothing is recorded, cases: ["observability/809-an-observer-at-its-limits::metrics_need_no_provider"]}
+- {section: 11.1, digest: 6c7c4649, about: without a provider nothing raises, cases: ["observability/809-an-observer-at-its-limits::metrics_need_no_provider"]}
+- {section: 11.3, digest: 7f81b8cd, about: dimensions have few values, cases: [observability/088-llm-metrics-token-and-duration], laws: [dimensions-are-few]}
+- {section: 11.5, digest: a871defa, about: measurements can be captured, adapter: It asks for a primitive of the adapter.}
+- {section: History, digest: 0b150e4b, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 67e1886c, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 6d222d74, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 19812d03, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: f7eaefe9, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 2036e745, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 14416728, about: an earlier change, unobservable: It is part of the change history.}
+- {section: History, digest: 2f7e329e, about: an earlier change, unobservable: It is part of the change history.}
