@@ -1,5 +1,6 @@
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -124,3 +125,27 @@ def test_an_entry_point_is_found_by_the_loader_and_by_each_job(tmp_path):
     command = [sys.executable, "-m", "conformkit", "run", tmp_path, "--jobs=2"]
     done = subprocess.run(command, env={**os.environ, "PYTHONPATH": paths}, capture_output=True, text=True)
     assert "2 cases: 2 passed" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("explain", "shout", "."), "Turns this field's text to upper case"),
+        (("diff", "old", "graph-engine"), "1 added"),
+        (("driver", "show", ".", "-k", "900"), "plugin:shout"),
+    ],
+)
+def test_every_command_that_reads_fixtures_loads_the_projects_plug_ins(
+    tmp_path, monkeypatch, shouting, arguments, words
+):
+    monkeypatch.chdir(shutil.copytree(EXAMPLE, tmp_path / "spec"))
+    Path("pyproject.toml").write_text('[tool.conformkit]\nplugins = ["shouting"]')
+    Path("old").mkdir()
+    Path("old/001-plain.yaml").write_text(PASSING)
+    output = conformkit(*arguments).stdout
+    assert (words in output, "nothing implements" in output) == (True, False)
+
+
+def test_a_plug_in_that_is_named_by_its_file_is_told_its_module():
+    outcome = conformkit("run", EXAMPLE, "--plugin", EXAMPLE / "shouting.py")
+    assert (outcome.exit_code, "Name it `shouting`" in outcome.stderr) == (2, True)

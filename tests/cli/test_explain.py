@@ -54,3 +54,7 @@ def test_an_unknown_name_gets_near_ones():
     outcome = conformkit("explain", "updtae")
     assert outcome.exit_code == 2
     assert "Did you mean `update`" in outcome.stderr
+
+
+def test_a_feature_for_a_member_is_explained_by_the_kind_that_has_it():
+    assert "Raise: Raises `error`" in conformkit("explain", "raise:schedule").stdout

@@ -108,6 +108,26 @@ def test_a_csv_batch_is_answered_as_its_json_lines_are(tmp_path, sound):
 
 
 @pytest.mark.parametrize(
+    ("option", "name", "advice"),
+    [
+        ("--batch", "export.csv", "these columns are not read: Form (signed)"),
+        ("--batch", "export.txt", "if it is a table, give --csv"),
+        ("--batch", "export.XLSX", "save its sheet as CSV"),
+        ("--facts", "export.csv", "Give a table as --batch"),
+    ],
+)
+def test_a_table_that_is_not_read_as_meant_says_what_to_do(tmp_path, sound, option, name, advice):
+    (tmp_path / name).write_text("id,/a,Form (signed)\nfirst,1,yes\n")
+    assert advice in conformkit("pack", "evaluate", sound, option, tmp_path / name).stderr
+
+
+def test_testing_without_a_project_names_the_other_ways(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = conformkit("pack", "test")
+    assert (result.exit_code, "a matrix with --pack" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
     ("condition", "value", "hint"),
     [
         (fact(value=True), "true", "a string never equals true"),

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from conformkit.suites import BUILTIN
 from tests import toy
 from tests.running import conformkit
 from tests.toy import toy_spec  # noqa: F401
@@ -50,3 +51,27 @@ def test_a_driver_that_targets_another_version_gets_a_notice(tmp_path):
     outcome = conformkit("run", toy.write("a.toy", {"good": toy.PASSING}), driver)
     assert (outcome.exit_code, "Notice: The driver targets toy 0.1.0" in outcome.stdout) == (0, True)
     assert "Notice: the kit has no edition of that version" in conformkit("driver", "check", driver).stdout
+
+
+def declaring(**members):
+    """An OpenArmature driver that shakes hands and exits."""
+    ready = {**READY, "protocol": 2, "specs": {"openarmature": "0.109.0"}, "capabilities": ["graph-engine"], **members}
+    return "--driver=exec:" + shlex.join(["sh", "-c", f"read _; echo {shlex.quote(json.dumps(ready))}"])
+
+
+@pytest.mark.parametrize(
+    ("members", "meant"),
+    [
+        ({"specs": {"open-armature": "0.109.0"}}, "openarmature"),
+        ({"capabilities": ["graph_engine"]}, "graph-engine"),
+        ({"features": ["op:write", "op:rase"]}, "op:raise"),
+    ],
+)
+def test_a_run_points_out_a_misspelt_declaration(members, meant):
+    outcome = conformkit("run", next(BUILTIN.glob("openarmature/graph-engine/*/001-*.yaml")), declaring(**members))
+    assert outcome.stdout.count("is not known") == 1
+    assert f"Did you mean `{meant}`?" in outcome.stdout
+
+
+def test_a_driver_that_repeats_the_protocol_of_hello_is_told_how_to_get_plans():
+    assert '`"protocol": 2`' in conformkit("driver", "check", declaring(protocol=1, features=["op:write"])).stdout

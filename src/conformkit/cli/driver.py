@@ -27,13 +27,15 @@ from conformkit.runner.driver import DriverError, Unsupported
 from conformkit.runner.errors import CannotRun
 from conformkit.runner.playing import DEFAULT_TIMEOUT
 from conformkit.runner.selection import select
+from conformkit.runner.settings import read_settings
 from conformkit.suites import SPECS, load_cases
 
 _LISTED_CASES = 10
 
 
 @click.group("driver")
-def command() -> None:
+@click.pass_context
+def command(ctx: click.Context) -> None:
     """Smoke-test a driver, see what one is sent, or serve a built-in one over stdio.
 
     \b
@@ -42,6 +44,8 @@ def command() -> None:
       conformkit driver show SPEC -k graph-engine/001
       conformkit driver serve reference
     """
+    if ctx.invoked_subcommand == "show":
+        ctx.default_map = {"show": read_settings(Path.cwd()).reading_defaults}
 
 
 @command.command("check")

@@ -66,7 +66,7 @@ def _unknown(name: str, known: set[str]) -> str:
     longer = sorted((each for each in known if name and name in each), key=lambda each: (len(each), each))
     near = list(dict.fromkeys([*get_close_matches(name, sorted(known)), *longer]))[:5]
     hint = f" Did you mean {', '.join(f'`{each}`' for each in near)}?" if near else ""
-    return f"`{name}` is no directive, claim, lint rule or error class.{hint}"
+    return f"`{name}` is no directive, claim, law, lint rule, error or part of a Plan.{hint}"
 
 
 def _draw(topic: Topic) -> Iterator[str]:

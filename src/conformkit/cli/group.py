@@ -36,8 +36,8 @@ _COMMANDS = {
     "schema": "Print the JSON Schema of a fixture, the protocol or a report.",
 }
 _CONFIGURABLE = {"run", "lint", "audit"}
-_VERSIONED = {"explain", "diff", "coverage", "compare", "schema"}
-"""These take only `spec-version` from the settings."""
+_READERS = {"explain", "diff", "coverage", "compare", "schema"}
+"""These take only the `reading_defaults` from the settings."""
 
 
 class _Commands(click.Group):
@@ -134,5 +134,5 @@ def main(ctx: click.Context) -> None:
     if ctx.invoked_subcommand in _CONFIGURABLE:
         settings = asdict(read_settings(Path.cwd()))
         ctx.default_map = {ctx.invoked_subcommand: {key: value for key, value in settings.items() if value != ()}}
-    elif ctx.invoked_subcommand in _VERSIONED:
-        ctx.default_map = {ctx.invoked_subcommand: {"spec_version": read_settings(Path.cwd()).spec_version}}
+    elif ctx.invoked_subcommand in _READERS:
+        ctx.default_map = {ctx.invoked_subcommand: read_settings(Path.cwd()).reading_defaults}

@@ -29,6 +29,11 @@ def _import_plugins(ctx: click.Context, _: click.Parameter, names: tuple[str, ..
         try:
             import_module(name)
         except Exception as error:
+            if (file := Path(name)).is_file():
+                raise CannotRun(
+                    f"the plug-in `{name}` is a file, and a module's name is due. Name it `{file.stem}`, and run in its"
+                    " folder or put that on PYTHONPATH."
+                ) from None
             raise CannotRun(f"the plug-in `{name}` cannot be imported: {error!r}") from None
     return names
 

@@ -20,6 +20,7 @@ from conformkit.cli.options import (
 )
 from conformkit.cli.outputs import Outputs, output_options
 from conformkit.drivers import open_driver
+from conformkit.drivers.checkup import misdeclared
 from conformkit.reports.details import headline
 from conformkit.reports.matrix import Matrix
 from conformkit.reports.terminal import draw_run
@@ -28,7 +29,7 @@ from conformkit.runner.collection import discover, with_unique_ids
 from conformkit.runner.crew import Crew, Job, Ticket, Worker
 from conformkit.runner.known import KnownFailures, read_known_failures, write_known_failures
 from conformkit.runner.playing import DEFAULT_TIMEOUT, notices_of, unplayed
-from conformkit.runner.results import CaseError, Category, Result
+from conformkit.runner.results import CaseError, Category, Result, Verdict
 from conformkit.runner.runs import Coverage, Run, Summary
 from conformkit.runner.selection import select, take_shard
 from conformkit.suites import SPECS
@@ -144,12 +145,13 @@ def _play(
             finished[result.id] = result
     stopped = CaseError(Category.INTERRUPTED, "the run was stopped before this case")
     results = tuple(finished.get(case.id) or unplayed(case, stopped) for case in cases)
+    is_short = any(result.verdict is Verdict.UNSUPPORTED for result in results)
     run = Run(
         driver=info,
         summary=Summary.of(results),
         shard=shard,
         interrupted=len(finished) < len(cases),
-        notices=notices_of(cases, info),
+        notices=(*notices_of(cases, info), *(misdeclared(info, SPECS) if is_short else ())),
         coverage=() if shard or len(finished) < len(cases) else tuple(_coverage(job, listings, finished)),
         cases=results,
     )

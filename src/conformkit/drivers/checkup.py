@@ -31,19 +31,41 @@ def check_driver(driver: Driver, known: Specs, cases: Sequence[Case], timeout: f
     yield _declares("specs", info.specs, known)
     specs = [known[name] for name in info.specs]
     yield from (_targets(spec, info.specs[spec.name]) for spec in specs)
-    capabilities = open_reference(specs).info.capabilities.union(*(spec.gates for spec in specs))
-    yield _declares("capabilities", info.capabilities, capabilities)
+    yield _declares("capabilities", info.capabilities, _capabilities_of(specs))
     planners = (
         {spec.name: planner for spec in specs if (planner := spec.planner())} if info.features is not None else {}
     )
     if planners:
         yield _declares_features(info.features or (), [name for each in planners.values() for name in each.features()])
+    elif isinstance(driver, StdioDriver) and any(spec.planner() for spec in specs):
+        notice = 'Notice: it is sent Scenarios. To be sent Plans, answer `"protocol": 2` in `ready`.'
+        yield Diagnosis(True, "speaks protocol 1", notice)
     for sample in _samples(info, [case for case in cases if case.spec not in planners]):
         yield _answers(driver, sample, timeout)
     for name, planner in planners.items():
         yield from _plays_features(driver, planner, [case for case in cases if case.spec == name], timeout)
     if isinstance(driver, StdioDriver):
         yield _exits(driver)
+
+
+def misdeclared(info: DriverInfo, known: Specs) -> Iterator[str]:
+    """A notice for each name in a driver's handshake that the kit does not know, and so unlocks no case."""
+    specs = [known[name] for name in info.specs if name in known]
+    features = [name for spec in specs if (planner := spec.planner()) for name in planner.features()]
+    declarations: dict[str, tuple[Collection[str], Collection[str]]] = {
+        "spec": (info.specs, known),
+        "capability": (info.capabilities, _capabilities_of(specs)),
+        "feature": (info.features or (), features),
+    }
+    for what, (declared, names) in declarations.items():
+        if unknown := [name for name in sorted(declared) if name not in names]:
+            yield from (f"The driver's {what} {_unknown(name, names)}" for name in unknown)
+            if what == "spec":  # The rest may well be that spec's.
+                return
+
+
+def _capabilities_of(specs: Sequence[Spec]) -> frozenset[str]:
+    return open_reference(specs).info.capabilities.union(*(spec.gates for spec in specs))
 
 
 def _targets(spec: Spec, version: str) -> Diagnosis:

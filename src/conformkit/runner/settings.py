@@ -36,6 +36,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, re
         names = (name for name in LoadOptions.__struct_fields__ if name in self.__struct_fields__)
         return LoadOptions(**{name: getattr(self, name) for name in names})
 
+    @property
+    def reading_defaults(self) -> dict[str, object]:
+        """The options without which a command could not read the project's fixtures."""
+        return {"spec_version": self.spec_version, "plugins": self.plugins}
+
 
 class _Tools(Struct, frozen=True):
     conformkit: Settings = Settings()

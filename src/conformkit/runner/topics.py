@@ -91,8 +91,9 @@ _CATEGORIES = {
         "Look for a graph that never ends, or raise `--timeout`.",
     ),
     Category.DRIVER_PROTOCOL: (
-        "The driver's answer was no Observation.",
-        "`conformkit schema protocol` and `conformkit schema observation` print what is due.",
+        "The driver's answer was not in the form that is due.",
+        "`conformkit schema protocol` prints the messages, and `schema answer` what one carries for a Plan, or `schema"
+        " observation` for a Scenario. `conformkit driver show` prints a right answer to one case.",
     ),
     Category.INTERRUPTED: ("The run was stopped before the case finished.", "Run it again."),
     Category.INTERNAL: ("A loader, a judge or a plug-in raised.", "Unless the plug-in is yours, please report it."),

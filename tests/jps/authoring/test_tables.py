@@ -130,7 +130,7 @@ def test_a_fact_and_one_inside_it_cannot_both_be_given():
         ("total,town\n1,Bern", "such as /order/total, /city"),
         ("/city,/city", "columns 1 and 2 both hold /city"),
         ("/city,evidence:from", 'did you mean "evidence:form"'),
-        ("/city\nBern".encode("utf-16"), "name its encoding"),
+        ("/city\nBern".encode("utf-16"), "give its --encoding"),
     ],
 )
 def test_a_file_without_a_usable_header_is_refused(content, cause):

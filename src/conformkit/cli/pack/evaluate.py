@@ -55,6 +55,8 @@ def command(
     """
     if (facts is None) == (batch is None):
         raise click.UsageError("Give either --facts or --batch.")
+    if facts is not None and inputs.is_table(facts):
+        raise click.UsageError("--facts takes one JSON document. Give a table as --batch.")
     if batch is not None and evidence is not None:
         raise click.UsageError('In a batch, each line brings its own "evidence".')
     inputs.require_one_stdin(pack, facts, evidence, batch)
@@ -73,10 +75,17 @@ def command(
     elif batch is not None:
         with inputs.open_file(batch) as stream:
             is_table = as_table or inputs.is_table(batch)
-            rows = (
-                _rows(batch, stream, loaded, encoding, decimal_mark) if is_table else read_lines(stream, inputs.LIMITS)
-            )
+            rows = _rows(batch, stream, loaded, encoding, decimal_mark) if is_table else _lines(batch, stream)
             raise SystemExit(_write(loaded, evaluate_batch(rows, evaluation), is_live=not stream.seekable()))
+
+
+def _lines(file: str, stream: IO[bytes]) -> Iterator[Request | Line]:
+    are_requests = set()
+    for line in read_lines(stream, inputs.LIMITS):
+        are_requests.add(isinstance(line, Request))
+        yield line
+    if are_requests == {False}:
+        say([printable(f"{file}: no line could be read as JSON Lines; if it is a table, give --csv")], err=True)
 
 
 def _rows(file: str, stream: IO[bytes], pack: jps.Pack, encoding: str, mark: str | None) -> Iterator[Request | Line]:
@@ -85,7 +94,9 @@ def _rows(file: str, stream: IO[bytes], pack: jps.Pack, encoding: str, mark: str
     try:
         table = Table(stream, pack, encoding=encoding, decimal_mark=mark or "")
         if table.absent:
-            say([printable(f"{file}: no column, and so unknown in every row: {', '.join(table.absent)}")], err=True)
+            absent = f"{file}: no column, and so unknown in every row: {', '.join(table.absent)}"
+            unread = f"; these columns are not read: {', '.join(table.unread)}" if table.unread else ""
+            say([printable(absent + unread)], err=True)
         yield from table
     except BadTable as error:
         raise CannotRun(f"{file}: {error}") from None

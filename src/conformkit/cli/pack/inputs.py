@@ -14,6 +14,7 @@ from conformkit.runner.errors import CannotRun
 
 LIMITS = jps.Limits()
 FILE = click.Path(dir_okay=False, allow_dash=True)
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 extension_option = click.option(
     "--supported-extension",
@@ -69,6 +70,8 @@ def require_one_stdin(*files: str | None) -> None:
 
 
 def open_file(file: str) -> IO[bytes]:
+    if Path(file).suffix.lower() in _WORKBOOKS:
+        raise CannotRun(f"{click.format_filename(file)}: a workbook cannot be read; save its sheet as CSV UTF-8")
     try:
         return click.open_file(file, "rb")
     except OSError as error:

@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from conformkit.cli import run
+from conformkit.runner.errors import CannotRun
 
+_PROJECT = Path("jpack.json")
 _SHARED = ("pack", "keywords", "driver", "verbose")
 
 
@@ -27,4 +29,6 @@ def command(ctx: click.Context, /, paths: tuple[Path, ...], **options: Any) -> N
       conformkit pack test
       conformkit pack test refund.matrix.json --pack proposal.json --junit rows.xml
     """
-    ctx.invoke(run.command, paths=paths or (Path("jpack.json"),), **options)
+    if not paths and not _PROJECT.exists():
+        raise CannotRun(f"there is no {_PROJECT} here. Name a project's folder, or a matrix with --pack FILE.")
+    ctx.invoke(run.command, paths=paths or (_PROJECT,), **options)

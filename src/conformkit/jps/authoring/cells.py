@@ -52,7 +52,7 @@ class Amounts:
         digits = ("".join(negative.groups("")) if negative else bare.removeprefix("+")).strip()
         readings = list(dict.fromkeys(filter(None, (self._unsigned(digits, mark) for mark in self._marks))))
         if len(readings) > 1 and not (self._point_is_decimal and "." in digits):
-            raise BadCell(f"{describe(text)} may be {' or '.join(readings)}; name the file's decimal mark")
+            raise BadCell(f"{describe(text)} may be {' or '.join(readings)}; give the file's --decimal-mark")
         return ("-" if negative else "") + readings[0] if readings else None
 
     @staticmethod

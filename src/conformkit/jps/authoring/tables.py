@@ -80,9 +80,10 @@ def _letters(heading: str) -> str:
 
 
 class Table:
-    """The rows of a CSV file, as inputs to one pack. Raises `BadTable`. `absent` names the columns that it lacks.
+    """The rows of a CSV file, as inputs to one pack. Raises `BadTable`.
 
-    The header is the row near the top that names the most columns, and it tells the delimiter too.
+    `absent` names the columns that it lacks, and `unread` the headings that mean nothing to the pack. The header is the
+    row near the top that names the most columns, and it tells the delimiter too.
     """
 
     def __init__(self, stream: IO[bytes], pack: Pack, *, encoding: str = "utf-8", decimal_mark: str = "") -> None:
@@ -106,6 +107,8 @@ class Table:
         self._names = {meaning.name: names_of(meaning.name) for meaning in self._columns if meaning.kind == "fact"}
         self._nested = [(outer, path) for path in self._names for outer in self._names if path.startswith(f"{outer}/")]
         self.absent = [str(meaning) for meaning in headings.meanings if meaning not in self._columns]
+        read = {self._id, *self._columns.values()}
+        self.unread = [heading for index, heading in enumerate(self._header) if heading and index not in read]
 
     def __iter__(self) -> Iterator[Request | Line]:
         """Empty rows, and the header where it is repeated, are counted and get no answer."""
@@ -146,7 +149,7 @@ class Table:
 
     def _check_decoded(self, cell: str) -> None:
         if not cell.isascii() and _UNDECODED(cell):
-            raise BadCell(f"{describe(cell)} is not {self._encoding}; save the file as UTF-8, or name its encoding")
+            raise BadCell(f"{describe(cell)} is not {self._encoding}; save the file as UTF-8, or give its --encoding")
 
 
 def _decoded(stream: IO[bytes], encoding: str) -> Iterator[str]:
@@ -169,7 +172,7 @@ def _find_header(top: Sequence[str], headings: _Headings) -> tuple[list[str], st
                 if (named := sum(bool(headings.candidates(cell)) for cell in header)) > most:
                     most, found = named, (header, delimiter, rows.line_num)
     if any("\0" in line for line in top):
-        raise BadTable("the file is not UTF-8 text; save it as CSV UTF-8, or name its encoding, such as utf-16")
+        raise BadTable("the file is not UTF-8 text; save it as CSV UTF-8, or give its --encoding, such as utf-16")
     if found is None:
         wanted = ", ".join(map(str, headings.meanings[:3]))
         raise BadTable(f"no row near the top is a header; name the columns by what the pack reads, such as {wanted}")

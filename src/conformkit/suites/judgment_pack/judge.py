@@ -175,7 +175,8 @@ class ExpectedDisposition(_Expectation, frozen=True, kw_only=True):
             for name, member in expected.items():
                 yield from self._differences(f"{path}.{name}", member, observed.get(name, UNSET))
             if extra := sorted(observed.keys() - expected.keys()):
-                yield self._failure(path, expected, observed, f"these members should be absent: {', '.join(extra)}")
+                message = f"a row gives the whole disposition, and this one does not expect {', '.join(extra)}"
+                yield self._failure(path, expected, observed, message)
         elif comparable(path, expected) != comparable(path, observed):
             yield self._failure(path, expected, observed)
 

@@ -146,6 +146,13 @@ def test_a_driver_that_declares_everything_and_does_nothing_passes_nothing(share
     assert [key for key, result in results.items() if result.verdict == "passed"] == []
 
 
+def test_a_null_for_an_optional_member_is_refused_with_the_remedy(tmp_path):
+    link = {"type": "E", "category": None, "message": "", "carrier": False, "fields": {}, "node": None}
+    driver = driver_with(send=lambda _: {"setup": {"compile_error": {"chain": [link]}}, "steps": []})
+    message = result_of(tmp_path, PASSING, driver=driver).error.message
+    assert "chain[0].node`. A member that is optional and has no value is left out" in message
+
+
 def test_the_first_driver_of_the_docs_gets_the_plan_that_they_show_and_passes_with_their_answer(tmp_path):
     blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / "plans.md").read_text("utf-8"), re.DOTALL)
     features, shown, answer = map(json.loads, blocks[:3])

@@ -53,7 +53,10 @@ def admitted(answer: Json, plan: Plan) -> Json:
     try:
         msgspec.convert(answer, answer_type(plan.spec_version))
     except msgspec.ValidationError as error:
-        _misfit(str(error))
+        hint = (
+            ". A member that is optional and has no value is left out, not null" if "got `null`" in str(error) else ""
+        )
+        _misfit(f"{error}{hint}")
     if "compile_error" in answer.get("setup", {}):
         return answer
     if len(answer["steps"]) != len(plan.steps):

@@ -1,7 +1,8 @@
 """What `explain` and the docs say of each part of a Plan and of its answer. All of it is read off their types."""
 
 import inspect
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import msgspec.inspect as types
@@ -80,7 +81,16 @@ def topics() -> list[Topic]:
         *(topic for channel in channels() for topic in _of_channel(channel)),
     ]
     named = {topic.name for topic in found}
-    return found + [Topic(name, "feature of a driver", text) for name, text in meanings().items() if name not in named]
+    kinds = {kind.name: kind for kind in kinds_under(Plan)}
+    return found + [_of_feature(name, text, kinds) for name, text in meanings().items() if name not in named]
+
+
+def _of_feature(name: str, meaning: str, kinds: Mapping[str, Kind]) -> Topic:
+    """A feature that stands for a member is explained by the kinds that have the member, which its meaning names."""
+    owners = [kinds[each] for each in dict.fromkeys(re.findall(r"`(\w+)\.\w+`", meaning)) if each in kinds]
+    return Topic(
+        name, "feature of a driver", "\n".join([meaning, *(f"{each.name}: {each.meaning}" for each in owners)])
+    )
 
 
 def _of_kind(kind: Kind, whole: str) -> Iterator[Topic]:
