@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformkit.suites import BUILTIN, load_cases
 from conformkit.suites.openarmature.drivers.reference import play
 from tests.running import driver_of, run
 from tests.suites.openarmature.fixtures import GRAPH, result_of
@@ -99,6 +100,40 @@ def test_a_fault_in_the_telemetry_fails_the_case(shared, number, corrupt):
     [file] = shared.glob(f"suites/openarmature/spec/observability/conformance/{number}-*.yaml")
     first, *_ = run(file, driver=driver_of(faulty)).values()
     assert first.verdict == "failed"
+
+
+def loosen(step):
+    rewrite_messages(lambda text: text.replace('":', '": '))(step)
+
+
+def repeat_a_node(step):
+    step["spans"].append({**span(step, "idle"), "span_id": "f" * 16})
+
+
+def move_the_call_to_the_first_attempt(step):
+    llm_spans(step)[1]["parent_span_id"] = span(step, "work")["span_id"]
+
+
+def cut_early(step):
+    rewrite_messages(lambda text: text[:100] + text[text.index("…") :])(step)
+
+
+@pytest.mark.parametrize(
+    ("case", "corrupt", "law"),
+    [
+        ("808", loosen, "span-payload-is-canonical"),
+        ("807", loosen, "span-payload-is-canonical"),
+        ("807", cut_early, "span-payload-is-whole-or-cut"),
+        ("815", repeat_a_node, "each-attempt-has-its-span"),
+        ("816", move_the_call_to_the_first_attempt, "each-call-has-its-span"),
+    ],
+)
+def test_a_law_holds_spans_to_what_no_assertion_says(case, corrupt, law):
+    [file] = BUILTIN.glob(f"openarmature/observability/conformance/{case}-*.yaml")
+    first, *_ = load_cases([file])
+    observation = play(first.scenario)
+    corrupt(observation["steps"][0])
+    assert f"law:{law}" in {breach.path for breach in first.expectation.judge(observation).breaches}
 
 
 @pytest.mark.parametrize(("status", "verdict"), [(", status: ERROR", "passed"), ("", "failed")])

@@ -14,6 +14,7 @@ from conformkit.suites.openarmature.areas.telemetry.checks.payloads import (
     SOURCES,
     image_bytes_in,
     payload_faults,
+    without_marker,
 )
 from conformkit.suites.openarmature.areas.telemetry.checks.tree_laws import units_of
 from conformkit.suites.openarmature.areas.telemetry.checks.units import (
@@ -205,15 +206,19 @@ def _is_sorted(value: Json) -> bool:
 
 
 def _serialize_canonically(step: dict[str, Any], view: View) -> Iterator[str]:
-    for key, text in ((key, span["attributes"].get(key, "")) for span in step["spans"] for key in _CANONICAL):
-        try:
-            value = json.loads(text)
-        except ValueError:  # It is absent, or was cut.
-            continue
-        if not _is_sorted(value):
-            yield f"`{key}` has an object whose keys are not sorted"
-        if re.search(r"\s", _STRING.sub("", text)):
+    """What was cut cannot be parsed, and may end inside a string."""
+    shown = (
+        (key, span["attributes"][key]) for span in step["spans"] for key in _CANONICAL if key in span["attributes"]
+    )
+    for key, text in shown:
+        kept = without_marker(text)
+        if re.search(r"\s", _STRING.sub("", kept).partition('"')[0]):
             yield f"`{key}` has whitespace outside its strings"
+        try:
+            if kept == text and not _is_sorted(json.loads(text)):
+                yield f"`{key}` has an object whose keys are not sorted"
+        except ValueError:
+            yield f"`{key}` is neither JSON nor marked as cut"
 
 
 def _hold_no_image(step: dict[str, Any], view: View) -> Iterator[str]:

@@ -116,7 +116,7 @@ ASSERTIONS = {
         Assertion(
             "no_warning_logged",
             EXPECTED,
-            log_records.where(it["level"].matches("WARN(ING)?")).equals([]),
+            log_records.where(it["level"].equals("WARNING") | it["level"].equals("WARN")).equals([]),
             BOOLEAN,
             help="No record of the level `WARNING` was logged. Unlike `log_records_absent`, it holds in any version.",
         ),

@@ -44,13 +44,17 @@ SOURCES = {
 }
 
 
+def without_marker(text: str) -> str:
+    return _MARKER.sub("", text)
+
+
 def _byte_length(text: str) -> int:
     return len(text.encode(errors="surrogatepass"))
 
 
 def _is_valid_utf8(text: str) -> bool:
     """A sequence that was cut in two arrives as a surrogate, or as a replacement character before the marker."""
-    return not re.search("[\ud800-\udfff]", text) and not _MARKER.sub("", text).endswith("\ufffd")
+    return not re.search("[\ud800-\udfff]", text) and not without_marker(text).endswith("\ufffd")
 
 
 def _at_the_end(text: str, pattern: str) -> list[str]:
@@ -62,7 +66,7 @@ def _at_the_end(text: str, pattern: str) -> list[str]:
 
 def _begins_the_whole(text: str, key: str, events: list[Event]) -> bool:
     """Whether what was kept is the start of the payload, as some event of the step holds it."""
-    kept, field = _MARKER.sub("", text), SOURCES[key]
+    kept, field = without_marker(text), SOURCES[key]
     values = [event[field] for event in events if field in event]
     wholes = [value for value in values if isinstance(value, str)] + [
         json.dumps(value, ensure_ascii=escaped, separators=(",", ":"), sort_keys=True)
