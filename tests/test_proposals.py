@@ -50,6 +50,10 @@ def test_the_example_runs_lints_and_audits_with_its_plug_in_and_only_with_it(tra
     assert conformkit("audit", EXAMPLE, "--plugin=tracing", "--only=checks").stdout.endswith("0 survivors\n")
 
 
+def test_the_examples_law_holds_on_the_built_in_cases_that_the_guides_command_adds(tracing):
+    assert conformkit("run", EXAMPLE, "--plugin=tracing", "--thorough").exit_code == 0
+
+
 def test_the_guide_quotes_the_example():
     [_, block] = blocks("docs/plugins.md", "python")
     assert block in (EXAMPLE / "tracing.py").read_text(encoding="utf-8")

@@ -47,6 +47,7 @@ def depth(observed: Observed) -> int:
 
 @plugin.law("nothing-runs-unseen", section="graph-engine §6", channels=["events", "execution_order"])
 def nothing_runs_unseen(observed: Observed) -> Iterator[str]:
-    """Each node that ran has an event."""
-    seen = {event.get("node_name") for event in observed.step["events"]}
-    yield from (f"`{node}` ran without an event" for node in observed.step["execution_order"] if node not in seen)
+    """Unless an error or a drain cut the step short, each node that ran has an event, or a node inside it has."""
+    if observed.step["outcome"] == "completed" and "drain" not in observed.step:
+        seen = {event["namespace"][0] for event in observed.step["events"] if event["type"] == "NodeEvent"}
+        yield from (f"`{node}` ran without an event" for node in observed.step["execution_order"] if node not in seen)

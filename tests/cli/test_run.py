@@ -98,6 +98,7 @@ def test_a_file_that_does_not_load_answers_to_the_name_of_its_case():
         (["a.toy", "absent"], "absent: No such file"),
         (["a.toy", "empty"], "empty: no case found"),
         (["a.toy", "-k", "one", "-k", "typo"], "'typo' matches none"),
+        (["a.toy", "-k", "not (one or two)"], "has a bracket"),
         (["a.toy", "--shard", "3/2"], "not I/N"),
         (["a.toy", "--timeout", "nan"], "--timeout"),
         (["a.toy", "--plugin", "absent"], "plug-in `absent` cannot be imported"),

@@ -75,3 +75,9 @@ def test_a_run_points_out_a_misspelt_declaration(members, meant):
 
 def test_a_driver_that_repeats_the_protocol_of_hello_is_told_how_to_get_plans():
     assert '`"protocol": 2`' in conformkit("driver", "check", declaring(protocol=1, features=["op:write"])).stdout
+
+
+def test_a_plan_that_breaks_a_driver_comes_with_a_command_that_shows_it():
+    features = ["step:invoke", "node:function", "op:write", "expression:value", "channel:state"]
+    command = conformkit("driver", "check", declaring(features=features)).stdout.partition("answer: conformkit ")[2]
+    assert json.loads(conformkit(*shlex.split(command)).stdout).keys() == {"case", "plan", "answer"}

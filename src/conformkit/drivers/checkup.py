@@ -1,5 +1,6 @@
 """The steps of `conformkit driver check`, which tell a new driver's author what is wrong."""
 
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
@@ -133,6 +134,7 @@ def _plays_features(driver: Driver, planner: Planner, cases: Sequence[Case], tim
         if result.error:
             first_tried = uses[case.id].intersection(declared).difference(*(uses[each.id] for each in results))
             hint = f"\nIt is the first case with {', '.join(sorted(first_tried))}." if first_tried else ""
+            hint += f"\nIts Plan, with a right answer: conformkit driver show {shlex.join(_address(case))}"
             yield Diagnosis(False, f"answers {case.id}", f"{result.error.category}: {result.error.message}{hint}")
             return
         if result.verdict not in (Verdict.UNSUPPORTED, Verdict.INAPPLICABLE):
@@ -146,6 +148,10 @@ def _plays_features(driver: Driver, planner: Planner, cases: Sequence[Case], tim
         yield Diagnosis(
             True, "has features that no case tried", f"Notice: {', '.join(untried)}. Give --suite for more."
         )
+
+
+def _address(case: Case) -> list[str]:
+    return [case.file, "-k", case.id, f"--spec-version={case.spec_version}"]
 
 
 def _fared(feature: str, results: Sequence[Result]) -> Diagnosis:

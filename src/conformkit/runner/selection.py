@@ -46,6 +46,8 @@ def digest_of(ids: Iterable[str]) -> str:
 def _picked(cases: Sequence[Listing], keyword: str) -> set[str]:
     if any(case.id == keyword for case in cases):
         return {keyword}
+    if any(bracket in keyword and not any(bracket in case.id for case in cases) for bracket in "()"):
+        raise CannotRun(f"-k {keyword!r} has a bracket. `and` binds before `or`, and -k may be repeated.")
     alternatives = [alternative.split(" and ") for alternative in keyword.casefold().split(" or ")]
     ids = {case.id for case in cases if any(all(_holds(term, case) for term in terms) for terms in alternatives)}
     if not ids:
