@@ -72,10 +72,8 @@ def _units_of(step: dict[str, Any]) -> list[Unit]:
 
     def placed(observations: list[LangfuseObservation], parent: Unit | None) -> Iterator[Unit]:
         for each in observations:
-            name, status = (
-                _CALL_TYPES.get(each["type"], each["name"]),
-                "ERROR" if each.get("level") == "ERROR" else "OK",
-            )
+            name = _CALL_TYPES.get(each["type"], each["name"])
+            status = "ERROR" if each.get("level") == "ERROR" else "DEFAULT"
             unit = Unit(name or "", each["metadata"], status, each.get("statusMessage"), each, parent)
             yield unit
             yield from placed(each["children"], unit)

@@ -35,7 +35,8 @@ _NOT_RAISED_BY_A_NODE = {"edge_exception", "reducer_error", "routing_error", "st
 class Unit:
     """A span or an observation, whose `fields` have the names of §8.4.2. A call's `name` is that of its span.
 
-    The `parent` of a detached trace's first unit is the one that dispatched it, and `reason` is why a unit failed.
+    The `parent` of a detached trace's first unit is the one that dispatched it. `status` is a span's own, and an
+    observation's is ERROR or DEFAULT. `reason` is why the unit failed.
     """
 
     name: str
@@ -77,8 +78,10 @@ def is_failure(event: Event) -> bool:
 def unreported_attempts(units: list[Unit], step: dict[str, Any], view: View) -> Iterator[str]:
     """Where the units do not match the attempts at nodes, one for one."""
     events = node_events_of(step)
-    closing = (event for event in events if event["phase"] != "started")
-    yield from _unmatched(units, ((event["node_name"], partial(_attempt_differences, event)) for event in closing))
+    closing = [event for event in events if event["phase"] != "started"]
+    first_failure = next((event for event in closing if event.get("error")), None)
+    checks = (partial(_attempt_differences, event, _statuses(event, first_failure)) for event in closing)
+    yield from _unmatched(units, zip((event["node_name"] for event in closing), checks, strict=True))
     if is_fresh_invocation(view):
         started = Counter(_path_of(event) for event in events if event["phase"] == "started")
         for path, count in Counter(unit.path for unit in units).items():
@@ -138,16 +141,24 @@ def _unmatched(units: list[Unit], wanted: Iterable[tuple[str, Differences]]) -> 
             yield f"nothing stands for one `{name}` that the events report"
 
 
-def _attempt_differences(event: Event, unit: Unit) -> Iterator[str]:
+def _statuses(event: Event, first_failure: Event | None) -> tuple[str, ...]:
+    """One failure may cancel other instances and branches, and the prose gives cancelled work no status."""
+    if not event.get("error"):
+        return "OK", "DEFAULT"
+    is_concurrent = event.get("fan_out_index") is not None or event.get("branch_name") is not None
+    return ("ERROR", "UNSET", "DEFAULT") if is_concurrent and event is not first_failure else ("ERROR",)
+
+
+def _attempt_differences(event: Event, statuses: tuple[str, ...], unit: Unit) -> Iterator[str]:
     if is_callable_branch(event):
         yield from differences(unit.fields, {"branch_name": event["branch_name"]})
     else:
         if (path := _path_of(event)) not in (None, unit.path):
             yield f"its place must be {_spelled(path or ())}"
         yield from differences(unit.fields, _node_fields(event))
-    if unit.status != (status := "ERROR" if event.get("error") else "OK"):
-        yield f"its status is {unit.status}, where it must be {status}"
-    elif event.get("error") and not is_callable_branch(event) and unit.reason not in _categories_of(event):
+    if unit.status not in statuses:
+        yield f"its status is {unit.status}, though the attempt {'failed' if event.get('error') else 'did not fail'}"
+    elif unit.status == "ERROR" and not is_callable_branch(event) and unit.reason not in _categories_of(event):
         yield f"its status gives {unit.reason!r}, and not the error's category"
 
 
