@@ -215,7 +215,9 @@
 - section: 6
   digest: fc4f60f2
   about: an observer alters nothing
-  unobservable: "It binds an application, and no implementation."
+  cases:
+    - graph-engine/610-observers-change-nothing::not_a_state
+    - graph-engine/015-observer-error-isolation
 - section: 6
   digest: c584a20e
   about: "on a graph, and for one invocation"

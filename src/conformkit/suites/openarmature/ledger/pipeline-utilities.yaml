@@ -5,12 +5,15 @@
   unobservable: It mentions the keyword and requires nothing itself.
 - section: 2
   digest: 503e51ed
-  about: middleware returns an update
-  unobservable: "It binds an application, and no implementation."
+  about: "middleware returns an update, the spec's own too"
+  cases:
+    - pipeline-utilities/007-retry-middleware-success-on-second-attempt
+    - pipeline-utilities/012-timing-middleware-basic-firing
+    - pipeline-utilities/058-failure-isolation-static-degraded
 - section: 2
   digest: a79bfb56
   about: middleware changes neither state nor engine
-  unobservable: "It binds an application, and no implementation."
+  open: "It binds the spec's own middleware too, and no case compares a state before and after each of those."
 - section: 3
   digest: e9aff40c
   about: middleware for a node and for a graph
@@ -122,7 +125,7 @@
 - section: 6.4
   digest: 834cb5f9
   about: the classification of causes is public
-  unobservable: A run cannot tell a public name from a private one.
+  open: "A driver could report what the primitive returns for an error, and no channel asks for that."
 - section: 7
   digest: 2f1a9d2d
   about: why a warning is a SHOULD
@@ -181,7 +184,10 @@
   cases:
     - pipeline-utilities/604-a-fan-out-is-checked-when-compiled::both_items_and_a_count
     - pipeline-utilities/604-a-fan-out-is-checked-when-compiled::neither_items_nor_a_count
-- {section: 9, digest: c93ad8f2, about: on_empty has two values, open: A fixture cannot give a third.}
+- section: 9
+  digest: c93ad8f2
+  about: on_empty has two values
+  cases: [pipeline-utilities/604-a-fan-out-is-checked-when-compiled::an_unknown_on_empty]
 - section: 9
   digest: 83690059
   about: the count field is a declared integer

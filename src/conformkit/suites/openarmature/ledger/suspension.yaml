@@ -27,8 +27,9 @@
 - {section: 3, digest: 2e24dada, about: the mechanism is written down, unobservable: It asks for documentation.}
 - section: 3
   digest: d40e0b4e
-  about: user code does not catch a suspension
-  unobservable: "It binds an application, and no implementation."
+  about: "middleware does not catch a suspension, nor does the spec's own"
+  cases:
+    - suspension/600-suspending-ends-the-node::middleware_lets_it_through
 - section: 3
   digest: 7e2689e6
   about: user code does not catch a suspension
@@ -76,6 +77,8 @@
 - {section: 8.6, digest: 041a4242, about: and leaves no pause, cases: [suspension/002-suspend-is-atomic]}
 - section: 8.7
   digest: 525ddaae
-  about: a pointer to the harness's rule
-  unobservable: It mentions the keyword and requires nothing itself.
+  about: a harness does not block on a suspended turn
+  cases:
+    - harness/006-outcome-suspended
+    - harness/600-a-signal-stays-in-its-session
 - {section: History, digest: 07cb3e9a, about: a past change, unobservable: It is part of the change history.}

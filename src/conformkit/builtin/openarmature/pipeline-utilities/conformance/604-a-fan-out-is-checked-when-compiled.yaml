@@ -106,3 +106,8 @@ cases:
     nodes:
       price_all: {fan_out: {subgraph: price, count: 1, item_field: units, collect_field: cost, target_field: costs}}
     expected: {outcome: errored}
+
+  - name: an_unknown_on_empty
+    nodes:
+      price_all: {fan_out: {<<: *sound, on_empty: unknown}}
+    expected: {outcome: errored}

@@ -71,7 +71,12 @@ DIRECTIVES: Directives = {
         ),
         Input("error_policy", FAN_OUT, ErrorPolicy, section="5.4", help="Whether one failure ends all instances."),
         Input("errors_field", FAN_OUT, str, help="The parent field that receives the collected failures."),
-        Input("on_empty", FAN_OUT, Literal["raise", "noop"], help="What a fan-out of no instances does."),
+        Input(
+            "on_empty",
+            FAN_OUT,
+            Literal["raise", "noop", "unknown"],
+            help="What a fan-out of no instances does. `unknown` is passed on too, for the graph to refuse.",
+        ),
         Input("count_field", FAN_OUT, str, help="The parent field that receives the number of instances."),
         Input("extra_outputs", FAN_OUT, dict[str, str], help="Further parent fields, and their subgraph sources."),
         Input("parallel_branches", NODE, ParallelBranches, section="5.4", help="Runs named branches concurrently."),
