@@ -91,11 +91,15 @@ class Classifier(Record):
 
 
 class Retry(_Middleware, tag="retry"):
-    """The implementation's retry middleware, with a constant backoff. A null `classifier` leaves the default one."""
+    """The implementation's retry middleware, with a constant backoff. A null `classifier` leaves the default one.
+
+    With `default_attempts`, `max_attempts` is not passed.
+    """
 
     max_attempts: int
     backoff_seconds: float = 0
     classifier: Annotated[Classifier | None, feature("retry:classifier")] = None
+    default_attempts: Annotated[bool, feature("retry:default_attempts")] = False
 
 
 class Timing(_Middleware, tag="timing"):
@@ -188,7 +192,7 @@ class FanOutNode(_Node, tag="fan_out", kw_only=True):
     extra_outputs: Annotated[dict[str, str] | None, feature("fan_out:extra_outputs")] = None
     error_policy: ErrorPolicy | None = None
     errors_field: Annotated[str | None, feature("fan_out:errors_field")] = None
-    on_empty: Annotated[Literal["raise", "noop"] | None, feature("fan_out:on_empty")] = None
+    on_empty: Annotated[Literal["raise", "noop", "unknown"] | None, feature("fan_out:on_empty")] = None
     count_field: Annotated[str | None, feature("fan_out:count_field")] = None
     instance_middleware: Annotated[list[Middleware], feature("fan_out:middleware")] = []
 

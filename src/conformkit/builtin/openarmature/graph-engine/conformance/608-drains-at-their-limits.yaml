@@ -52,3 +52,20 @@ cases:
     try_invalid_timeouts: true
     expected:
       timeouts_refused: {drain: [negative, nan], drain_events_for: [negative, nan]}
+
+  - name: a_timeout_stops_the_observer_at_work
+    nodes:
+      work: {sleep_ms: 150}
+    observers:
+      - name: log
+        attach: graph
+        target: outer
+        behavior: record
+        phases: [completed]
+        sleep_ms_per_event: {first_invocation: 100, subsequent_invocations: 0}
+    invocations:
+      - drain: {timeout_seconds: 0.02}
+      - initial_state: {done: true}
+        expected:
+          observer_events:
+            log: [{pre_state: {done: true}}]

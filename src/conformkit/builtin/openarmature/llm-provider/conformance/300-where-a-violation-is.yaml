@@ -75,3 +75,48 @@ cases:
         - body: {choices: [{message: {role: assistant, content: '{"label": 7, "weight": 2}'}, finish_reason: stop}]}
     expected:
       raises: {category: structured_output_invalid, carries: {error_message_mentions: ["#/label", string, "#/weight"]}}
+
+  - name: each_item_that_nothing_evaluated
+    call:
+      operation: complete
+      messages: *ask
+      response_schema:
+        type: object
+        properties:
+          stops: {type: array, contains: {type: integer}, unevaluatedItems: false}
+    mock_provider:
+      responses:
+        - body: {choices: [{message: {role: assistant, content: '{"stops": ["a", 1, "b", "c", 2]}'}, finish_reason: stop}]}
+    expected:
+      raises:
+        category: structured_output_invalid
+        carries: {error_message_mentions: ["#/stops/0", "#/stops/2", "#/stops/3"]}
+
+  - name: under_a_name_that_is_empty
+    call:
+      operation: complete
+      messages: *ask
+      response_schema:
+        type: object
+        properties:
+          "": {type: object, properties: {size: {type: array, items: {type: integer}}}}
+    mock_provider:
+      responses:
+        - body:
+            choices: [{message: {role: assistant, content: '{"size": [1], "": {"size": [1, "wide"]}}'}, finish_reason: stop}]
+    expected:
+      raises: {category: structured_output_invalid, carries: {error_message_mentions: ["#//size/1"]}}
+
+  - name: at_an_item_of_a_union_s_array
+    call:
+      operation: complete
+      messages: *ask
+      response_schema:
+        type: object
+        properties:
+          size: {anyOf: [{type: array, items: {type: integer}}, {type: "null"}]}
+    mock_provider:
+      responses:
+        - body: {choices: [{message: {role: assistant, content: '{"size": [1, "wide"]}'}, finish_reason: stop}]}
+    expected:
+      raises: {category: structured_output_invalid, carries: {error_message_mentions: ["#/size/1"]}}

@@ -72,3 +72,17 @@ cases:
     expected:
       token_events: []
       response: {message: {content: ""}, finish_reason: content_filter}
+
+  - name: an_error_object_counts_after_the_finish_too
+    mock_provider:
+      responses:
+        - stream_body: [*at, *noon, {error: {code: 503, status: UNAVAILABLE, message: The model is overloaded.}}]
+    expected:
+      raises: {category: provider_unavailable}
+
+  - name: a_signature_without_a_text_is_no_error
+    mock_provider:
+      responses:
+        - stream_body: [*at, {candidates: [{content: {role: model, parts: [{thoughtSignature: wax}]}}]}, *noon]
+    expected:
+      response: {finish_reason: stop}

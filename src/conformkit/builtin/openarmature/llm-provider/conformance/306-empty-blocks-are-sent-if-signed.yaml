@@ -51,3 +51,16 @@ cases:
     mock_provider: {responses: []}
     expected:
       raises: {category: provider_invalid_request}
+
+  - name: gemini_gets_its_signed_thought_back
+    mapping: gemini
+    call:
+      <<: *call
+      messages:
+        - *first
+        - {role: assistant, content: [{type: thinking, text: "", signature: seal}, {type: text, text: Ready.}]}
+        - *last
+    mock_provider:
+      responses: [{body: {candidates: [{content: {role: model, parts: [{text: Gone.}]}, finishReason: STOP}]}}]
+    expected_wire_request_includes:
+      contents: [{role: user}, {parts: [{text: "", thought: true, thoughtSignature: seal}, {text: Ready.}]}, {role: user}]

@@ -137,3 +137,8 @@ cases:
         messages: *hi
         config: {presence_penalty: 1, extras: {presencePenalty: 2}}
         expected: *refused
+
+  - name: a_list_conflicts_with_what_is_no_list
+    calls:
+      - {operation: complete, messages: *hi, config: {seed: 1, extras: {seed: [1]}}, expected: *refused}
+      - {operation: complete, messages: *hi, config: {extras: {messages: 1}}, expected: *refused}

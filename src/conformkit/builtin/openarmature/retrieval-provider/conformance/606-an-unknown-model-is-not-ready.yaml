@@ -39,3 +39,12 @@ cases:
     cohere_rerank_provider: {base_url: "http://models.invalid", model: small, api_key: test-key}
     nodes: *rerank
     mock_rerank: *unknown
+
+  - name: an_outage_says_nothing_of_the_model
+    mapping: openai
+    openai_embedding_provider: {base_url: "http://models.invalid", model: small, api_key: test-key}
+    nodes: *embedding
+    mock_embedding:
+      - {status: 500, body: {error: {message: It failed.}}}
+    invocations:
+      - expected_error: {category: provider_unavailable}

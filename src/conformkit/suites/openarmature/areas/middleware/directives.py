@@ -33,7 +33,9 @@ class Classifier(Struct, frozen=True):
 
 
 class Retry(_Middleware, frozen=True, tag="retry"):
-    max_attempts: Attempts = 3
+    """With `max_attempts: default` the implementation is not told a number."""
+
+    max_attempts: Attempts | Literal["default"] = 3
     backoff: Backoff | None = None
     classifier: Classifier | None = None
 

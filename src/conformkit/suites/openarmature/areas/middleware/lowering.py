@@ -64,7 +64,8 @@ def _retry_by_marker(retry: written.RetryMiddleware, site: NodeSite) -> list[Mid
 
 
 def _retry(retry: written.Retry, site: NodeSite) -> Middleware:
-    lowered = Retry(retry.max_attempts, retry.backoff.seconds if retry.backoff else 0)
+    lowered = Retry(3, default_attempts=True) if retry.max_attempts == "default" else Retry(retry.max_attempts)
+    lowered.backoff_seconds = retry.backoff.seconds if retry.backoff else 0
     if retry.classifier and retry.classifier.transient_categories is not None:
         lowered.classifier = Classifier(categories=retry.classifier.transient_categories)
     elif retry.classifier:

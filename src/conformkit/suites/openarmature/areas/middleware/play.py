@@ -29,7 +29,9 @@ def _retry(retry: Retry, site: Site) -> list[Any]:
     options: dict[str, Any] = {"backoff": pipeline.deterministic_backoff(retry.backoff_seconds)}
     if retry.classifier:
         options["classifier"] = partial(_is_retried, retry.classifier, site.stage)
-    return [pipeline.RetryMiddleware(pipeline.RetryConfig(max_attempts=retry.max_attempts, **options))]
+    if not retry.default_attempts:
+        options["max_attempts"] = retry.max_attempts
+    return [pipeline.RetryMiddleware(pipeline.RetryConfig(**options))]
 
 
 def _is_retried(classifier: Classifier, stage: Stage, error: Exception, state: Any) -> bool:
