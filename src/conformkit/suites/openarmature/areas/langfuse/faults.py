@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from conformkit.armature._diagnostics import Diagnostic
 from conformkit.armature.events import Event
-from conformkit.armature.llm import ToolCallEvent, ToolCallFailedEvent
+from conformkit.armature.llm import LlmCompletionEvent, ToolCallEvent, ToolCallFailedEvent
 from conformkit.armature.observability import langfuse
 from conformkit.armature.observability.langfuse import observer as langfuse_observer
 from conformkit.armature.observability.langfuse import scopes
@@ -92,7 +92,7 @@ FAULTS = (
         "Leaves the name of the active prompt's group off a generation.",
         _calls_changed(
             lambda call, *_: _without_metadata(call, "prompt_group_name"),
-            lambda event: getattr(event, "active_prompt_group", None),
+            lambda event: isinstance(event, LlmCompletionEvent) and event.active_prompt_group,
         ),
     ),
     Fault(
