@@ -126,7 +126,9 @@
   breaks: A run that died before its first save is resumed (§10.4).
   open: A case can only crash after a save.
 "f22a9180c4": {outside: Recovery by another worker is our own feature.}
-"bdc6815549": {breaks: "A run that crashed after its signal cannot be resumed (§10.4, suspension §7)."}
+"bdc6815549":
+  breaks: "A run that crashed after its signal cannot be resumed (§10.4, suspension §7)."
+  open: "A case crashes by a failed save, and no worker dies of that."
 "522aec0637": {outside: Recovery by another worker is our own feature.}
 "6cbdd1ce56": {outside: An invocation's status in the ledger is our own feature.}
 "a2aeeb9849":
@@ -322,7 +324,6 @@
   open: Each evaluator has its own limit.
 
 # jps/shapes.py
-"ee5960c94d": {breaks: A string passes for any other type (§3.2).}
 "2e715471fe": {outside: How many faults are listed.}
 "ba597bda9a": {breaks: "A condition without an `op` crashes the validator (§3.2)."}
 
