@@ -65,7 +65,6 @@
 
 # armature/graph/builder.py
 "71a557cab3": {outside: The refusal of a state class that is no model.}
-"47620a1465": {breaks: A pause does not reach the configured store (suspension §3).}
 "ec20836f9f":
   breaks: A pause in a store of its own has no completed positions (suspension §3).
   open: No channel holds a paused record's positions.
@@ -84,7 +83,6 @@
 "f353080f6f": {breaks: A degraded instance's null fails the fan-in (§9.3).}
 
 # armature/graph/functions.py
-"4d4274892a": {outside: Which thread calls a node's function.}
 "0f37431b9f": {outside: Nodes that are not async are our own feature.}
 
 # armature/graph/invocation.py
@@ -151,7 +149,6 @@
 "203c034fe0": {outside: Whether a constructor's arguments may be positional.}
 
 # armature/graph/turn_taking.py
-"5307990cc0": {outside: Taking turns is our own option.}
 "aff1510c95": {equivalent: Tasks are equal only if they are the same.}
 
 # armature/llm/echoes.py
@@ -354,4 +351,4 @@
 "4c55909f04": {breaks: The base profile admits 513 entries in a set (§4.1).}
 "ffde5054b7": {breaks: The extended profile admits 33 strings in an annotation (§4.1).}
 "d0aaf649ce": {outside: Narrowing what a reader supports is our own option.}
-"63df86a8cb": {outside: Narrowing what a reader supports is our own option.}
+"63df86a8cb": {breaks: A reader of one version admits a pack of another (§11).}
