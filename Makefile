@@ -20,7 +20,7 @@ run: $(VENV)/.run
 	$(BIN)/conformkit run
 
 test: $(VENV)/.dev $(if $(HAS_NPM),$(NODE_DRIVER)/node_modules example)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 check: $(VENV)/.dev $(if $(HAS_NPM),example)
 	$(BIN)/ruff check

@@ -15,8 +15,8 @@ def test_it_passes_every_document_case_and_is_asked_for_no_evaluation(shared):
         lacking("needs Node, and `npm install` in examples/node-driver")
     corpus = shared / "suites/judgment-pack"
     command = shlex.join(["node", str(DRIVER), str(corpus / "schema/judgment-pack-core.schema.json")])
-    results = run(corpus, BUILTIN_ROWS / "documents.json", driver=f"exec:{command}")
-    assert Counter(each.verdict for each in results.values()) == {"passed": 54 + 13, "unsupported": 25}
+    results = run(corpus, BUILTIN_ROWS / "documents.json", driver=f"exec:{command}", spec_version="0.2.0-draft")
+    assert Counter(each.verdict for each in results.values()) == {"passed": 54 + 39, "unsupported": 25}
 
 
 def test_it_is_short_enough_to_read_at_once():

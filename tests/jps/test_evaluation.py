@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conformkit import jps
+from conformkit.suites.judgment_pack.edition import nearest
 from conformkit.suites.judgment_pack.generate import generate_scenario
 from conformkit.suites.judgment_pack.scenario import Evaluate
 from tests.packs import EXTENSION, REQUIRES_EXTENSION, answer, fact, pack, rule
@@ -138,7 +139,7 @@ def test_a_loaded_pack_does_not_follow_later_edits():
 
 def sound_scenarios(count):
     for seed in range(count):
-        task = generate_scenario(Random(seed))
+        task = generate_scenario(Random(seed), nearest("0.2.0-draft"))
         if isinstance(task, Evaluate) and answer(task.pack, task.facts, task.evidence) not in tuple(jps.ErrorClass):
             yield task
 

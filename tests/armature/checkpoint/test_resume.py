@@ -18,7 +18,7 @@ from conformkit.armature.checkpoint import (
     SQLiteCheckpointer,
 )
 from conformkit.armature.events import CheckpointMigratedEvent, CheckpointSavedEvent
-from conformkit.armature.graph import NodeException, State
+from conformkit.armature.graph import END, GraphBuilder, NodeException, State
 from conformkit.armature.pipeline import FailureIsolationMiddleware
 from tests.armature.graphs import Item, Work, chain, double, fails, fan_out, logs, nested_fan_out, observe, returns
 
@@ -243,3 +243,20 @@ async def test_concurrent_instances_share_writes_and_each_waits_for_its_own(sqli
     graph = chain(f=fan_out(instance, concurrency=None)).with_checkpointer(sqlite).compile()
     assert (await graph.invoke({"items": list(range(30))})).results == [["double"]] * 30
     assert len(written) < 10 if groups_saves else len(written) == 61
+
+
+async def test_a_resume_inside_a_loop_goes_on_with_a_node_that_has_completed_before(sqlite):
+    class Laps(State):
+        laps: int = 0
+
+    seen = []
+
+    async def lap(state):
+        seen.append(state.laps)
+        if len(seen) == 2:
+            raise OSError
+        return {"laps": state.laps + 1}
+
+    looping = GraphBuilder(Laps).add_node("lap", lap).set_entry("lap")
+    graph = await crashed(looping.add_conditional_edge("lap", lambda state: "lap" if state.laps < 3 else END), sqlite)
+    assert ((await graph.invoke(resume_invocation="first")).laps, seen) == (3, [0, 1, 1, 2])

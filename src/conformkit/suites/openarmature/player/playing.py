@@ -63,7 +63,8 @@ def _compile(graph: Graph, stage: Stage) -> None:
         try:
             stage.graph = compile_graph(graph, stage)
         except Exception as error:
-            if not is_specified(error):
+            # Some compile errors have no category, such as that for an unknown `on_empty` (pipeline-utilities §9).
+            if not (is_specified(error) or type(error) is ValueError):
                 raise
             stage.setup_record["compile_error"] = describe_error(error, stage.api)
             return
