@@ -9,6 +9,7 @@ from conformkit.suites.openarmature.areas.llm.checks.assertions import error_cat
 from conformkit.suites.openarmature.areas.llm.checks.claims import is_count, text_of
 from conformkit.suites.openarmature.areas.wire.directives import TOOL_CHOICE_ECHO
 from conformkit.suites.openarmature.judge import raised
+from conformkit.suites.openarmature.judge.expectation import descend
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
 from conformkit.suites.openarmature.judge.sources import given
@@ -69,6 +70,16 @@ def _decodes_to(text: str, value: Json) -> bool:
         return False
 
 
+def _has_the_callers_words(step: dict[str, Any], view: View) -> Iterator[str]:
+    """A mapping may join system messages, and a fallback may add to one, so a longer text may hold the caller's."""
+    written = [message.get("content") for message in _argument("messages", view) or ()]
+    for request in step["wire_requests"]:
+        sent = [value for _, value in descend(request["body"], ()) if isinstance(value, str)]
+        for text in (text for text in written if text and isinstance(text, str)):
+            if not any(text in each for each in sent):
+                yield f"a request lacks {text!r}"
+
+
 def _leaves_arguments(step: dict[str, Any], view: View) -> Iterator[str]:
     before, after = step["llm_arguments"]["before"], step["llm_arguments"]["after"]
     for name in before:
@@ -124,6 +135,13 @@ CHECKS = Checks(
             "`parsed` is the decoded content of a call with a schema. Other calls, and tool calls, have none.",
             ("llm_responses",),
             _parsed_mirrors_content,
+        ),
+        StepLaw(
+            "request-has-the-callers-words",
+            "llm-provider §8",
+            "Each request holds every message that the caller gave as a text, on a retry or a fallback too.",
+            ("wire_requests",),
+            _has_the_callers_words,
         ),
         StepLaw(
             "call-leaves-its-arguments",
