@@ -28,6 +28,7 @@
     - graph-engine/035-reducer-dedupe-append
     - graph-engine/036-reducer-merge-by-key
     - graph-engine/501-reducers-go-no-further
+    - graph-engine/900-reducers-meet-repeats
 - section: 2
   digest: 2ece9353
   about: concat_flatten takes two lists
@@ -84,7 +85,7 @@
   cases:
     - graph-engine/038-reducer-error-non-list-update
     - graph-engine/601-reducers-refuse-other-shapes::bounded_append_onto_a_text
-- {section: 2, digest: 517be4d9, about: the oldest items go, cases: [graph-engine/034-reducer-bounded-append]}
+- {section: 2, digest: 517be4d9, about: the oldest items go, cases: [graph-engine/034-reducer-bounded-append, "graph-engine/501-reducers-go-no-further::bounded_append_cuts_a_prior_that_is_too_long"]}
 - section: 2
   digest: 9d5df0a6
   about: a key of dedupe_append is hashable
@@ -96,7 +97,9 @@
 - section: 2
   digest: 0485fb30
   about: the last of equal keys is replaced
-  cases: ["graph-engine/036-reducer-merge-by-key::merge_by_key_duplicate_keys_in_prior_and_update_last_wins"]
+  cases:
+    - graph-engine/036-reducer-merge-by-key::merge_by_key_duplicate_keys_in_prior_and_update_last_wins
+    - graph-engine/900-reducers-meet-repeats::merge_by_key
 - {section: 2, digest: 18d7f92d, about: merge_by_key keeps the order, cases: [graph-engine/036-reducer-merge-by-key]}
 - section: 2
   digest: 80c11bbd

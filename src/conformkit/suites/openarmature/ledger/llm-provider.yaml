@@ -8,7 +8,7 @@
 - {section: 3, digest: 88f06f40, about: the assistant sends no image, cases: ["llm-provider/600-each-role-has-its-shape::assistant_with_blocks"]}
 - {section: 3, digest: d47d717f, about: a tool result is text, cases: ["llm-provider/600-each-role-has-its-shape::tool"]}
 - {section: 3, digest: 760c8f3d, about: a tool result has an id, cases: ["llm-provider/600-each-role-has-its-shape::tool"]}
-- {section: 3, digest: 1ac874e9, about: a tool result answers an earlier call, cases: ["llm-provider/003-message-validation::tool_message_without_matching_assistant", llm-provider/601-the-call-is-checked-whole]}
+- {section: 3, digest: 1ac874e9, about: a tool result answers an earlier call, cases: ["llm-provider/003-message-validation::tool_message_without_matching_assistant", llm-provider/601-the-call-is-checked-whole, llm-provider/903-a-history-is-sent-whole]}
 - {section: 3, digest: d7895d5a, about: a call's id is kept, cases: [llm-provider/002-tool-call-roundtrip, "llm-provider/602-tool-calls-are-surfaced::none_is_not_enforced_and_ids_are_kept"]}
 - {section: 3, digest: 1e5b18b0, about: a call names an offered tool, cases: ["llm-provider/003-tool-calls-are-checked::a_tool_that_was_not_offered", "llm-provider/602-tool-calls-are-surfaced::anthropic_checks_them", "llm-provider/602-tool-calls-are-surfaced::gemini_checks_them"]}
 - {section: 3, digest: 5963cba1, about: a call's arguments fit its schema, cases: [llm-provider/003-tool-calls-are-checked, "llm-provider/602-tool-calls-are-surfaced::arguments_are_a_mapping", "llm-provider/602-tool-calls-are-surfaced::anthropic_checks_them", "llm-provider/602-tool-calls-are-surfaced::gemini_checks_them"]}
@@ -68,7 +68,7 @@
 - {section: 6, digest: 0f566e7c, about: there is a raw reply, laws: [response-has-its-fields, raw-response-is-the-reply]}
 - {section: 6, digest: 694dea75, about: the raw and the normalized view agree, cases: [llm-provider/608-finish-reasons-and-usage], laws: [raw-response-is-the-reply]}
 - {section: 6, digest: 4b104152, about: the content is not written anew, cases: [llm-provider/603-structured-output-is-not-mended]}
-- {section: 6, digest: 0edd0953, about: the parsed value is the content's, cases: [llm-provider/603-structured-output-is-not-mended], laws: [parsed-mirrors-the-content]}
+- {section: 6, digest: 0edd0953, about: the parsed value is the content's, cases: [llm-provider/603-structured-output-is-not-mended, llm-provider/900-content-is-parsed-whole], laws: [parsed-mirrors-the-content]}
 - {section: 6, digest: 1250ad73, about: extras are accepted, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
 - {section: 6, digest: fa6a4527, about: extras reach the wire, cases: [llm-provider/032-runtime-config-declared-fields-and-null-skip, llm-provider/606-extras-and-managed-fields]}
 - {section: 6, digest: 041c0b5f, about: extras keep their names and types, cases: [llm-provider/606-extras-and-managed-fields]}

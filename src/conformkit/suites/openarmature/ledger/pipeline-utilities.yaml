@@ -255,7 +255,10 @@
 - section: 9.4
   digest: 1b1f5136
   about: the order of completion changes nothing
-  cases: [pipeline-utilities/503-a-slow-instance-keeps-its-place, pipeline-utilities/606-what-instances-get-and-give]
+  cases:
+    - pipeline-utilities/503-a-slow-instance-keeps-its-place
+    - pipeline-utilities/606-what-instances-get-and-give
+    - pipeline-utilities/902-order-is-declared::failed_instances
 - section: 9.4
   digest: 535586bf
   about: a callable is pure
@@ -364,6 +367,7 @@
   cases:
     - pipeline-utilities/048-checkpoint-fan-out-per-instance-resume-skips-completed
     - pipeline-utilities/067-crash-injection-fan-out-resume
+    - pipeline-utilities/901-an-empty-result-is-a-result
 - section: 10.7
   digest: a19eaf82
   about: nor counted twice
@@ -481,7 +485,9 @@
 - section: 10.12.2
   digest: 2b0762a8
   about: which must be the only one
-  cases: ["pipeline-utilities/047-state-migration-chain-ambiguous::ambiguous_shortest_paths_at_resolution"]
+  cases:
+    - pipeline-utilities/047-state-migration-chain-ambiguous::ambiguous_shortest_paths_at_resolution
+    - pipeline-utilities/900-only-the-shortest-chains-count
 - section: 10.12.2
   digest: f4bfd9f0
   about: an ambiguous chain is the user's to mend

@@ -6,7 +6,12 @@
 - section: 3
   digest: 5aba80da
   about: "a session is ambient, loaded and saved"
-  cases: [sessions/001-session-basic-resume, sessions/012-session-observability, sessions/001-sessions-are-apart]
+  cases:
+    - sessions/001-session-basic-resume
+    - sessions/012-session-observability
+    - sessions/001-sessions-are-apart
+    - sessions/900-the-end-saves-again
+    - sessions/901-an-empty-value-is-kept
 - section: 3
   digest: eb52b4c7
   about: its id ends with the invocation

@@ -52,6 +52,8 @@
     - suspension/001-resume-once
     - suspension/601-a-node-that-runs-again
     - suspension/602-where-a-resume-goes-on
+    - suspension/900-a-pause-two-levels-down
+    - suspension/901-an-empty-value-overwrites
 - section: 7
   digest: 032e316c
   about: a resume's initial state is not relied on

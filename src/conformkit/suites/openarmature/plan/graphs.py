@@ -93,13 +93,15 @@ class Classifier(Record):
 class Retry(_Middleware, tag="retry"):
     """The implementation's retry middleware, with a constant backoff. A null `classifier` leaves the default one.
 
-    With `default_attempts`, `max_attempts` is not passed.
+    With `default_attempts`, `max_attempts` is not passed. One that is `watched` has an `on_retry` hook that adds to
+    `retry_notices`, and its backoff adds to `retry_backoffs`.
     """
 
     max_attempts: int
     backoff_seconds: float = 0
     classifier: Annotated[Classifier | None, feature("retry:classifier")] = None
     default_attempts: Annotated[bool, feature("retry:default_attempts")] = False
+    watched: Annotated[bool, feature("retry:watched")] = False
 
 
 class Timing(_Middleware, tag="timing"):

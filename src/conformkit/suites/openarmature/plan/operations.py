@@ -60,12 +60,14 @@ class If(_Operation, tag="if"):
 
 
 class Next(_Operation, tag="next"):
-    """In a script: calls the rest of the chain with the same state, and writes the update that it returns.
+    """In a script: calls the rest of the chain, and writes the update that it returns.
 
-    If that raises and `on_error` is not null, those operations run and the error is dropped.
+    The chain is given the script's state or, with `changes`, a copy in which those fields have those values. If it
+    raises and `on_error` is not null, those operations run and the error is dropped.
     """
 
     on_error: "list[Operation] | None" = None
+    changes: Annotated[dict[str, Any], feature("next:changes")] = {}
 
 
 class Keep(_Operation, tag="keep"):

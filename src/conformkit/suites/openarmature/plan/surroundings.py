@@ -34,12 +34,13 @@ class Collector(Record):
     """An observer for each invocation, which keeps the events of these `types` in `collected_events`.
 
     Unless `caller_metadata` is null, it opts in to `caller_invocation_metadata`, or out. Each such mapping that it is
-    given goes to `metadata_snapshots`.
+    given goes to `metadata_snapshots`. Unless `phases` is null, it subscribes to those alone.
     """
 
     name: str
     types: list[str]
     caller_metadata: Annotated[bool | None, feature("collector:caller_metadata")] = None
+    phases: Annotated[list[Literal["started", "completed", "suspended"]] | None, feature("collector:phases")] = None
 
 
 class Queryable(Record):

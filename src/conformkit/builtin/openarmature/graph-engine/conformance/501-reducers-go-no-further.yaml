@@ -29,3 +29,12 @@ cases:
       write: {update: {tags: [a, b]}}
     expected:
       final_state: {tags: [a, a, b]}
+
+  - name: bounded_append_cuts_a_prior_that_is_too_long
+    state:
+      fields:
+        recent: {type: list<int>, reducer: {bounded_append: {max_len: 2}}, default: [1, 2, 3, 4]}
+    nodes:
+      write: {update: {recent: [5]}}
+    expected:
+      final_state: {recent: [4, 5]}

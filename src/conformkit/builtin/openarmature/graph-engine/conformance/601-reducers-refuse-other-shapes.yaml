@@ -51,6 +51,14 @@ cases:
       write: {update: {scores: {ann: 1}}}
     expected_error: *refused
 
+  - name: append_and_a_mapping
+    state:
+      fields:
+        notes: {type: list, reducer: append, default: []}
+    nodes:
+      write: {update: {notes: {first: 1}}}
+    expected_error: *refused
+
   - name: merge_all_and_a_list_of_pairs
     state: *folded
     nodes:

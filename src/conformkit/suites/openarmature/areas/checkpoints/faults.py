@@ -81,6 +81,22 @@ def _past_a_failure(apply: Real, migrations: Migrations, chain: tuple[Migration,
     return state
 
 
+def _without_empty_results(entered: tuple[Any, dict[int, Any]]) -> Any:
+    key, finished = entered
+    return key, {index: each for index, each in finished.items() if each.result}
+
+
+def _ambiguous_at_the_last_step(chain: Real, migrations: Migrations, old: str, new: str) -> Any:
+    """As a search does that marks each version as visited, and so keeps one way to it."""
+    is_entered_once = sum(each.to_version == new for each in migrations.registered) == 1
+    try:
+        return chain(migrations, old, new)
+    except migrations.ambiguous:
+        if not is_entered_once:
+            raise
+        return _depth_first(migrations, old, new)
+
+
 FAULTS = (
     Fault(
         "resume-reruns-finished-nodes",
@@ -174,5 +190,15 @@ FAULTS = (
         "nested-progress-has-no-lineage",
         "Saves an inner fan-out's progress without the instances around it.",
         around(recording, "lineage_of", always(())),
+    ),
+    Fault(
+        "resume-reruns-empty-results",
+        "Takes a saved result of zero, false or empty for none, and runs its instance again.",
+        around(Recorder, "enter_fan_out", then(_without_empty_results)),
+    ),
+    Fault(
+        "early-ambiguity-missed",
+        "Notices two shortest chains of migrations only if they differ in their last step.",
+        around(Migrations, "chain", _ambiguous_at_the_last_step, lambda migrations, *_: migrations.registered),
     ),
 )

@@ -79,6 +79,11 @@ def _any_count_field(check: Real, node: FanOutNode, schema: Any, user: str) -> N
     check(replace(node, count_field=None), schema, user)
 
 
+def _errors_as_they_came(fan_in: Real, node: FanOutNode, schema: object, finished: _Finished) -> Any:
+    errors = [each.result for each in finished.values() if each.result_is_error]
+    return fan_in(node, schema, finished) | {node.errors_field: errors}
+
+
 FAULTS = (
     Fault(
         "fan-out-in-completion-order",
@@ -191,5 +196,10 @@ FAULTS = (
             lambda real, work, keys, limit: real(work, keys[::-1], limit),
             lambda _work, _keys, limit: limit != 1,
         ),
+    ),
+    Fault(
+        "errors-in-completion-order",
+        "Lists a fan-out's collected failures as they happen, not by index.",
+        around(FanOutNode, "fan_in", _errors_as_they_came, lambda node, *_: node.errors_field),
     ),
 )

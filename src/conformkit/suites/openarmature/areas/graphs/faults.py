@@ -127,6 +127,31 @@ def _wrapped(reduce: Real, schema: object, prior: object, name: str, update: obj
     return reduce(schema, prior, name, [update], node)
 
 
+def _new_keys_unregistered(reduce: Real, schema: Schema[Any], prior: Any, name: str, update: Any, node: str) -> Any:
+    held = getattr(prior, name)
+    merged = reduce(schema, prior, name, update, node)[: len(held)]
+    return merged + [item for item in update if len(reduce(schema, prior, name, [item], node)) > len(held)]
+
+
+def _is_merged_by_key(schema: Schema[Any], _prior: object, name: str, *_: object) -> bool:
+    return name in schema.reducers and schema.reducers[name].name == "merge_by_key"
+
+
+async def _from_last_visit(
+    run_child: Real,
+    frame: execution.Frame,
+    graph: blueprint.Blueprint,
+    place: Any,
+    fork: None,
+    first: Any,
+    *rest: object,
+) -> Any:
+    left = vars(graph.schema).setdefault("left", {})
+    kept = {name: value for name, value in left.items() if name not in first.model_fields_set}
+    left |= await run_child(frame, graph, place, fork, first.model_copy(update=kept), *rest)
+    return dict(left)
+
+
 FAULTS = (
     Fault(
         "directives-sorted-by-key",
@@ -272,5 +297,15 @@ FAULTS = (
         "concat-flatten-takes-a-flat-list",
         "Appends a flat list, which `concat_flatten` must refuse.",
         around(Schema, "_reduce", _wrapped, _is_flat),
+    ),
+    Fault(
+        "new-key-merged-twice",
+        "Appends both items when a key that `merge_by_key` has not met comes twice in one update.",
+        around(Schema, "_reduce", _new_keys_unregistered, _is_merged_by_key),
+    ),
+    Fault(
+        "subgraph-keeps-its-state",
+        "Starts a subgraph from the state in which its last visit left it.",
+        around(execution.Frame, "run_child", _from_last_visit, lambda frame, _graph, _place, fork, *_: fork is None),
     ),
 )

@@ -78,7 +78,7 @@ async def _if(op: If, call: Call) -> None:
 
 async def _next(op: Next, call: Call) -> None:
     try:
-        update = await call.rest(call.state)
+        update = await call.rest(call.state.model_copy(update=op.changes) if op.changes else call.state)
     except Exception:
         if op.on_error is None:
             raise

@@ -305,4 +305,21 @@ FAULTS = (
             retry, "config_of_retry", lambda _, base, *__: base, lambda _, overrides, index: 0 < len(overrides) <= index
         ),
     ),
+    Fault(
+        "code-fence-stripped",
+        "Parses the JSON inside a code fence, where the content as a whole is not JSON.",
+        around(structured, "parse_strictly", lambda real, text: real(text.removeprefix("```json").strip("`"))),
+    ),
+    Fault(
+        "fallback-replaces-instructions",
+        "Asks for a schema in words that take the place of the caller's system message.",
+        around(
+            llm_provider,
+            "with_directive",
+            lambda real, request, *rest, **options: real(
+                request.model_copy(update={"messages": request.messages[1:]}), *rest, **options
+            ),
+            lambda request, *_, **__: request.messages[0].role == "system",
+        ),
+    ),
 )

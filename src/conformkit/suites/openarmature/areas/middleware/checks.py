@@ -145,6 +145,20 @@ ASSERTIONS = {
             help="What each call of an `on_caught: record` hook was given.",
         ),
         Assertion(
+            "on_retry_calls",
+            EXPECTED,
+            channel("retry_notices"),
+            Ordered(Record({"attempt_index": INTEGER, "message": TEXT})),
+            help="What each call of an `on_retry: record` hook was given.",
+        ),
+        Assertion(
+            "backoff_calls",
+            EXPECTED,
+            channel("retry_backoffs"),
+            Ordered(INTEGER),
+            help="The attempt index of each time that a retry with such a hook asked for its backoff.",
+        ),
+        Assertion(
             "flaky_call_count",
             EXPECTED,
             channel("node_runs").where(graph=_flaky_node["graph"], node=_flaky_node["node"]).count(),

@@ -38,6 +38,7 @@ class Retry(_Middleware, frozen=True, tag="retry"):
     max_attempts: Attempts | Literal["default"] = 3
     backoff: Backoff | None = None
     classifier: Classifier | None = None
+    on_retry: Literal["record"] | None = None
 
 
 class Capture(Struct, frozen=True):
@@ -89,8 +90,14 @@ class ErrorRecovery(_Middleware, frozen=True, tag="error_recovery"):
     partial_update: dict[str, Any]
 
 
+class StateTransformer(_Middleware, frozen=True, tag="state_transformer"):
+    """Gives the rest of the chain a state in which these fields have these values."""
+
+    changes: dict[str, Any]
+
+
 Middleware: TypeAlias = Annotated[
-    Retry | Timing | GraphTiming | FailureIsolation | TraceRecorder | ShortCircuit | ErrorRecovery,
+    Retry | Timing | GraphTiming | FailureIsolation | TraceRecorder | ShortCircuit | ErrorRecovery | StateTransformer,
     Meta(extra={"shorthand": True}),
 ]
 

@@ -10,13 +10,16 @@ from msgspec.structs import replace as replace_field
 from conformkit.armature._place import METADATA, PLACE
 from conformkit.armature.errors import CaughtException, category_of, classify_cause_chain, is_transient
 from conformkit.armature.graph import GraphBuilder
+from conformkit.armature.graph.execution import Step
 from conformkit.armature.pipeline import (
     FailureIsolationMiddleware,
     RetryConfig,
+    RetryMiddleware,
     TimingMiddleware,
     TimingRecord,
     isolation,
     retry,
+    timing,
 )
 from conformkit.audit.faults import Fault, around
 from conformkit.suites.openarmature.areas.middleware import lowering
@@ -47,10 +50,10 @@ async def _keep_failed_metadata(attempt: Real, index: int, call_next: Real, stat
         METADATA.set(kept)
 
 
-async def _time_successes(_: Real, timing: TimingMiddleware, state: object, call_next: Real) -> Any:
-    started = timing.clock()
+async def _time_successes(_: Real, layer: TimingMiddleware, state: object, call_next: Real) -> Any:
+    started = layer.clock()
     update = await call_next(state)
-    await timing.on_complete(timing._record(started, "success", None))
+    await layer.on_complete(layer._record(started, "success", None))
     return update
 
 
@@ -81,6 +84,20 @@ async def _isolate_cancellation(call: Real, layer: FailureIsolationMiddleware, s
         return await call(layer, state, call_next)
     except asyncio.CancelledError:
         return await layer._degrade(RuntimeError("cancelled"), state, 0)
+
+
+async def _notice_of_last_failure(call: Real, layer: RetryMiddleware, state: object, call_next: Real) -> Any:
+    try:
+        return await call(layer, state, call_next)
+    except Exception as error:
+        if layer.config.on_retry and layer.config.classifier(error, state):
+            await layer.config.on_retry(error, layer.config.max_attempts - 1)
+        raise
+
+
+def _merged_into_transformed(attempt: Real, step: Step, state: object) -> Any:
+    step._frame.state = state
+    return attempt(step, state)
 
 
 FAULTS = (
@@ -167,7 +184,7 @@ FAULTS = (
     Fault(
         "graph-timing-names-outer-node",
         "Names the node of the outermost graph in the timing of a subgraph's nodes.",
-        around(TimingMiddleware, "_record", then(_named_for_outer_node), lambda timing, *_: not timing.node_name),
+        around(TimingMiddleware, "_record", then(_named_for_outer_node), lambda layer, *_: not layer.node_name),
     ),
     Fault(
         "backoff-half-jitter",
@@ -183,5 +200,35 @@ FAULTS = (
         "cancellation-isolated",
         "Degrades a branch that is cancelled, as if it had failed.",
         around(FailureIsolationMiddleware, "__call__", _isolate_cancellation),
+    ),
+    Fault(
+        "on-retry-after-last-attempt",
+        "Calls `on_retry` for the last failure too, although no attempt follows.",
+        around(RetryMiddleware, "__call__", _notice_of_last_failure, lambda layer, *_: layer.config.on_retry),
+    ),
+    Fault(
+        "backoff-counts-from-one",
+        "Asks the backoff with the index of the next attempt, not of the one that failed.",
+        around(RetryConfig, "wait_after", lambda real, config, error, index: real(config, error, index + 1)),
+    ),
+    Fault(
+        "transformed-state-merged",
+        "Merges a node's update into the state that middleware passed on, not into the engine's own.",
+        around(Step, "_attempt", _merged_into_transformed, lambda step, state: state is not step._frame.state),
+    ),
+    Fault(
+        "predicate-overrides-catch",
+        "Does not read `catch` when there is a `predicate`.",
+        around(
+            FailureIsolationMiddleware,
+            "_catches",
+            lambda real, layer, error: real(replace(layer, catch=None), error),
+            lambda layer, _: layer.catch and layer.predicate,
+        ),
+    ),
+    Fault(
+        "timing-invents-category",
+        "Reports node_exception as the category of an error that has none.",
+        around(timing, "category_of", then(lambda category: category or "node_exception")),
     ),
 )

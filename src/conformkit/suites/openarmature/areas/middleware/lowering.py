@@ -70,6 +70,9 @@ def _retry(retry: written.Retry, site: NodeSite) -> Middleware:
         lowered.classifier = Classifier(categories=retry.classifier.transient_categories)
     elif retry.classifier:
         lowered.classifier = Classifier(while_positive=site.field("max_retries_remaining").name)
+    if retry.on_retry:
+        site.draft.record("retry_notices", "retry_backoffs")
+        lowered.watched = True
     return lowered
 
 
@@ -110,6 +113,10 @@ def _trace_recorder(recorder: written.TraceRecorder, site: NodeSite) -> Middlewa
     return Recorder(recorder.name, before, after)
 
 
+def _state_transformer(mock: written.StateTransformer, site: NodeSite) -> Middleware:
+    return Script([Next(changes={site.field(name).name: value for name, value in mock.changes.items()})])
+
+
 _MIDDLEWARE: dict[type, Callable[[Any, NodeSite], Middleware]] = {
     written.Retry: _retry,
     written.Timing: _timing,
@@ -118,6 +125,7 @@ _MIDDLEWARE: dict[type, Callable[[Any, NodeSite], Middleware]] = {
     written.TraceRecorder: _trace_recorder,
     written.ShortCircuit: lambda mock, _: Script([Write(values(mock.partial_update))]),
     written.ErrorRecovery: lambda mock, _: Script([Next(on_error=[Write(values(mock.partial_update))])]),
+    written.StateTransformer: _state_transformer,
 }
 
 

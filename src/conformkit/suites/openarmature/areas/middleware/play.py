@@ -29,9 +29,22 @@ def _retry(retry: Retry, site: Site) -> list[Any]:
     options: dict[str, Any] = {"backoff": pipeline.deterministic_backoff(retry.backoff_seconds)}
     if retry.classifier:
         options["classifier"] = partial(_is_retried, retry.classifier, site.stage)
+    if retry.watched:
+        options |= _watching_hooks(retry, site.stage)
     if not retry.default_attempts:
         options["max_attempts"] = retry.max_attempts
     return [pipeline.RetryMiddleware(pipeline.RetryConfig(**options))]
+
+
+def _watching_hooks(retry: Retry, stage: Stage) -> dict[str, Any]:
+    async def on_retry(error: Exception, attempt_index: int) -> None:
+        stage.note("retry_notices", {"attempt_index": attempt_index, "message": str(error)})
+
+    def backoff(attempt_index: int) -> float:
+        stage.note("retry_backoffs", attempt_index)
+        return retry.backoff_seconds
+
+    return {"on_retry": on_retry, "backoff": backoff}
 
 
 def _is_retried(classifier: Classifier, stage: Stage, error: Exception, state: Any) -> bool:

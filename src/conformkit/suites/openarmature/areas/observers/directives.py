@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal, TypeAlias
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from conformkit.runner.driver import Json
 from conformkit.runner.versions import Dated
@@ -29,6 +29,7 @@ EventName = Literal[
 EventType: TypeAlias = Annotated[
     EventName, dated_values(EventName, LlmTokenFailedEvent=Dated(until="0.120.0", replacement="`LlmFailedEvent`"))
 ]
+Phase = Literal["started", "completed", "suspended"]
 _Behavior = Literal["record", "accumulate", "raise", "otel"]
 Behavior: TypeAlias = Annotated[
     _Behavior, dated_values(_Behavior, otel=Dated(until="0.120.0", replacement="`span_tree` without an observer"))
@@ -43,14 +44,12 @@ class Collector(Struct, frozen=True):
     filter_event_type: EventType | None = None
     include_caller_metadata: bool | UnsetType = UNSET
     retains_arrival_order: Literal[True] = True
+    phases: Annotated[list[Phase], Meta(min_length=1)] | None = None
 
 
 def repeated_names(observers: Json) -> Iterator[str]:
     uses = Counter(observer["name"] for observer in observers)
     return (f"{count} observers are named `{name}`." for name, count in uses.items() if count > 1)
-
-
-Phase = Literal["started", "completed", "suspended"]
 
 
 class Pace(Struct, frozen=True):

@@ -156,4 +156,14 @@ FAULTS = (
         "Leaves an inline image in the `input_messages` of an LLM event.",
         around(reporting, "redact_inline_image", lambda _, block: block),
     ),
+    Fault(
+        "phases-filter-typed-events",
+        "Takes the event of a call for a `completed` one, and keeps it from an observer of other phases.",
+        around(
+            SubscribedObserver,
+            "wants",
+            always(False),
+            lambda observer, event: not isinstance(event, NodeEvent) and "completed" not in observer.phases,
+        ),
+    ),
 )

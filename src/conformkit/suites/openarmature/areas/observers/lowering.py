@@ -29,7 +29,7 @@ def _collectors(draft: Draft) -> None:
     for each in draft.setup.require("typed_observers", list[written.Collector]):
         types = [each.filter_event_type] if each.filter_event_type else get_args(written.EventName)
         wish = None if each.include_caller_metadata is UNSET else each.include_caller_metadata
-        draft.plan.collectors.append(Collector(each.name, list(types), wish))
+        draft.plan.collectors.append(Collector(each.name, list(types), wish, each.phases))
 
 
 def _observers(draft: Draft) -> None:

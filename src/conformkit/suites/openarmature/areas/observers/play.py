@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from operator import setitem
 from typing import Any
@@ -17,7 +17,8 @@ from conformkit.suites.openarmature.player.stage import Call, Part, Repertoire, 
 
 class _Collectors(Part):
     async def before_invocation(self, options: dict[str, Any]) -> None:
-        options["observers"] += map(self._receiver, self.plan.collectors)
+        for collector in self.plan.collectors:
+            options["observers"].append(_subscribed(self._receiver(collector), collector.phases, self.api))
 
     def _receiver(self, collector: Collector) -> Any:
         kept = self.stage.record.setdefault("collected_events", {}).setdefault(collector.name, [])
@@ -49,10 +50,7 @@ class _Observers(Part):
 
     async def before_invocation(self, options: dict[str, Any]) -> None:
         for observer in (each for each in self.plan.observers if each.per_invocation):
-            receiver = self._receiver(observer)
-            if observer.phases is not None:
-                receiver = self.api.graph.SubscribedObserver(receiver, frozenset(observer.phases))
-            options["observers"].append(receiver)
+            options["observers"].append(_subscribed(self._receiver(observer), observer.phases, self.api))
 
     def _receiver(self, observer: Observer, only_node: str | None = None) -> Any:
         stage = self.stage
@@ -84,6 +82,10 @@ class _Observers(Part):
         for name, states in held.items():
             for state in (state for state in states if state is not None):
                 changed[name] = changed.get(name, False) or _can_be_changed(state)
+
+
+def _subscribed(receiver: Any, phases: Sequence[str] | None, api: Any) -> Any:
+    return receiver if phases is None else api.graph.SubscribedObserver(receiver, frozenset(phases))
 
 
 def _can_be_changed(state: Any) -> bool:

@@ -54,6 +54,11 @@ async def _delete_strictly(delete: Real, store: InMemorySessionStore, session_id
     await delete(store, session_id)
 
 
+async def _save_once(save: Real, invocation: Any, update: object) -> None:
+    await save(invocation, update)
+    invocation._session.auto_save = False
+
+
 FAULTS = (
     Fault(
         "sessions-share-state",
@@ -104,5 +109,10 @@ FAULTS = (
         "deleting-missing-session-raises",
         "Refuses to delete a session that does not exist.",
         around(InMemorySessionStore, "delete", _delete_strictly),
+    ),
+    Fault(
+        "explicit-save-is-the-last",
+        "Does not save at the end of an invocation in which a node has saved.",
+        around(Invocation, "_save_session", _save_once, lambda invocation, _: invocation._session),
     ),
 )

@@ -37,6 +37,11 @@ def _rerun_subgraph(record: SuspensionRecord) -> SuspensionRecord:
     return replace(record, namespace=record.namespace[:1], subgraph_states=(), mark_node_completed=False)
 
 
+def _rerun_inner_subgraph(record: SuspensionRecord) -> SuspensionRecord:
+    states = record.subgraph_states[:1]
+    return replace(record, namespace=record.namespace[:2], subgraph_states=states, mark_node_completed=False)
+
+
 async def _record_before_session(suspend: Real, invocation: Invocation, pause: Pause) -> Any:
     await invocation._stores.suspensions.save(invocation._suspension_record(pause))
     return await suspend(invocation, pause)
@@ -49,6 +54,13 @@ async def _session_left_unsaved(suspend: Real, invocation: Invocation, pause: Pa
 
 def _has_session(invocation: Invocation, _: Pause) -> bool:
     return invocation._session is not None
+
+
+def _without_empty_values(
+    overlay: Real, graphs: list[Any], record: SuspensionRecord, payload: Mapping[str, Any]
+) -> Any:
+    overlay(graphs, record, payload)
+    return overlay(graphs, record, {name: value for name, value in payload.items() if value})
 
 
 FAULTS = (
@@ -131,5 +143,17 @@ FAULTS = (
         "suspending-branch-unnamed",
         "Leaves `branch_name` out of the descriptor's metadata.",
         around(Pause, "attribute_to", skipped, lambda _, **source: "branch_name" in source),
+    ),
+    Fault(
+        "empty-payload-values-ignored",
+        "Keeps a field's value when the payload has false, zero, null or something empty for it.",
+        around(resumption, "_overlay_payload", _without_empty_values),
+    ),
+    Fault(
+        "inner-subgraph-restarted",
+        "Resumes inside the outermost subgraph, and starts the one within it at its entry.",
+        around(
+            Invocation, "_suspension_record", then(_rerun_inner_subgraph), lambda _, pause: len(pause.namespace) > 2
+        ),
     ),
 )

@@ -1,0 +1,22 @@
+state:
+  fields:
+    log: {type: list<string>, reducer: append, default: []}
+entry: draft
+nodes:
+  draft: {update: {log: [drafted]}}
+  review: {update: {log: [reviewed]}}
+  sign: {update: {log: [signed]}}
+edges:
+  - {from: draft, to: review}
+  - {from: review, to: sign}
+  - {from: sign, to: END}
+
+checkpointer: in_memory
+crash_injection: {after_node: review}
+
+resume:
+  from_first_run: true
+  expected:
+    final_state: {log: [drafted, reviewed, signed]}
+    latest_record_assertions:
+      completed_positions: [{node_name: draft}, {node_name: review}, {node_name: sign}]
