@@ -75,6 +75,7 @@
 "1f6d242755": {outside: When a run yields to other tasks.}
 
 # armature/graph/execution.py
+"73873c7dfc": {outside: Whether a record other than a state can be changed.}
 "a4d84996ed": {breaks: Retry counts from 1 at every node but the first (§6).}
 "436a6e4a54": {equivalent: The strings are interned.}
 "38fa2908b6": {breaks: No save follows a failed merge or edge (pipeline-utilities §10.3).}
@@ -89,7 +90,6 @@
 "d75445bdc2": {outside: An invocation's status in the ledger is our own feature.}
 "fae124a232": {outside: Recovery by another worker is our own feature.}
 "ce864f2a07": {equivalent: The only other kind sorts later.}
-"bc49fbb31c": {outside: Whether a failed resume puts its pause back is our own rule.}
 "1d22ba43c5": {outside: How long a store keeps an answered pause.}
 "654d53651c": {outside: Recovery by another worker is our own feature.}
 "3ea5eab105": {outside: The place that a warning names.}
@@ -155,6 +155,9 @@
 "c40812ea9d": {breaks: Part of an image that a server quotes reaches the spans (observability §5.5.5).}
 "b0043b908a": {outside: How closely a quotation is searched for a scrap of an image.}
 "ad93df72ba": {breaks: A failure that quotes an image loses its category (§7).}
+
+# armature/llm/events.py
+"07294311c3": {outside: Whether a constructor's arguments may be positional.}
 
 # armature/llm/mappings/anthropic_stream.py
 "23a4526c81": {outside: A delta on a block that cannot have one.}
