@@ -259,6 +259,7 @@
     - pipeline-utilities/503-a-slow-instance-keeps-its-place
     - pipeline-utilities/606-what-instances-get-and-give
     - pipeline-utilities/902-order-is-declared::failed_instances
+    - pipeline-utilities/902-order-is-declared::more_than_ten_instances
 - section: 9.4
   digest: 535586bf
   about: a callable is pure

@@ -42,6 +42,27 @@ cases:
     expected:
       final_state: {items: [0, 1], results: [], log: [{fan_out_index: "0"}, {fan_out_index: "1"}]}
 
+  - name: more_than_ten_instances
+    subgraph:
+      name: keep
+      state:
+        fields:
+          item: {type: int, default: 0}
+      entry: pass
+      nodes:
+        pass: {update: {}}
+      edges:
+        - {from: pass, to: END}
+    state:
+      fields:
+        items: {type: list<int>, default: &dozen [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]}
+        results: {type: list<int>, reducer: append, default: []}
+    nodes:
+      dispatch:
+        fan_out: {subgraph: keep, items_field: items, item_field: item, collect_field: item, target_field: results}
+    expected:
+      final_state: {items: *dozen, results: *dozen}
+
   - name: failed_branches
     nodes:
       dispatch:

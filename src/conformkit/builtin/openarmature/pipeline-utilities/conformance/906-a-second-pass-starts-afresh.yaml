@@ -50,5 +50,31 @@ cases:
           failure_sequence: [&busy {category: provider_rate_limit, message: slow down}, null, *busy]
           success_update: {costs: [1]}
       turn: *turn
+    observers:
+      - {name: starts, attach: graph, target: outer, behavior: record, phases: [started]}
     expected:
+      observer_events:
+        starts:
+          - {node_name: work, attempt_index: 0}
+          - {node_name: work, attempt_index: 1}
+          - {node_name: turn, attempt_index: 0}
+          - {node_name: work, attempt_index: 0}
+          - {node_name: work, attempt_index: 1}
       final_state: {first: false, orders: [3, 4], costs: [1, 1]}
+
+  - name: a_count_is_read_again
+    state:
+      fields:
+        first: {type: bool, default: true}
+        wanted: {type: int, default: 1}
+        costs: {type: list<int>, reducer: append, default: []}
+    nodes:
+      work:
+        fan_out:
+          subgraph: price
+          count: {callable: state_field_read, field: wanted}
+          collect_field: cost
+          target_field: costs
+      turn: {update: {first: false, wanted: 2}}
+    expected:
+      final_state: {first: false, wanted: 2, costs: [0, 0, 0]}

@@ -12,11 +12,20 @@ edges:
   - {from: sign, to: END}
 
 checkpointer: in_memory
-crash_injection: {after_node: review}
 
-resume:
-  from_first_run: true
-  expected:
-    final_state: {log: [drafted, reviewed, signed]}
-    latest_record_assertions:
-      completed_positions: [{node_name: draft}, {node_name: review}, {node_name: sign}]
+cases:
+  - name: before_the_last_node
+    crash_injection: {after_node: review}
+    resume:
+      from_first_run: true
+      expected:
+        final_state: &signed {log: [drafted, reviewed, signed]}
+        latest_record_assertions:
+          completed_positions: [{node_name: draft}, {node_name: review}, {node_name: sign}]
+
+  - name: after_the_last_node
+    crash_injection: {after_node: sign}
+    resume:
+      from_first_run: true
+      expected:
+        final_state: *signed

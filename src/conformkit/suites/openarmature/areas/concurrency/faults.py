@@ -26,6 +26,10 @@ def _fan_in(wrong: Callable[[_Finished], _Finished]) -> Patch:
     )
 
 
+def _sorted_as_text(finished: _Finished) -> _Finished:
+    return {new: finished[old] for new, old in zip(sorted(finished), sorted(finished, key=str), strict=True)}
+
+
 def _count_successes(fan_in: Real, node: FanOutNode, schema: object, finished: _Finished) -> Any:
     return fan_in(node, schema, finished) | {
         node.count_field: sum(not each.result_is_error for each in finished.values())
@@ -201,5 +205,10 @@ FAULTS = (
         "errors-in-completion-order",
         "Lists a fan-out's collected failures as they happen, not by index.",
         around(FanOutNode, "fan_in", _errors_as_they_came, lambda node, *_: node.errors_field),
+    ),
+    Fault(
+        "indices-sorted-as-text",
+        "Puts instance 10 before instance 2, as the keys of a JSON object are sorted.",
+        _fan_in(_sorted_as_text),
     ),
 )

@@ -105,6 +105,11 @@ def _closing_the_schema(complete: Real, provider: HttpProvider, *call: object, *
     return complete(provider, *call, **options)
 
 
+def _first_call_only(validate: Real, response: Any, tools: object) -> None:
+    message = response.message.model_copy(update={"tool_calls": response.message.tool_calls[:1]})
+    validate(response.model_copy(update={"message": message}), tools)
+
+
 FAULTS = (
     Fault(
         "calls-take-turns",
@@ -321,5 +326,10 @@ FAULTS = (
             ),
             lambda request, *_, **__: request.messages[0].role == "system",
         ),
+    ),
+    Fault(
+        "first-tool-call-checked",
+        "Holds only the first of a reply's tool calls to the call's tools.",
+        around(llm_provider, "validate_response", _first_call_only, lambda response, _: response.message.tool_calls),
     ),
 )
