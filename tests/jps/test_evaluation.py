@@ -149,7 +149,8 @@ def test_neither_the_order_of_collections_nor_explaining_changes_a_disposition()
     assert len(tasks) > 100
     for task in tasks:
         document = json.loads(task.pack)
-        turned = document | {name: document[name][::-1] for name in ("rules", "exceptions", "evidenceRequirements")}
+        collections = document.keys() & {"rules", "exceptions", "evidenceRequirements"}
+        turned = document | {name: document[name][::-1] for name in collections}
         explained = jps.load_pack(turned).explain(task.facts, task.evidence)
         assert explained.disposition == jps.evaluate(task.pack, task.facts, task.evidence)
 

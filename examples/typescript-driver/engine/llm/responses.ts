@@ -111,7 +111,9 @@ export function requireServed(model: string, listing: unknown): void {
 
 export function errorOf(status: number, headers: Headers, body: string): ProviderError {
   const error = members(members(parseJson(body)).error);
-  const message = text(error.message) || body || `HTTP ${status}`;
+  const said = text(error.message) || body || `HTTP ${status}`;
+  // A server may quote an inline image, whose bytes must reach no span (observability §5.5.5).
+  const message = said.replaceAll(/[A-Za-z0-9+/]{40,}=*/g, "[redacted]");
   const wait = Number.parseFloat(headers.get("retry-after") ?? "");
   const facts = { error_type: text(error.code) || text(error.type) || null, retry_after: wait >= 0 ? wait : null };
   return new ProviderError(categoryOf(status, `${text(error.code)} ${text(error.type)} ${message}`), message, facts);
