@@ -118,6 +118,22 @@ def cut_early(step):
     rewrite_messages(lambda text: text[:100] + text[text.index("…") :])(step)
 
 
+def record_another_message(step):
+    span(step, "verify")["events"][0]["attributes"]["exception.message"] = "node_exception"
+
+
+def drop_a_result_of_zero(step):
+    del span(step, "openarmature.tool.call")["attributes"]["openarmature.tool.call.result"]
+
+
+def drop_an_output_of_zero(step):
+    step["langfuse_traces"][0]["observations"][1]["children"][0]["output"] = None
+
+
+def give_the_generation_to_the_first_attempt(step):
+    step["langfuse_traces"][0]["observations"][1]["children"][0]["metadata"]["attempt_index"] = 0
+
+
 @pytest.mark.parametrize(
     ("case", "corrupt", "law"),
     [
@@ -126,6 +142,10 @@ def cut_early(step):
         ("807", cut_early, "span-payload-is-whole-or-cut"),
         ("815", repeat_a_node, "each-attempt-has-its-span"),
         ("816", move_the_call_to_the_first_attempt, "each-call-has-its-span"),
+        ("816", give_the_generation_to_the_first_attempt, "each-call-has-its-observation"),
+        ("100", record_another_message, "failed-span-records-its-exception"),
+        ("912", drop_a_result_of_zero, "span-payload-is-whole-or-cut"),
+        ("912", drop_an_output_of_zero, "observation-payloads-follow-the-flag"),
     ],
 )
 def test_a_law_holds_spans_to_what_no_assertion_says(case, corrupt, law):

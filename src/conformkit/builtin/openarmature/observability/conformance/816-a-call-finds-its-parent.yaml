@@ -20,6 +20,10 @@ cases:
               children: [{status: ERROR, attributes: &first {openarmature.llm.attempt_index: 0}}]
             - attributes: {openarmature.node.attempt_index: 1}
               children: [{status: OK, attributes: *first}]
+      langfuse_trace:
+        observations:
+          - {metadata: {attempt_index: 0}, children: [{type: generation, level: ERROR}]}
+          - {metadata: {attempt_index: 1}, children: [{type: generation}]}
 
   - name: beneath_a_subgraph
     subgraphs:

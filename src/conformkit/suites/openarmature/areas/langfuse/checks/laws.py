@@ -22,6 +22,7 @@ from conformkit.suites.openarmature.areas.telemetry.checks.payloads import (
     DEFAULT_CAP,
     image_bytes_in,
     is_whole_payload,
+    must_show,
     payload_faults,
 )
 from conformkit.suites.openarmature.areas.telemetry.checks.units import (
@@ -164,6 +165,8 @@ def _call_differences(view: View, event: Event, call: Unit) -> Iterator[str]:
     due = _due_of_generation(event) if call.name == LLM_SPAN else _due_of_other_call(event)
     if event.get("error_category"):
         due["statusMessage"] = event["error_category"]
+    if call.fields.get("attempt_index") is not None:  # A call need not repeat its node's, but may not contradict it.
+        due["metadata.attempt_index"] = event["attempt_index"]
     yield from differences({path: _at(call.record, path) for path in due}, due)
     if call.name == LLM_SPAN and (call.record.get("prompt_entity_link") is not None) != _is_held_by_langfuse(
         event, view
@@ -198,9 +201,11 @@ def _payload_differences(view: View, event: Event, call: Unit) -> Iterator[str]:
     cap = _setting(view, "payload_byte_cap", DEFAULT_CAP)
     for path, whole in payloads_of(event).items():
         shown = _at(call.record, path)
-        if whole and shown is None:
+        if not must_show(whole, is_result=call.name == TOOL_SPAN and path == "output"):
+            continue
+        if shown is None:
             yield f"it lacks its `{path}`"
-        elif whole and (call.name == LLM_SPAN or not is_whole_payload(shown, whole)):
+        elif call.name == LLM_SPAN or not is_whole_payload(shown, whole):
             yield from (f"its `{path}` {fault}" for fault in _structured_faults(shown, whole, cap))
 
 

@@ -13,6 +13,7 @@ from conformkit.suites.openarmature.areas.telemetry.checks.payloads import (
     DEFAULT_CAP,
     SOURCES,
     image_bytes_in,
+    must_show,
     payload_faults,
     without_marker,
 )
@@ -153,7 +154,7 @@ def _payload_differences(view: View, event: Event, span: Unit) -> Iterator[str]:
         whole, shown = event.get(SOURCES[key]), attributes.get(key)
         if _is_retry(span) and key in _CANONICAL:
             continue
-        if shown is None and whole:
+        if shown is None and must_show(whole, is_result=SOURCES[key] == "result"):
             yield f"it lacks `{key}`"
         elif shown is not None and not whole and span.name == LLM_SPAN:
             yield f"it has `{key}`, though the call has nothing to put there"

@@ -89,6 +89,11 @@ def image_bytes_in(shown: Json, requests: list[WireRequest]) -> bool:
     return any(prefix in json.dumps(shown) for prefix in prefixes)
 
 
+def must_show(whole: Json, *, is_result: bool) -> bool:
+    """An empty payload may be left out, but a tool's `0`, `false` or empty text is its answer (§5.5.11, §8.4.6)."""
+    return bool(whole) or (is_result and whole is not None)
+
+
 def is_whole_payload(shown: Json, whole: Json) -> bool:
     return same(_essence(shown), _essence(whole))
 

@@ -14,15 +14,17 @@ from conformkit.suites.openarmature.areas.metadata.laws import (
 from conformkit.suites.openarmature.areas.observers.checks.laws import is_one_invocation, node_events_of
 from conformkit.suites.openarmature.areas.telemetry.channels import Span
 from conformkit.suites.openarmature.areas.telemetry.checks.units import (
+    CALLS,
     Unit,
     differences,
+    is_failure,
     is_whole,
     unnamed_wrappers,
     unreported_attempts,
 )
 from conformkit.suites.openarmature.judge.laws import StepLaw
 from conformkit.suites.openarmature.judge.rulebook import Checks
-from conformkit.suites.openarmature.judge.spans import CALL_SPANS, INVOCATION_SPAN, outlasts
+from conformkit.suites.openarmature.judge.spans import CALL_SPANS, INVOCATION_SPAN, LLM_SPAN, outlasts
 from conformkit.suites.openarmature.judge.view import View
 
 _USER, _SUSPENSION, _CATEGORY = "openarmature.user.", "openarmature.suspension.", "openarmature.error.category"
@@ -157,6 +159,25 @@ def _record_their_exceptions(step: dict[str, Any], view: View) -> Iterator[str]:
         exceptions = [event["attributes"] for event in span["events"] if event["name"] == "exception"]
         if not any(each.get("exception.type") and "exception.message" in each for each in exceptions):
             yield f"`{span['name']}` failed, and has no `exception` event with a type and a message"
+        elif raised := _messages_raised_in(span, step):
+            shown = [str(each.get("exception.message")) for each in exceptions]
+            if not any(message in text for message in raised for text in shown):
+                yield f"`{span['name']}` records the message {shown[0]!r}, which is not that of its exception"
+
+
+def _messages_raised_in(span: Span, step: dict[str, Any]) -> list[str]:
+    """Those of the error and its causes, as far as the events tell.
+
+    They do not for a wrapper, which may record any failure within it, or for an LLM's earlier attempts.
+    """
+    events = step.get("events", ()) if is_whole(step) else ()
+    if span["name"] in CALL_SPANS:
+        calls = (event for event in events if CALLS.get(event["type"]) == span["name"] != LLM_SPAN)
+        return [event["error_message"] for event in calls if is_failure(event)]
+    if any(each["parent_span_id"] == span["span_id"] and each["name"] not in CALL_SPANS for each in step["spans"]):
+        return []
+    errors = (event["error"] for event in events if event.get("error") and event.get("node_name") == span["name"])
+    return [link["message"] for error in errors for link in error["chain"]]
 
 
 def _absorbs_failures(value: Json) -> bool:
@@ -272,7 +293,7 @@ LAWS = [
     StepLaw(
         "failed-span-records-its-exception",
         "observability §4.2",
-        "A span whose status is ERROR has an `exception` event with a type and a message.",
+        "A span whose status is ERROR has an `exception` event with a type and the exception's message.",
         ("spans",),
         _record_their_exceptions,
     ),
