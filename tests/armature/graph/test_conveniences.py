@@ -133,6 +133,23 @@ async def test_runs_that_never_wait_do_not_pile_up_their_events():
     assert (most < 100, len(seen.events) > 3800) == (True, True)
 
 
+@pytest.mark.parametrize("together", [3, 100])
+async def test_observed_runs_begin_in_the_order_that_they_were_started(together):
+    begun = []
+
+    async def note(state):
+        begun.append(state.n)
+        return {}
+
+    graph = chain(a=note).compile()
+    graph.attach_observer(Collector())
+    for _ in range(40):
+        begun.clear()
+        await asyncio.gather(*(graph.invoke(Work(n=n)) for n in range(together)))
+        assert begun == list(range(together))
+    await graph.drain()
+
+
 def test_a_picture_shows_edges_and_what_runs_within():
     inner = chain(work=returns()).compile()
     builder = GraphBuilder(Work).set_entry('say "hi"').add_node('say "hi"', returns()).add_subgraph_node("end", inner)

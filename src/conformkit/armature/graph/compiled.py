@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
-from itertools import count
 from typing import Any, Generic, TypeAlias, Unpack
 
 from msgspec.structs import replace
@@ -32,9 +31,9 @@ from conformkit.armature.versions import followed
 
 Observers: TypeAlias = Iterable[Observer | SubscribedObserver]
 
-# Invocations whose nodes never really wait would otherwise keep the event loop from delivering anything.
-_RUNS_BETWEEN_YIELDS = 32
-_observed_runs = count(1)
+# Invocations whose nodes never really wait would keep the event loop from delivering anything. So once this many
+# of a graph's have events outstanding, the next gives way first.
+_UNDELIVERED_RUNS = 32
 
 
 class RemoveHandle:
@@ -163,7 +162,7 @@ class CompiledGraph(Generic[S]):
     ) -> Completed[S] | Suspended[S]:
         scoped = tuple(_subscribe(observer) for observer in observers or ())
         attached = {graph: tuple(graph.observers) for graph in self._family if graph.observers}
-        if (attached or scoped) and next(_observed_runs) % _RUNS_BETWEEN_YIELDS == 0:
+        if (attached or scoped) and len(self._queues) >= _UNDELIVERED_RUNS:
             await asyncio.sleep(0)
         resumed = await request.resumption(self._blueprint, tenure)
         if isinstance(resumed, Suspended):
