@@ -67,9 +67,12 @@ async def race(database):
 
 
 async def fork(location):
-    store = stores_at(location).sessions
+    stores = stores_at(location)
+    store = stores.sessions
+    graph = chain(a=logs("a"), b=logs("b"), c=logs("c")).with_checkpointer(stores.checkpointer).compile()
 
     async def save(name):
+        await graph.invoke(invocation_id=name)
         await store.save(name, SessionRecord(name, {}))
 
     def fork_and_wait():

@@ -1,16 +1,17 @@
-"""What is particular to the PostgreSQL stores: making their tables, and losing their server."""
+"""What is particular to the PostgreSQL stores: their tables, their connections, and losing their server."""
 
 import asyncio
+from dataclasses import replace
 
 import psycopg
 import pytest
 
 from conformkit.armature.checkpoint import PostgresCheckpointer
-from conformkit.armature.contract.samples import pause
+from conformkit.armature.contract.samples import checkpoint, pause
 from conformkit.armature.errors import StoreError
 from conformkit.armature.sessions import PostgresSessionStore, SessionRecord
 from conformkit.armature.suspension import PostgresSuspensionStore
-from tests.armature.graphs import chain, double, fan_out, gate, logs
+from tests.armature.graphs import Work, chain, double, fan_out, gate, logs
 from tests.armature.stores import opened
 
 
@@ -18,6 +19,12 @@ def execute(postgres, statement):
     with psycopg.connect(postgres, autocommit=True) as connection:
         cursor = connection.execute(statement)
         return cursor.description and cursor.fetchall()
+
+
+async def until(postgres, query, rows):
+    async with asyncio.timeout(30):
+        while execute(postgres, query) != rows:  # noqa: ASYNC110 - The server gives no event to wait for.
+            await asyncio.sleep(0.01)
 
 
 async def test_many_stores_may_start_at_once_on_an_empty_database(postgres):
@@ -38,6 +45,43 @@ async def test_a_later_format_is_refused_and_left_untouched(postgres):
     with pytest.raises(StoreError, match="format 2, and this release reads up to 1"):
         await store.list()
     assert execute(postgres, "SELECT version FROM armature_format") == [(2,)]
+
+
+@pytest.mark.parametrize("connections", [1, 2, 4])
+async def test_a_store_opens_no_more_connections_than_it_may_and_closes_them_all(postgres, connections):
+    sessions = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'counted'"
+    async with PostgresCheckpointer(f"{postgres} application_name=counted", connections=connections) as store:
+        graph = chain(a=logs("a"), b=logs("b"), c=logs("c")).with_checkpointer(store).compile()
+        await asyncio.gather(*(graph.invoke() for _ in range(60)))
+        assert execute(postgres, sessions) == [(connections,)]
+        assert [each.completed_node_count for each in await store.list()] == [3] * 60
+    await until(postgres, sessions, [(0,)])
+
+
+@pytest.mark.parametrize("connections", [1, 2])
+async def test_a_save_that_is_cancelled_once_it_was_sent_lands_before_the_next_call(postgres, connections):
+    first = checkpoint(state=Work(n=1))
+    second = replace(first, state=Work(n=2), last_saved_at=first.last_saved_at + 1)
+    async with PostgresCheckpointer(postgres, connections=connections) as store:
+        await store.save("job", first)
+        with psycopg.connect(postgres) as rival:
+            rival.execute("SELECT 1 FROM armature_checkpoints FOR UPDATE")
+            saving = asyncio.create_task(store.save("job", second))
+            await until(postgres, "SELECT count(*) FROM pg_locks WHERE NOT granted", [(1,)])
+            saving.cancel()
+            asyncio.get_running_loop().call_later(0.1, rival.rollback)
+            with pytest.raises(asyncio.CancelledError):
+                await saving
+            assert (await store.load("job")).state["n"] == 2
+
+
+def test_a_store_goes_on_from_one_event_loop_to_the_next(postgres):
+    store = PostgresCheckpointer(postgres)
+    graph = chain(a=logs("a"), b=logs("b"), c=logs("c")).with_checkpointer(store).compile()
+    for name in ("first", "second"):
+        asyncio.run(graph.invoke(invocation_id=name))
+        assert asyncio.run(store.load(name)).state["log"] == ["a", "b", "c"]
+    asyncio.run(store.aclose())
 
 
 @pytest.mark.parametrize("mode", ["fast", "immediate"])

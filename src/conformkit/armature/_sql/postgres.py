@@ -1,6 +1,9 @@
 """The PostgreSQL database behind the stores for several hosts: its tables, and connections that outlast a restart."""
 
+import asyncio
+import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -70,11 +73,23 @@ class PostgresDatabase(Database):
         self._reconnect_timeout = reconnect_timeout
         self._has_connected = False
         shown = " ".join(f"{key}={given[key]}" for key in ("host", "port", "dbname") if key in given)
-        super().__init__(f"PostgreSQL ({shown or 'the default server'})", connections)
+        self._shortcut = _Shortcut(self._conninfo) if connections > 1 else None
+        super().__init__(f"PostgreSQL ({shown or 'the default server'})", lanes=max(connections - 1, 1))
 
     @property
     def identity(self) -> object:
         return self._conninfo
+
+    async def run_statement(self, key: str, statement: str, values: Sequence[object]) -> int:
+        """Run one statement, which must be safe to repeat, by the quickest way. Returns how many rows it changed."""
+        if self._shortcut is not None and (count := await self._shortcut.attempt(statement, values)) is not None:
+            return count
+        return await self.run(key, "statement", lambda db: db.execute(statement, values).rowcount)
+
+    async def aclose(self) -> None:
+        await super().aclose()
+        if self._shortcut is not None:
+            await self._shortcut.close_if_idle()
 
     def _transact(self, lane: Lane, mode: Mode, work: Callable[[Connection], T]) -> T:
         """Work that met a broken connection is done again on a new one, unless that could be to do it twice."""
@@ -147,6 +162,52 @@ class _PostgresConnection:
 
     def close(self) -> None:
         self.native.close()
+
+
+class _Shortcut:
+    """A connection that the event loop drives itself, which spares a statement the trip to a lane's thread and back.
+
+    It never waits its turn or tries again. Whatever it cannot do at once is left to a lane, and so are all errors.
+    """
+
+    def __init__(self, conninfo: str) -> None:
+        self._conninfo = conninfo
+        self._busy = threading.Lock()
+        self._cursors: dict[int, psycopg.AsyncCursor[Any]] = {}
+        """By process, since a child of `fork` must neither use nor close its parent's."""
+
+    async def attempt(self, statement: str, values: Sequence[object]) -> int | None:
+        """How many rows the statement changed, or None if the connection is in use or has failed."""
+        if not self._busy.acquire(blocking=False):
+            return None
+        task = asyncio.create_task(self._execute(statement, values))
+        task.add_done_callback(lambda _: self._busy.release())
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            await asyncio.wait([task])  # As in a lane, a write that has begun ends before its caller's next.
+            raise
+
+    async def close_if_idle(self) -> None:
+        if self._busy.acquire(blocking=False):
+            try:
+                await self._disconnect()
+            finally:
+                self._busy.release()
+
+    async def _execute(self, statement: str, values: Sequence[object]) -> int | None:
+        try:
+            if (cursor := self._cursors.get(os.getpid())) is None:
+                connection = await psycopg.AsyncConnection.connect(self._conninfo, autocommit=True)
+                cursor = self._cursors[os.getpid()] = connection.cursor(binary=True)
+            return (await cursor.execute(_translate(statement), values)).rowcount
+        except psycopg.Error:
+            await self._disconnect()
+            return None
+
+    async def _disconnect(self) -> None:
+        if (cursor := self._cursors.pop(os.getpid(), None)) is not None:
+            await cursor.connection.close()
 
 
 @cache

@@ -4,6 +4,7 @@ from functools import cache
 from itertools import chain
 
 from conformkit.armature._sql.checkpoints import REPLACING_ITEMS, UPDATE_HEAD, Change, SQLCheckpointer
+from conformkit.armature._sql.postgres import PostgresDatabase
 from conformkit.armature.checkpoint.records import CheckpointRecord
 from conformkit.armature.lifecycle import required_leases
 from conformkit.armature.lifecycle.records import invocation_lease
@@ -23,6 +24,8 @@ class PostgresCheckpointer(SQLCheckpointer):
     `StoreError` if the database cannot be used.
     """
 
+    _database: PostgresDatabase
+
     def __init__(
         self, conninfo: str, *, connections: int = 4, reconnect_timeout: float = 15.0, fan_out_flush_every: int = 1
     ) -> None:
@@ -39,8 +42,7 @@ class PostgresCheckpointer(SQLCheckpointer):
         statement = _amending(len(leases), len(change.items))
         items = (item[1:] for item in change.items)
         values = (*change.head, before.last_saved_at, *chain(*leases, *items))
-        key = invocation_lease(invocation_id)
-        return await self._database.run(key, "statement", lambda db: db.execute(statement, values).rowcount > 0)
+        return await self._database.run_statement(invocation_lease(invocation_id), statement, values) > 0
 
 
 @cache
