@@ -5,7 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from conformkit.armature.checkpoint import CheckpointFilter, CheckpointNotFound, InMemoryCheckpointer
+from conformkit.armature.checkpoint import (
+    CheckpointFilter,
+    CheckpointNotFound,
+    CheckpointSaveFailed,
+    InMemoryCheckpointer,
+)
 from conformkit.armature.context import current_session_id, get_invocation_metadata, set_invocation_metadata
 from conformkit.armature.graph import NodeException
 from conformkit.armature.lifecycle import InvocationConflict, Lease, LeaseLost
@@ -86,6 +91,34 @@ async def test_resuming_a_superseded_invocation_goes_on_from_its_last_successor(
     for _ in range(2):
         assert (await graph.invoke(resume_invocation="job")).log == ["a", "b", "c"]
     assert (b.calls, c.calls) == (2, 2)
+
+
+@pytest.mark.parametrize("then", ["resume", "delete"])
+async def test_a_resume_that_fails_at_its_first_save_is_listed_with_the_record_it_began_from(stores, monkeypatch, then):
+    async def full_disk(invocation_id, record):
+        raise OSError("no space left")
+
+    checkpointer = stores.checkpointer
+    graph = chain(a=logs("a"), b=fails(OSError(), 1, log=["b"])).with_checkpointer(checkpointer).compile()
+    with pytest.raises(NodeException):
+        await graph.run(invocation_id="job", correlation_id="batch")
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpointer, "save", full_disk)
+        with pytest.raises(CheckpointSaveFailed) as raised:
+            await graph.run(resume_invocation="job")
+
+    successor = raised.value.invocation_id
+    assert await statuses(checkpointer) == ["superseded", "failed"]
+    [failed] = await checkpointer.list(CheckpointFilter(correlation_id="batch", status="failed"))
+    assert (failed.invocation_id, failed.completed_node_count) == (successor, 1)
+    assert not await checkpointer.list(CheckpointFilter(correlation_id="another"))
+    assert [each.node_name for each in (await checkpointer.load(successor)).completed_positions] == ["a"]
+    if then == "resume":
+        assert (await graph.invoke(resume_invocation=successor)).log == ["a", "b"]
+        assert await statuses(checkpointer) == ["superseded", "completed"]
+    else:
+        await checkpointer.delete(successor)
+        assert (await statuses(checkpointer), await checkpointer.load(successor)) == (["superseded"], None)
 
 
 async def test_resuming_a_completed_invocation_leaves_the_later_turns_of_its_session(stores):
@@ -178,6 +211,7 @@ async def test_a_run_that_is_abandoned_time_after_time_is_failed_and_can_still_b
         await hanging.abandon(graph.recover(max_recoveries=2))
     [error] = (await graph.recover(max_recoveries=2)).values()
     assert ("after 2 recoveries" in str(error), await graph.recover()) == (True, {})
+    assert await statuses(stores.checkpointer) == ["superseded", "failed"]
     assert (await graph.invoke(resume_invocation="job")).log == ["a"]
 
 

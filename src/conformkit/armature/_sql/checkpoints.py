@@ -1,6 +1,6 @@
 """Checkpoints in SQL. A record is an outline and a row for each item, and a save writes the rows that changed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -11,9 +11,15 @@ from conformkit.armature._sql.database import Connection, Database
 from conformkit.armature._sql.ledger import HAS_LIVE_LEASE, SQLStore, reporting_damage
 from conformkit.armature._stored import encode, encode_state, spell_out
 from conformkit.armature.checkpoint._journal import Journal, takes_journals
-from conformkit.armature.checkpoint.records import Checkpointer, CheckpointFilter, CheckpointRecord, CheckpointSummary
-from conformkit.armature.lifecycle.records import invocation_lease
-from conformkit.armature.serialization import instance_data, record_from
+from conformkit.armature.checkpoint.records import (
+    Checkpointer,
+    CheckpointFilter,
+    CheckpointRecord,
+    CheckpointSummary,
+    stand_in,
+)
+from conformkit.armature.lifecycle.records import LedgerEntry, invocation_lease
+from conformkit.armature.serialization import decode_record, instance_data, record_from
 
 UPDATE_HEAD = """UPDATE @checkpoints SET correlation_id = ?, last_saved_at = ?, completed_node_count = ?, outline = ?
                  WHERE invocation_id = ? AND last_saved_at = ?"""
@@ -26,6 +32,8 @@ _REPLACE_HEAD = """INSERT INTO @checkpoints
                        completed_node_count = excluded.completed_node_count, outline = excluded.outline"""
 _WRITE_ITEM = f"INSERT INTO @checkpoint_items VALUES (?, ?, ?, ?) {REPLACING_ITEMS}"
 _DELETE_ITEMS = "DELETE FROM @checkpoint_items WHERE invocation_id = ?"
+_FAILED_UNSAVED = """SELECT invocation_id, entry FROM @invocations LEFT JOIN @checkpoints USING (invocation_id)
+                     WHERE status = 'failed' AND outline IS NULL"""
 _ENCODERS: dict[str, Callable[[Any], bytes]] = {"states": encode_state, "positions": encode, "session_mark": encode}
 
 
@@ -66,8 +74,10 @@ class SQLCheckpointer(SQLStore, Checkpointer):
             return db.execute(head, (invocation_id,)).fetchall(), db.execute(items, (invocation_id,)).fetchall()
 
         heads, items = await self._database.run(invocation_lease(invocation_id), "read", read)
+        if not heads:
+            return stand_in(await self.ledger.load(invocation_id))
         with reporting_damage(self._database, f"the checkpoint of {invocation_id!r}"):
-            return _assemble(heads[0][0], heads[0][1], items) if heads else None
+            return _assemble(heads[0][0], heads[0][1], items)
 
     async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]:
         """The invocations that have a record, the latest save last."""
@@ -75,8 +85,15 @@ class SQLCheckpointer(SQLStore, Checkpointer):
         given = {column: value for column, value in wanted.items() if value is not None}
         query = f"""SELECT invocation_id, correlation_id, last_saved_at, completed_node_count, status
                     FROM @checkpoints LEFT JOIN @invocations USING (invocation_id)
-                    WHERE {" AND ".join(f"{column} = ?" for column in given) or "1 = 1"} ORDER BY last_saved_at"""
-        return [CheckpointSummary(*row) for row in await self._query("", query, *given.values())]
+                    WHERE {" AND ".join(f"{column} = ?" for column in given) or "1 = 1"}"""
+
+        def read(db: Connection) -> tuple[list[Any], list[Any]]:
+            return db.execute(query, tuple(given.values())).fetchall(), db.execute(_FAILED_UNSAVED).fetchall()
+
+        rows, unsaved = await self._database.run("", "read", read)
+        summaries = [CheckpointSummary(*row) for row in rows]
+        summaries += (each for each in self._stand_ins(unsaved) if filter is None or filter.admits(each))
+        return sorted(summaries, key=lambda summary: summary.last_saved_at)
 
     async def delete(self, invocation_id: str) -> None:
         """Forget the record and, unless the invocation is running now, its entry in the ledger."""
@@ -87,6 +104,14 @@ class SQLCheckpointer(SQLStore, Checkpointer):
             db.execute(f"DELETE FROM @invocations WHERE invocation_id = ? AND NOT {HAS_LIVE_LEASE}", (invocation_id,))
 
         await self.ledger.write(invocation_lease(invocation_id), delete, "repeatable")
+
+    def _stand_ins(self, entries: Iterable[tuple[str, bytes]]) -> Iterator[CheckpointSummary]:
+        for key, entry in entries:
+            with reporting_damage(self._database, f"the status of {key!r}"):
+                record = stand_in(decode_record(LedgerEntry, entry))
+            if record is not None:
+                count = len(record.completed_positions)
+                yield CheckpointSummary(key, record.correlation_id, record.last_saved_at, count, "failed")
 
     async def _amend(self, invocation_id: str, change: Change, before: CheckpointRecord) -> bool:
         """Make the change if `before` is the stored record. Returns whether it was."""

@@ -3,7 +3,13 @@
 from collections.abc import Iterable
 
 from conformkit.armature.checkpoint._journal import takes_journals, with_tuples
-from conformkit.armature.checkpoint.records import Checkpointer, CheckpointFilter, CheckpointRecord, CheckpointSummary
+from conformkit.armature.checkpoint.records import (
+    Checkpointer,
+    CheckpointFilter,
+    CheckpointRecord,
+    CheckpointSummary,
+    stand_in,
+)
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.suspension.memory import InMemorySuspensionStore
 
@@ -23,11 +29,14 @@ class InMemoryCheckpointer(Checkpointer):
         self._records[invocation_id] = record
 
     async def load(self, invocation_id: str) -> CheckpointRecord | None:
-        return with_tuples(self._records[invocation_id]) if invocation_id in self._records else None
+        if invocation_id in self._records:
+            return with_tuples(self._records[invocation_id])
+        return stand_in(await self.ledger.load(invocation_id))
 
     async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]:
         """The invocations that have a record, the latest save last."""
-        summaries = [await self._summary(key, record) for key, record in self._records.items()]
+        stand_ins = {each.invocation_id: record for each in self.ledger.entries() if (record := stand_in(each))}
+        summaries = [await self._summary(key, record) for key, record in (stand_ins | self._records).items()]
         wanted = [summary for summary in summaries if filter is None or filter.admits(summary)]
         return sorted(wanted, key=lambda summary: summary.last_saved_at)
 

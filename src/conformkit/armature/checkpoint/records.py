@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from conformkit.armature._extended import Extended
 from conformkit.armature._positions import NodePosition
-from conformkit.armature.lifecycle.records import Status
+from conformkit.armature.lifecycle.records import LedgerEntry, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +99,14 @@ class CheckpointFilter:
     def admits(self, summary: CheckpointSummary) -> bool:
         """Whether the summary has each of the values that is given."""
         return self.correlation_id in (None, summary.correlation_id) and self.status in (None, summary.status)
+
+
+def stand_in(entry: LedgerEntry | None) -> CheckpointRecord | None:
+    """What counts as the record of an invocation that has none: if it failed, the one that it took over.
+
+    Its predecessor is superseded by then, so unfinished work would otherwise show in no list of failures.
+    """
+    return entry.opening if entry is not None and entry.status == "failed" else None
 
 
 class Checkpointer(Protocol):

@@ -52,6 +52,10 @@ class InMemoryLedger(Ledger):
             if not self._holds(lease):
                 raise LeaseLost(lease.name)
 
+    def entries(self) -> Iterable[LedgerEntry]:
+        """Those of all the invocations that it has followed."""
+        return self._entries.values()
+
     def is_live(self, name: str) -> bool:
         """Whether someone has this lease, and it has not lapsed."""
         return name in self._leases and self._leases[name].expires_at > time.time()
