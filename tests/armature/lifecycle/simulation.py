@@ -26,7 +26,10 @@ WORKERS = 3
 TURNS_IN_A_SESSION = 8
 PATIENCE_SECONDS = 120
 KINDS = {"turn": 30, "signal": 30, "old signal": 12, "resume": 10, "recover": 18}
-MISHAPS = {None: 400, "kill": 330, "kill soon": 100, "outage": 110, "defect": 55, "stall": 5}
+MISHAPS = {
+    "kills": {None: 400, "kill": 330, "kill soon": 100, "outage": 110, "defect": 55, "stall": 5},
+    "errors": {None: 300, "kill": 40, "kill soon": 10, "outage": 500, "defect": 150},
+}
 REFUSALS = {"harness_signal_correlation_failed", "suspension_record_invalid"}
 
 
@@ -94,10 +97,10 @@ def check_diary(diary, fenced_orders):
 
 
 class Simulation:
-    def __init__(self, location, folder, seed, guard="take-turns"):
+    def __init__(self, location, folder, seed, guard="take-turns", mostly="kills"):
         self.location, self.guard, self.diary = location, guard, Path(folder, "diary")
         self.random, self.model, self.tally = random.Random(seed), Model(guard == "optimistic"), Counter()
-        self.fenced_orders = set()
+        self.mishaps, self.fenced_orders = MISHAPS[mostly], set()
         self.context = multiprocessing.get_context("forkserver")
         self.context.set_forkserver_preload([workers.__name__])
         self.workers = [self.hire() for _ in range(WORKERS)]
@@ -128,7 +131,7 @@ class Simulation:
         if orders[0].kind != "turn" and self.random.random() < 0.4:
             orders[1] = self.again(orders[0])
         for order in orders:
-            order.mishap, order.countdown = self.pick(MISHAPS), self.random.randint(1, 22)
+            order.mishap, order.countdown = self.pick(self.mishaps), self.random.randint(1, 22)
         return orders
 
     def choose(self):
@@ -226,15 +229,16 @@ class Simulation:
 @click.command()
 @click.option("--store", type=click.Choice(["sqlite", "postgres"]), default="sqlite")
 @click.option("--guard", type=click.Choice(list(workers.GUARDS)), default="take-turns")
+@click.option("--mostly", type=click.Choice(list(MISHAPS)), default="kills")
 @click.option("--kills", default=1000)
 @click.option("--seed", default=1)
-def main(store, guard, kills, seed):
+def main(store, guard, mostly, kills, seed):
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
         location = (
             Path(folder, "state.db") if store == "sqlite" else stack.enter_context(running_server()).empty_schema()
         )
-        for name, count in sorted(Simulation(location, folder, seed, guard).run(kills).items()):
+        for name, count in sorted(Simulation(location, folder, seed, guard, mostly).run(kills).items()):
             click.echo(f"{count:>7,} {name}")
     click.echo("The model held.")
 
