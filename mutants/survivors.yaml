@@ -44,7 +44,7 @@
 
 # armature/errors.py
 "fb63484281": {outside: Whether a record other than a state can be changed.}
-"eb1f27c131": {outside: Whether a failed resume puts its pause back is our own rule.}
+"92456b343e": {outside: Which failures are mistakes in the program is our own rule.}
 
 # armature/events.py
 "29a8a28219": {outside: Whether a record other than a state can be changed.}
@@ -70,11 +70,10 @@
   open: No channel holds a paused record's positions.
 
 # armature/graph/compiled.py
-"fb75658292": {outside: When a run yields to other tasks.}
 "d330dcc655": {outside: Recovery by another worker is our own feature.}
-"1f6d242755": {outside: When a run yields to other tasks.}
 
 # armature/graph/execution.py
+"4f685182c1": {equivalent: Every other kind of node sorts before `subgraph`.}
 "73873c7dfc": {outside: Whether a record other than a state can be changed.}
 "a4d84996ed": {breaks: Retry counts from 1 at every node but the first (§6).}
 "436a6e4a54": {equivalent: The strings are interned.}
@@ -98,6 +97,7 @@
 "137f3515f4": {outside: Whether a record has slots.}
 
 # armature/graph/persistence.py
+"b2f2329224": {outside: Joining a resumed turn with later ones is our own feature.}
 "51dc3ee339": {outside: Joining a resumed turn with later ones is our own feature.}
 "93310b8248": {outside: Joining a resumed turn with later ones is our own feature.}
 "f662e81b2e": {outside: Joining a resumed turn with later ones is our own feature.}
