@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from pydantic_core import from_json
 
 from conformkit.armature._sql.database import Connection, Database
-from conformkit.armature._sql.ledger import HAS_LIVE_LEASE, SQLStore, reporting_damage
+from conformkit.armature._sql.ledger import HAS_LIVE_LEASE, SQLStore, decode_entry, reporting_damage
 from conformkit.armature._stored import encode, encode_state, spell_out
 from conformkit.armature.checkpoint._journal import Journal, takes_journals
 from conformkit.armature.checkpoint.records import (
@@ -17,9 +17,10 @@ from conformkit.armature.checkpoint.records import (
     CheckpointRecord,
     CheckpointSummary,
     stand_in,
+    summary_of,
 )
-from conformkit.armature.lifecycle.records import LedgerEntry, invocation_lease
-from conformkit.armature.serialization import decode_record, instance_data, record_from
+from conformkit.armature.lifecycle.records import invocation_lease
+from conformkit.armature.serialization import instance_data, record_from
 
 UPDATE_HEAD = """UPDATE @checkpoints SET correlation_id = ?, last_saved_at = ?, completed_node_count = ?, outline = ?
                  WHERE invocation_id = ? AND last_saved_at = ?"""
@@ -106,12 +107,10 @@ class SQLCheckpointer(SQLStore, Checkpointer):
         await self.ledger.write(invocation_lease(invocation_id), delete, "repeatable")
 
     def _stand_ins(self, entries: Iterable[tuple[str, bytes]]) -> Iterator[CheckpointSummary]:
-        for key, entry in entries:
-            with reporting_damage(self._database, f"the status of {key!r}"):
-                record = stand_in(decode_record(LedgerEntry, entry))
-            if record is not None:
-                count = len(record.completed_positions)
-                yield CheckpointSummary(key, record.correlation_id, record.last_saved_at, count, "failed")
+        for key, stored in entries:
+            entry = decode_entry(self._database, key, stored)
+            if (record := stand_in(entry)) is not None:
+                yield summary_of(key, record, entry)
 
     async def _amend(self, invocation_id: str, change: Change, before: CheckpointRecord) -> bool:
         """Make the change if `before` is the stored record. Returns whether it was."""

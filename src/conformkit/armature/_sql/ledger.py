@@ -58,8 +58,7 @@ class SQLLedger:
         query = "SELECT entry FROM @invocations WHERE invocation_id = ?"
         key = invocation_lease(invocation_id)
         rows = await self._database.run(key, "read", lambda db: db.execute(query, (invocation_id,)).fetchall())
-        with reporting_damage(self._database, f"the status of {invocation_id!r}"):
-            return decode_record(LedgerEntry, rows[0][0]) if rows else None
+        return decode_entry(self._database, invocation_id, rows[0][0]) if rows else None
 
     async def abandoned(self, graph: str) -> Iterable[str]:
         query = (
@@ -129,6 +128,12 @@ class SQLStore:
     async def _change(self, key: str, statement: str, *values: object, mode: Mode = "write") -> bool:
         """Whether the statement changed a row."""
         return await self.ledger.write(key, lambda db: db.execute(statement, values).rowcount > 0, mode)
+
+
+def decode_entry(database: Database, invocation_id: str, stored: bytes) -> LedgerEntry:
+    """An entry as `invocations` holds it. Raises `StoreError` if it is damaged."""
+    with reporting_damage(database, f"the status of {invocation_id!r}"):
+        return decode_record(LedgerEntry, stored)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from conformkit.armature.checkpoint.records import (
     CheckpointRecord,
     CheckpointSummary,
     stand_in,
+    summary_of,
 )
 from conformkit.armature.lifecycle.records import invocation_lease
 from conformkit.armature.suspension.memory import InMemorySuspensionStore
@@ -36,7 +37,8 @@ class InMemoryCheckpointer(Checkpointer):
     async def list(self, filter: CheckpointFilter | None = None) -> Iterable[CheckpointSummary]:
         """The invocations that have a record, the latest save last."""
         stand_ins = {each.invocation_id: record for each in self.ledger.entries() if (record := stand_in(each))}
-        summaries = [await self._summary(key, record) for key, record in (stand_ins | self._records).items()]
+        records = stand_ins | self._records
+        summaries = [summary_of(key, record, await self.ledger.load(key)) for key, record in records.items()]
         wanted = [summary for summary in summaries if filter is None or filter.admits(summary)]
         return sorted(wanted, key=lambda summary: summary.last_saved_at)
 
@@ -45,9 +47,3 @@ class InMemoryCheckpointer(Checkpointer):
         self._records.pop(invocation_id, None)
         if not self.ledger.is_live(invocation_lease(invocation_id)):
             await self.ledger.delete(invocation_id)
-
-    async def _summary(self, key: str, record: CheckpointRecord) -> CheckpointSummary:
-        entry, count = await self.ledger.load(key), len(record.completed_positions)
-        return CheckpointSummary(
-            key, record.correlation_id, record.last_saved_at, count, entry.status if entry else None
-        )

@@ -101,6 +101,12 @@ class CheckpointFilter:
         return self.correlation_id in (None, summary.correlation_id) and self.status in (None, summary.status)
 
 
+def summary_of(invocation_id: str, record: CheckpointRecord, entry: LedgerEntry | None) -> CheckpointSummary:
+    """How `list` shows a record, with the status that the invocation's entry in the ledger gives it."""
+    count, status = len(record.completed_positions), entry.status if entry else None
+    return CheckpointSummary(invocation_id, record.correlation_id, record.last_saved_at, count, status)
+
+
 def stand_in(entry: LedgerEntry | None) -> CheckpointRecord | None:
     """What counts as the record of an invocation that has none: if it failed, the one that it took over.
 
