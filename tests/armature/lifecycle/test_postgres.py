@@ -58,6 +58,12 @@ async def test_a_store_opens_no_more_connections_than_it_may_and_closes_them_all
     await until(postgres, sessions, [(0,)])
 
 
+async def test_a_store_of_sessions_has_the_use_of_all_its_connections(postgres):
+    async with PostgresSessionStore(f"{postgres} application_name=sessions", connections=2) as store:
+        await asyncio.gather(*(store.load(f"s{number}") for number in range(60)))
+        assert execute(postgres, "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'sessions'") == [(2,)]
+
+
 @pytest.mark.parametrize("connections", [1, 2])
 async def test_a_save_that_is_cancelled_once_it_was_sent_lands_before_the_next_call(postgres, connections):
     first = checkpoint(state=Work(n=1))

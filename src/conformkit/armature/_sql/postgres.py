@@ -73,23 +73,11 @@ class PostgresDatabase(Database):
         self._reconnect_timeout = reconnect_timeout
         self._has_connected = False
         shown = " ".join(f"{key}={given[key]}" for key in ("host", "port", "dbname") if key in given)
-        self._shortcut = _Shortcut(self._conninfo) if connections > 1 else None
-        super().__init__(f"PostgreSQL ({shown or 'the default server'})", lanes=max(connections - 1, 1))
+        super().__init__(f"PostgreSQL ({shown or 'the default server'})", connections)
 
     @property
     def identity(self) -> object:
         return self._conninfo
-
-    async def run_statement(self, key: str, statement: str, values: Sequence[object]) -> int:
-        """Run one statement, which must be safe to repeat, by the quickest way. Returns how many rows it changed."""
-        if self._shortcut is not None and (count := await self._shortcut.attempt(statement, values)) is not None:
-            return count
-        return await self.run(key, "statement", lambda db: db.execute(statement, values).rowcount)
-
-    async def aclose(self) -> None:
-        await super().aclose()
-        if self._shortcut is not None:
-            await self._shortcut.close_if_idle()
 
     def _transact(self, lane: Lane, mode: Mode, work: Callable[[Connection], T]) -> T:
         """Work that met a broken connection is done again on a new one, unless that could be to do it twice."""
@@ -164,20 +152,23 @@ class _PostgresConnection:
         self.native.close()
 
 
-class _Shortcut:
+class Shortcut:
     """A connection that the event loop drives itself, which spares a statement the trip to a lane's thread and back.
 
     It never waits its turn or tries again. Whatever it cannot do at once is left to a lane, and so are all errors.
     """
 
-    def __init__(self, conninfo: str) -> None:
-        self._conninfo = conninfo
+    def __init__(self, database: PostgresDatabase) -> None:
+        self._conninfo = database._conninfo
         self._busy = threading.Lock()
         self._cursors: dict[int, psycopg.AsyncCursor[Any]] = {}
         """By process, since a child of `fork` must neither use nor close its parent's."""
 
     async def attempt(self, statement: str, values: Sequence[object]) -> int | None:
-        """How many rows the statement changed, or None if the connection is in use or has failed."""
+        """How many rows the statement changed, or None if the connection is in use or has failed.
+
+        After a failure it may have been committed all the same, so it must be safe to repeat.
+        """
         if not self._busy.acquire(blocking=False):
             return None
         task = asyncio.create_task(self._execute(statement, values))

@@ -4,7 +4,7 @@ from functools import cache
 from itertools import chain
 
 from conformkit.armature._sql.checkpoints import REPLACING_ITEMS, UPDATE_HEAD, Change, SQLCheckpointer
-from conformkit.armature._sql.postgres import PostgresDatabase
+from conformkit.armature._sql.postgres import PostgresDatabase, Shortcut
 from conformkit.armature.checkpoint.records import CheckpointRecord
 from conformkit.armature.lifecycle import required_leases
 from conformkit.armature.lifecycle.records import invocation_lease
@@ -29,10 +29,16 @@ class PostgresCheckpointer(SQLCheckpointer):
     def __init__(
         self, conninfo: str, *, connections: int = 4, reconnect_timeout: float = 15.0, fan_out_flush_every: int = 1
     ) -> None:
-        self.suspensions = PostgresSuspensionStore(
-            conninfo, connections=connections, reconnect_timeout=reconnect_timeout
-        )
+        lanes = connections - 1 if connections > 1 else connections  # One of several is the shortcut.
+        self.suspensions = PostgresSuspensionStore(conninfo, connections=lanes, reconnect_timeout=reconnect_timeout)
         super().__init__(self.suspensions._database, fan_out_flush_every)
+        self._shortcut = Shortcut(self._database) if lanes < connections else None
+
+    async def aclose(self) -> None:
+        """Close the connections. Using the store again reopens them."""
+        await super().aclose()
+        if self._shortcut is not None:
+            await self._shortcut.close_if_idle()
 
     async def _amend(self, invocation_id: str, change: Change, before: CheckpointRecord) -> bool:
         """The usual save is one round trip. A lost lease makes it miss, and the full save that follows says so."""
@@ -42,7 +48,10 @@ class PostgresCheckpointer(SQLCheckpointer):
         statement = _amending(len(leases), len(change.items))
         items = (item[1:] for item in change.items)
         values = (*change.head, before.last_saved_at, *chain(*leases, *items))
-        return await self._database.run_statement(invocation_lease(invocation_id), statement, values) > 0
+        if self._shortcut is not None and (count := await self._shortcut.attempt(statement, values)) is not None:
+            return count > 0
+        key = invocation_lease(invocation_id)
+        return await self._database.run(key, "statement", lambda db: db.execute(statement, values).rowcount > 0)
 
 
 @cache
