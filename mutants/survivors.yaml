@@ -35,6 +35,7 @@
 "9f40fe861b": {outside: Which kind of sequence a record holds.}
 
 # armature/checkpoint/records.py
+"0b4f75d714": {outside: The status in a summary is our own feature.}
 "f486a8204b": {outside: Whether a record other than a state can be changed.}
 "d6f5e5daec": {outside: Whether a record can be hashed.}
 "13cc246ba3": {outside: "The filter of `list` is the implementation's (§10.1)."}
